@@ -1,0 +1,112 @@
+#include "picture.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+void fail(const char *subject, const char *cause) {
+    (void)fprintf(stderr, "demo: %s: %s\n", subject, cause);
+    exit(1);
+}
+
+/* Remembers a block, so that it stays reachable. */
+static void *keep(void *block) {
+    static void *volatile kept[8];
+    static int count;
+    return kept[count++ % 8] = block;
+}
+
+void *allocate(int64_t count, int size) {
+    void *memory = calloc((size_t)count, (size_t)size);
+    if (!memory)
+        fail("the picture", "too large for this machine's memory");
+    return keep(memory);
+}
+
+/* Tells a file that is no picture from one that is a damaged picture. */
+static void check_signature(const char *path, FILE *file) {
+    char start[4] = {0};
+    if (fread(start, 1, sizeof start, file) == 0)
+        fail(path, ferror(file) ? strerror(errno) : "the file is empty");
+    if (memcmp(start, "\x89PNG", 4) != 0 && memcmp(start, "\xff\xd8", 2) != 0)
+        fail(path, "not a PNG or JPEG image");
+    if (fseek(file, 0, SEEK_SET) != 0)
+        fail(path, strerror(errno));
+}
+
+asz_tensor read_picture(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        fail(path, strerror(errno));
+    check_signature(path, file);
+    int width, height, channels;
+    const bool deep = stbi_is_16_bit_from_file(file);
+    void *pixels = deep ? (void *)stbi_load_from_file_16(file, &width, &height, &channels, 0)
+                        : stbi_load_from_file(file, &width, &height, &channels, 0);
+    if (!pixels) {
+        char cause[128];
+        (void)snprintf(cause, sizeof cause, "the image is damaged or of an unsupported kind (%s)",
+                       stbi_failure_reason());
+        fail(path, cause);
+    }
+    (void)fclose(file);
+    return asz_image(keep(pixels), deep ? ASZ_U16 : ASZ_U8, height, width, channels, 0);
+}
+
+/* The colour of the undistorted chart, at a distance from its centre in half diagonals. */
+static float chart_colour(float x, float y, int channel) {
+    const float cell = 0.08F, across = x / cell, down = y / cell;
+    const bool on_line =
+        fabsf(across - roundf(across)) < 0.04F || fabsf(down - roundf(down)) < 0.04F;
+    const bool on_ring = fabsf(hypotf(x, y) - 4 * cell) < 0.006F;
+    if (on_line || on_ring)
+        return on_ring && channel == 0 ? 220 : 30;
+    const float tint[] = {x, y, -x};
+    return ((int)(floorf(across) + floorf(down)) & 1 ? 235.0F : 185.0F) + 20 * tint[channel];
+}
+
+asz_tensor draw_chart(float distortion) {
+    enum { WIDTH = 1280, HEIGHT = 720, SAMPLES = 4 };
+    const float unit = hypotf(WIDTH, HEIGHT) / 2;
+    uint8_t *const pixels = allocate((int64_t)WIDTH * HEIGHT, 3);
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const int column = i % WIDTH, row = i / WIDTH;
+        float sum[3] = {0};
+        for (int s = 0; s < SAMPLES; s++) {
+            const float x = ((float)column + (s & 1 ? 0.25F : 0.75F) - WIDTH / 2.0F) / unit;
+            const float y = ((float)row + (s & 2 ? 0.25F : 0.75F) - HEIGHT / 2.0F) / unit;
+            /* The inverse of the lens in main.c. */
+            const float stretch = 2 / (1 + sqrtf(fmaxf(1 - 4 * distortion * (x * x + y * y), 0)));
+            for (int c = 0; c < 3; c++)
+                sum[c] += chart_colour(x * stretch, y * stretch, c);
+        }
+        for (int c = 0; c < 3; c++)
+            pixels[3 * i + c] = (uint8_t)(sum[c] / SAMPLES);
+    }
+    return asz_image(pixels, ASZ_U8, HEIGHT, WIDTH, 3, 0);
+}
+
+void write_pair(const char *path, const asz_tensor *left, const asz_tensor *right) {
+    const int64_t channels = left->shape[1], height = left->shape[2], gap = 8;
+    const int64_t row = left->shape[3] * channels, both = 2 * row + gap * channels;
+    if ((both + 1) * height > INT_MAX / 2)
+        fail(path, "the picture is too large for the PNG writer");
+    uint8_t *const pixels = allocate(both * height, 1);
+    for (int64_t y = 0; y < 2 * height; y++) {
+        const asz_tensor *from = y % 2 ? right : left;
+        uint8_t *to = pixels + y / 2 * both + y % 2 * (both - row);
+        for (int64_t i = y / 2 * row; i < (y / 2 + 1) * row; i++)
+            *to++ = from->dtype == ASZ_U8 ? ((uint8_t *)from->data)[i]
+                                          : (uint8_t)((((uint16_t *)from->data)[i] + 128) / 257);
+    }
+    errno = 0;
+    if (!stbi_write_png(path, (int)(both / channels), (int)height, (int)channels, pixels,
+                        (int)both))
+        fail(path, errno ? strerror(errno) : "cannot be written");
+}

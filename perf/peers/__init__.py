@@ -1,0 +1,1 @@
+"""The side-by-side run against other libraries; `scons peers` starts it."""

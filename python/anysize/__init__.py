@@ -1,0 +1,25 @@
+"""anysize on NumPy arrays, which it reads and writes in place, whatever their strides.
+
+Each function takes the arguments of its C namesake: outputs first, then inputs; options and the
+context are keywords. `function.bind(...)` prepares a call that can be repeated cheaply.
+ANYSIZE_LIBRARY names the shared library, if the system's loader would not find it.
+"""
+
+from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
+from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
+from ._tensors import copy
+
+__all__ = [
+    "ISAS",
+    "Array",
+    "Context",
+    "Error",
+    "affine_grid",
+    "affine_grid_backward",
+    "available_isas",
+    "best_isa",
+    "copy",
+    "grid_sample",
+    "grid_sample_backward",
+    "warp",
+]

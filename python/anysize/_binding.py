@@ -1,0 +1,146 @@
+"""The library's structs, and calls through them."""
+
+import ctypes
+import ctypes.util
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, ParamSpec
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arguments = ParamSpec("Arguments")
+
+ISAS = ["best", "scalar", "avx2", "avx512", "neon"]
+# NumPy's names, in the order of asz_dtype. bfloat16 is that of the ml_dtypes package.
+DTYPES = "float32 float64 float16 bfloat16 bool uint8 int8 uint16 int16 int32 int64 complex64 complex128".split()
+MAX_DIMS = 8
+
+
+class TensorStruct(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("dtype", ctypes.c_int),
+        ("device", ctypes.c_int),
+        ("ndim", ctypes.c_int),
+        ("shape", ctypes.c_int64 * MAX_DIMS),
+        ("stride", ctypes.c_int64 * MAX_DIMS),
+    )
+
+
+class _ErrorStruct(ctypes.Structure):
+    _fields_ = (("status", ctypes.c_int), ("message", ctypes.c_char * 160))
+
+
+class _ThreadsStruct(ctypes.Structure):
+    _fields_ = (
+        ("parallel_for", ctypes.c_void_p),
+        ("pool", ctypes.c_void_p),
+        ("count", ctypes.c_int),
+    )
+
+
+class _ContextStruct(ctypes.Structure):
+    _fields_ = (
+        ("error", ctypes.POINTER(_ErrorStruct)),
+        ("isa", ctypes.c_int),
+        ("threads", _ThreadsStruct),
+        ("blas", ctypes.c_void_p),
+        ("cuda", ctypes.c_void_p),
+    )
+
+
+_path = os.environ.get("ANYSIZE_LIBRARY") or ctypes.util.find_library("anysize")
+if not _path:
+    raise ImportError("libanysize was not found: install it, or set ANYSIZE_LIBRARY to its path")
+_library = ctypes.CDLL(_path)
+_library.asz_openmp.restype = _ThreadsStruct
+_library.asz_isa_available.restype = ctypes.c_bool
+
+
+class Error(ValueError):
+    """A refused call. `status` is its asz_status."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Context:
+    """How a call runs. threads=0 means all cores."""
+
+    isa: str = "best"
+    threads: int = 1
+
+
+def best_isa() -> str:
+    return ISAS[int(_library.asz_isa_best())]
+
+
+def available_isas() -> list[str]:
+    return [name for isa, name in enumerate(ISAS) if isa and _library.asz_isa_available(isa)]
+
+
+def enum_value(what: str, name: str, names: Sequence[str]) -> int:
+    if name not in names:
+        raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(names)}")
+    return names.index(name)
+
+
+def view(array: Array | None) -> Any:
+    """A pointer to the array's asz_tensor, which keeps the array alive; NULL for None."""
+    if array is None:
+        return None
+    if (
+        array.ndim > MAX_DIMS
+        or not array.dtype.isnative
+        or any(stride % array.itemsize for stride in array.strides)
+    ):
+        raise ValueError(
+            f"an array needs at most {MAX_DIMS} dimensions, the machine's byte order and strides of whole elements"
+        )
+    tensor = TensorStruct(
+        array.ctypes.data, 1 + enum_value("dtype", array.dtype.name, DTYPES), 0, array.ndim
+    )
+    tensor.shape[: array.ndim] = array.shape
+    tensor.stride[: array.ndim] = [stride // array.itemsize for stride in array.strides]
+    tensor.array = array
+    return ctypes.pointer(tensor)
+
+
+def output(array: Array | None) -> Any:
+    if array is not None and not array.flags.writeable:
+        raise ValueError("an output array is read-only")
+    return view(array)
+
+
+class Call:
+    """A call with its arguments converted."""
+
+    def __init__(self, name: str, context: Context | None, *arguments: Any) -> None:
+        context = context or Context()
+        self._error = _ErrorStruct()
+        struct = _ContextStruct(
+            ctypes.pointer(self._error),
+            enum_value("isa", context.isa, ISAS),
+            _library.asz_openmp(context.threads),
+        )
+        self._function = getattr(_library, f"asz_{name}")
+        self.arguments = (ctypes.pointer(struct), *arguments)
+
+    def __call__(self) -> None:
+        if self._function(*self.arguments):
+            raise Error(self._error.status, self._error.message.decode())
+
+
+class Operator(Generic[Arguments]):
+    """Turns a function that prepares a Call into one that makes it."""
+
+    def __init__(self, bind: Callable[Arguments, Call]) -> None:
+        self.bind = bind
+        self.__doc__ = bind.__doc__
+
+    def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        self.bind(*arguments, **keywords)()

@@ -1,0 +1,105 @@
+"""sample.h"""
+
+import ctypes
+from typing import Any
+
+from ._binding import Array, Call, Context, Operator, TensorStruct, enum_value, output, view
+
+
+class _OptionsStruct(ctypes.Structure):
+    _fields_ = (
+        ("interpolation", ctypes.c_int),
+        ("padding", ctypes.c_int),
+        ("coordinates", ctypes.c_int),
+        ("align_corners", ctypes.c_bool),
+        ("fill", ctypes.c_double),
+        ("scale", ctypes.POINTER(TensorStruct)),
+        ("bias", ctypes.POINTER(TensorStruct)),
+    )
+
+
+def _options(
+    *,
+    interpolation: str = "linear",
+    padding: str = "constant",
+    coordinates: str = "normalized",
+    align_corners: bool = False,
+    fill: float = 0,
+    scale: Array | None = None,
+    bias: Array | None = None,
+) -> Any:
+    struct = _OptionsStruct(
+        enum_value("interpolation", interpolation, ["linear", "nearest", "cubic"]),
+        enum_value("padding", padding, ["constant", "border", "reflection", "wrap"]),
+        enum_value("coordinates", coordinates, ["normalized", "pixels", "flow"]),
+        align_corners,
+        fill,
+        view(scale),
+        view(bias),
+    )
+    return ctypes.pointer(struct)
+
+
+@Operator
+def grid_sample(
+    out: Array, image: Array, grid: Array, *, context: Context | None = None, **options: Any
+) -> Call:
+    """Samples at the grid's points. The options are the fields of asz_sample_options."""
+    return Call("grid_sample", context, output(out), view(image), view(grid), _options(**options))
+
+
+@Operator
+def warp(
+    out: Array, image: Array, transform: Array, *, context: Context | None = None, **options: Any
+) -> Call:
+    """Samples through an affine map or a homography."""
+    return Call("warp", context, output(out), view(image), view(transform), _options(**options))
+
+
+@Operator
+def grid_sample_backward(
+    grad_image: Array | None,
+    grad_grid: Array | None,
+    grad_out: Array,
+    image: Array,
+    grid: Array,
+    *,
+    context: Context | None = None,
+    **options: Any,
+) -> Call:
+    """The gradients of grid_sample; None for one that is not wanted."""
+    inputs = map(view, (grad_out, image, grid))
+    return Call(
+        "grid_sample_backward",
+        context,
+        output(grad_image),
+        output(grad_grid),
+        *inputs,
+        _options(**options),
+    )
+
+
+@Operator
+def affine_grid(
+    grid: Array, theta: Array, *, align_corners: bool = False, context: Context | None = None
+) -> Call:
+    """The grid of an affine map."""
+    return Call("affine_grid", context, output(grid), view(theta), ctypes.c_bool(align_corners))
+
+
+@Operator
+def affine_grid_backward(
+    grad_theta: Array,
+    grad_grid: Array,
+    *,
+    align_corners: bool = False,
+    context: Context | None = None,
+) -> Call:
+    """The gradient of affine_grid."""
+    return Call(
+        "affine_grid_backward",
+        context,
+        output(grad_theta),
+        view(grad_grid),
+        ctypes.c_bool(align_corners),
+    )

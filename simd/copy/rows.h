@@ -1,0 +1,27 @@
+/* The converters at the edges of a tile: rows of reals from and to strided rows of any float or
+ * narrow dtype. Strides are in bytes, and exactly `count` elements are written. */
+#ifndef ASZ_SIMD_COPY_ROWS_H
+#define ASZ_SIMD_COPY_ROWS_H
+
+#include "vec/dtypes.h"
+
+void KERNEL_F32(asz_load_row)(float *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
+                              int count);
+void KERNEL_F64(asz_load_row)(double *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
+                              int count);
+void KERNEL_F32(asz_store_row)(asz_dtype dtype, char *dst, ptrdiff_t stride, const float *reals,
+                               int count);
+void KERNEL_F64(asz_store_row)(asz_dtype dtype, char *dst, ptrdiff_t stride, const double *reals,
+                               int count);
+
+/* Stores 1 to 4 rows, `pitch` reals apart and each readable to a whole vector, as the channels of
+ * `count` points. */
+void KERNEL(asz_store_channels)(asz_dtype dtype, char *dst, ptrdiff_t point_stride,
+                                ptrdiff_t channel_stride, const real *rows, ptrdiff_t pitch,
+                                int channels, int count);
+
+#define load_row KERNEL(asz_load_row)
+#define store_row KERNEL(asz_store_row)
+#define store_channels KERNEL(asz_store_channels)
+
+#endif

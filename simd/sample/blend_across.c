@@ -1,0 +1,95 @@
+/* Channels-last images with many channels: vectors run along a point's channels, with no gather. */
+#include "sample/blend.h"
+
+typedef struct {
+    const char *image;
+    asz_dtype from, to;
+    const footprint *f;
+    const lanes_of_real *weight;
+    lanes_of_real start;
+} blending;
+
+INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, ptrdiff_t first,
+                           int vectors) {
+    const ptrdiff_t from_size = dtype_size(b->from), to_size = dtype_size(b->to);
+    vreal sum[4];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] = v_set(b->start.lane[lane]);
+    FOR_EACH_TAP(t, s) {
+        if (!lane_present(b->f, s, t, lane))
+            continue;
+        const char *tap = b->image + lane_offset(b->f, s, t, lane) + first * from_size;
+        const vreal weight = v_set(b->weight[t].lane[lane]);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sum[v] = v_fma(v_load_as(b->from, tap + v * from_size * LANES), weight, sum[v]);
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        v_store_as(b->to, out + (first + (ptrdiff_t)v * LANES) * to_size, sum[v]);
+}
+
+INLINE void blend_vector(const asz_sample_plan *plan, const sample_tile *tile, int i, stencil s,
+                         const sample_edge *edge, asz_dtype from, asz_dtype to) {
+    footprint f;
+    lanes_of_real weight[MOST_TAPS];
+    find_footprint(&f, s, plan, tile, i, edge);
+    spread_weights(&f, s, weight);
+    const blending b = {plan->image.data + tile->walk.entry * plan->image.batch,
+                        from,
+                        to,
+                        &f,
+                        weight,
+                        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
+
+    const ptrdiff_t channels = (ptrdiff_t)plan->channels, point_stride = plan->samples.axis[0];
+    char *const out = field_at(&plan->samples, tile->walk.entry, tile->walk.at) + i * point_stride;
+    const int points = (int)min64(tile->walk.count - i, LANES);
+    for (int lane = 0; lane < points; lane++) {
+        ptrdiff_t c = 0;
+        for (; channels - c >= (ptrdiff_t)4 * LANES; c += (ptrdiff_t)4 * LANES)
+            blend_channels(&b, s, lane, out + lane * point_stride, c, 4);
+        for (; c < channels; c += LANES) /* The last vector steps back to be whole. */
+            blend_channels(&b, s, lane, out + lane * point_stride, min64(c, channels - LANES), 1);
+    }
+}
+
+static void fill_vector(const asz_sample_plan *plan, const sample_tile *tile, int i) {
+    const asz_field *out = &plan->samples;
+    char *const first = field_at(out, tile->walk.entry, tile->walk.at);
+    for (int point = i; point < min64(i + LANES, tile->walk.count); point++)
+        for (int64_t c = 0; c < plan->channels; c += LANES)
+            v_store_as(out->dtype,
+                       first + point * out->axis[0] +
+                           min64(c, plan->channels - LANES) * out->channel,
+                       v_set(NUMBER(plan->fill)));
+}
+
+INLINE void blend_tile(const asz_sample_plan *plan, const sample_tile *tile, asz_dtype from,
+                       asz_dtype to) {
+    for (int i = 0; i < tile->walk.count; i += LANES) {
+        sample_edge edge;
+        const bool inner = !((tile->edges | tile->rims) >> (i / LANES) & 1);
+        if (inner && is_linear(plan, 2))
+            blend_vector(plan, tile, i, linear_stencil(2, false), NULL, from, to);
+        else if (inner)
+            blend_vector(plan, tile, i, any_stencil(plan, false), NULL, from, to);
+        else if (resolve_edge(plan, tile, i, &edge))
+            blend_vector(plan, tile, i, any_stencil(plan, true), &edge, from, to);
+        else
+            fill_vector(plan, tile, i);
+    }
+}
+
+void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_tile *tile) {
+    const asz_dtype from = plan->image.dtype, to = plan->samples.dtype;
+    if (IS_SCALAR)
+        return;
+    if (REAL_IS_F64 || (from == ASZ_F32 && to == ASZ_F32))
+        blend_tile(plan, tile, REAL_DTYPE, REAL_DTYPE);
+    else if (dtype_is(from, ASZ_F16) && to == ASZ_F16)
+        blend_tile(plan, tile, ASZ_F16, ASZ_F16);
+    else
+        blend_tile(plan, tile, from, to);
+}

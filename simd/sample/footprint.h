@@ -1,0 +1,179 @@
+/* The taps of one vector of points, inner or edge, in any mode: their places and their weights. */
+#ifndef ASZ_SIMD_SAMPLE_FOOTPRINT_H
+#define ASZ_SIMD_SAMPLE_FOOTPRINT_H
+
+#include "sample/tile.h"
+
+#define KEYS_A ((real)-0.75)
+
+/* The weights of an axis's taps, a fraction t past the pixel. At t = 0 they are exactly 1 and 0. */
+INLINE void tap_weights(int taps, vreal t, vreal weight[4]) {
+    const vreal one = v_set(1), s = v_sub(one, t);
+    if (taps == 1) {
+        weight[0] = one;
+    } else if (taps == 2) {
+        weight[0] = s;
+        weight[1] = t;
+    } else {
+        const vreal outer = v_mul(v_mul(v_set(KEYS_A), t), s);
+        const vreal cube = v_set(KEYS_A + 2), square = v_set(-(KEYS_A + 3));
+        weight[0] = v_mul(outer, s);
+        weight[1] = v_fma(v_fma(cube, t, square), v_mul(t, t), one);
+        weight[2] = v_fma(v_fma(cube, s, square), v_mul(s, s), one);
+        weight[3] = v_mul(outer, t);
+    }
+}
+
+/* The derivatives of those weights by t, for 2 or 4 taps. */
+INLINE void tap_slopes(int taps, vreal t, vreal slope[4]) {
+    if (taps == 2) {
+        slope[0] = v_set(-1);
+        slope[1] = v_set(1);
+    } else {
+        const vreal s = v_sub(v_set(1), t), a = v_set(KEYS_A);
+        const vreal cube = v_set(3 * (KEYS_A + 2)), square = v_set(-2 * (KEYS_A + 3));
+        slope[0] = v_mul(v_mul(a, s), v_fma(v_set(-2), t, s));
+        slope[1] = v_mul(v_fma(cube, t, square), t);
+        slope[2] = v_sub(v_zero(), v_mul(v_fma(cube, s, square), s));
+        slope[3] = v_mul(v_mul(a, t), v_sub(v_add(s, s), t));
+    }
+}
+
+/* A mode. Taps are numbered with x fastest. Code that is handed a constant stencil unrolls. */
+typedef struct {
+    int dims, taps, count, unrolled;
+    bool edge;
+} stencil;
+
+INLINE bool is_linear(const asz_sample_plan *plan, int dims) {
+    return plan->points.dims == dims && plan->taps == 2;
+}
+INLINE stencil linear_stencil(int dims, bool edge) {
+    return (stencil){dims, 2, 1 << dims, 1 << dims, edge};
+}
+
+INLINE stencil any_stencil(const asz_sample_plan *plan, bool edge) {
+    const int dims = plan->points.dims, taps = plan->taps;
+    return (stencil){dims, taps, taps * taps * (dims == 3 ? taps : 1), 1, edge};
+}
+
+/* clang-format off */
+#define FOR_EACH_TAP(t, s)                                             \
+    for (int t##_0 = 0; t##_0 < (s).count; t##_0 += (s).unrolled)      \
+        UNROLL for (int t = t##_0; (t) < t##_0 + (s).unrolled; (t)++)
+/* clang-format on */
+
+/* Which of axis a's taps tap t is. */
+INLINE int tap_on_axis(stencil s, int t, int a) {
+    return (t >> (a * (s.taps >> 1))) & (s.taps - 1);
+}
+
+typedef union {
+    vreal all;
+    real lane[LANES];
+} lanes_of_real;
+
+typedef struct {
+    const ptrdiff_t *offset; /* inner */
+    ptrdiff_t stride[3];
+    const sample_edge *edge; /* edge */
+    vreal fraction[3];
+    vreal weight[3][4];
+} footprint;
+
+INLINE vmask edge_truth(const edge_lanes *lanes) { return v_lt(v_zero(), v_load(NUMBER(*lanes))); }
+
+/* The vector at point i; `edge` is read only under an edge stencil. */
+INLINE void find_footprint(footprint *f, stencil s, const asz_sample_plan *plan,
+                           const sample_tile *tile, int i, const sample_edge *edge) {
+    f->offset = tile->offset + i;
+    f->edge = edge;
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        f->stride[a] = plan->image.axis[a];
+        f->fraction[a] =
+            a >= s.dims || s.taps == 1
+                ? v_zero()
+                : v_load(s.edge ? NUMBER(edge->fraction[a]) : NUMBER(tile->fraction)[a] + i);
+        if (a < s.dims)
+            tap_weights(s.taps, f->fraction[a], f->weight[a]);
+    }
+}
+
+/* A lane's tap t is at tap_shift + tap_places.lane. */
+INLINE ptrdiff_t tap_shift(const footprint *f, stencil s, int t) {
+    if (s.edge)
+        return 0;
+    return tap_on_axis(s, t, 0) * f->stride[0] + tap_on_axis(s, t, 1) * f->stride[1] +
+           tap_on_axis(s, t, 2) * f->stride[2];
+}
+
+INLINE places tap_places(const footprint *f, stencil s, int t) {
+    if (!s.edge)
+        return places_load(f->offset);
+    const places in_plane = places_add(places_load(f->edge->offset[0][tap_on_axis(s, t, 0)]),
+                                       f->edge->offset[1][tap_on_axis(s, t, 1)]);
+    return s.dims == 3 ? places_add(in_plane, f->edge->offset[2][tap_on_axis(s, t, 2)]) : in_plane;
+}
+
+INLINE vreal tap_weight(const footprint *f, stencil s, int t) {
+    const vreal in_plane =
+        v_mul(f->weight[0][tap_on_axis(s, t, 0)], f->weight[1][tap_on_axis(s, t, 1)]);
+    return s.dims == 3 ? v_mul(in_plane, f->weight[2][tap_on_axis(s, t, 2)]) : in_plane;
+}
+
+/* Under an edge stencil: the lanes whose tap t is a pixel, and not `fill`. */
+INLINE vmask tap_present(const footprint *f, stencil s, int t) {
+    const vmask in_plane = m_and(edge_truth(&f->edge->present[0][tap_on_axis(s, t, 0)]),
+                                 edge_truth(&f->edge->present[1][tap_on_axis(s, t, 1)]));
+    return s.dims == 3 ? m_and(in_plane, edge_truth(&f->edge->present[2][tap_on_axis(s, t, 2)]))
+                       : in_plane;
+}
+
+/* The same three for a single lane. */
+INLINE ptrdiff_t lane_offset(const footprint *f, stencil s, int t, int lane) {
+    if (!s.edge)
+        return f->offset[lane] + tap_shift(f, s, t);
+    const ptrdiff_t in_plane = f->edge->offset[0][tap_on_axis(s, t, 0)][lane] +
+                               f->edge->offset[1][tap_on_axis(s, t, 1)][lane];
+    return s.dims == 3 ? in_plane + f->edge->offset[2][tap_on_axis(s, t, 2)][lane] : in_plane;
+}
+
+INLINE bool lane_present(const footprint *f, stencil s, int t, int lane) {
+    return !s.edge || (m_bits(tap_present(f, s, t)) >> lane & 1);
+}
+
+/* What `fill` adds to each sample of an edge. Taps of weight 0 add nothing, even if it is NaN. */
+INLINE vreal fill_share(const footprint *f, stencil s, real fill) {
+    if (fill == 0)
+        return v_keep(edge_truth(&f->edge->somewhere), v_set((real)-0.0));
+    vreal outside = v_zero();
+    for (int a = 0; a < s.dims; a++) {
+        vreal absent = v_zero();
+        for (int k = 0; k < s.taps; k++)
+            absent =
+                v_add(absent, v_keep(m_not(edge_truth(&f->edge->present[a][k])), f->weight[a][k]));
+        outside = v_fma(absent, v_sub(v_set(1), outside), outside);
+    }
+    outside = v_select(edge_truth(&f->edge->somewhere), outside, v_set(1));
+    return v_select(v_eq(outside, v_zero()), v_set((real)-0.0), v_mul(outside, v_set(fill)));
+}
+
+/* Whether vectors should run along the channels of one point, and not along the points. */
+INLINE bool runs_across_channels(const asz_sample_plan *plan) {
+    return !IS_SCALAR && plan->fetch == FETCH_PIXELS &&
+           plan->channels >= (LANES > GROUP ? LANES : GROUP + 1) &&
+           plan->samples.channel == dtype_size(plan->samples.dtype) && !plan->scale.data &&
+           !plan->bias.data;
+}
+
+/* Every tap's weight, for reading lane by lane. */
+enum { MOST_TAPS = 64 };
+
+INLINE void spread_weights(const footprint *f, stencil s, lanes_of_real *weight) {
+    FOR_EACH_TAP(t, s) {
+        weight[t].all = tap_weight(f, s, t);
+    }
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* The forward call: takes each tile through its stages. */
+#include "sample/blend.h"
+#include "sample/channels.h"
+
+/* Mixes `fill` into the rim at point i. A moved point may have met a NaN or an infinity that was
+ * out of its reach, with weight 0; then it is blended again as the edge that it is. */
+static void finish_rim(const channel_group *group, int i) {
+    const vreal coverage = v_load(NUMBER(group->tile->coverage) + i), one = v_set(1);
+    const vreal fill =
+        v_select(v_lt(coverage, one), v_mul(v_sub(one, coverage), v_set(NUMBER(group->plan->fill))),
+                 v_set((real)-0.0));
+    for (int c = 0; c < group->channels; c++) {
+        real *samples = group->rows + c * group->pitch + i;
+        const vreal sample = v_mul(v_load(samples), coverage);
+        if (!m_all(v_eq(sample, sample))) {
+            KERNEL(asz_blend_edge)(group, i);
+            return;
+        }
+        v_store(samples, v_add(sample, fill));
+    }
+}
+
+static void blend_group(const channel_group *group) {
+    const sample_tile *tile = group->tile;
+    for (int i = 0; i < tile->walk.count;) {
+        if (is_edge(tile, i)) {
+            KERNEL(asz_blend_edge)(group, i);
+            i += LANES;
+            continue;
+        }
+        const int end = inner_run_end(tile, i);
+        (group->plan->fetch == FETCH_ROWS ? KERNEL(asz_blend_rows)
+                                          : KERNEL(asz_blend_taps))(group, i, end);
+        i = end;
+    }
+    for (uint32_t left = tile->rims; left; left &= left - 1)
+        finish_rim(group, lowest_bit(left) * LANES);
+}
+
+static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sample_tile *tile) {
+    const asz_field *out = &plan->samples;
+    const int count = tile->walk.count;
+    const char *const image = plan->image.data + tile->walk.entry * plan->image.batch;
+    char *const points = field_at(out, tile->walk.entry, tile->walk.at);
+    const bool direct = out->dtype == REAL_DTYPE && out->axis[0] == REAL_SIZE && count % LANES == 0;
+    VEC_ALIGNED real staged[GROUP][TILE];
+
+    for (int64_t first = 0; first < plan->channels; first += GROUP) {
+        char *const to = points + first * out->channel;
+        const channel_group group = {
+            .plan = plan,
+            .tile = tile,
+            .image = image + first * plan->image.channel,
+            .channels = (int)min64(plan->channels - first, GROUP),
+            .rows = direct ? (real *)to : staged[0],
+            .pitch = direct ? out->channel / REAL_SIZE : TILE,
+        };
+        blend_group(&group);
+        for (int c = 0; c < group.channels && (plan->scale.data || plan->bias.data); c++)
+            rescale_row(group.rows + c * group.pitch, count,
+                        channel_value(&plan->scale, first + c, 1),
+                        channel_value(&plan->bias, first + c, 0));
+        if (!direct)
+            store_channels(out->dtype, to, out->axis[0], out->channel, staged[0], TILE,
+                           group.channels, count);
+    }
+}
+
+void KERNEL(asz_sample_strips)(const void *job, int64_t begin, int64_t end) {
+    const asz_sample_plan *plan = job;
+    const bool across = runs_across_channels(plan);
+    VEC_ALIGNED sample_tile tile;
+    tile.walk = walk_from(&plan->points, begin, end);
+    while (next_tile(plan, &tile)) {
+        if (across)
+            KERNEL(asz_blend_across)(plan, &tile);
+        else
+            blend_along_points(plan, &tile);
+    }
+}

@@ -1,0 +1,171 @@
+/* The gradient of the grid. For each tap, the dot product of its channels with grad_out is weighted
+ * by the derivative of the tap's weight along each axis. */
+#include "sample/channels.h"
+#include "sample/footprint.h"
+
+/* What is summed over: one image, and either a group of its channels or, `across`, all of them. */
+typedef struct {
+    const asz_sample_plan *plan;
+    const sample_tile *tile;
+    const char *image;
+    int64_t channels;
+    channel_rows grad_out; /* across, a row is a point */
+    real (*sum)[TILE];
+} gradient_sum;
+
+INLINE vreal dot_along_points(const gradient_sum *g, int i, const footprint *f, stencil s, int t) {
+    const places at = tap_places(f, s, t);
+    const char *tap = g->image + tap_shift(f, s, t);
+    vreal dot = v_zero();
+    for (int c = 0; c < g->channels; c++) {
+        vreal value = v_gather(opaque(tap + c * g->plan->image.channel), at);
+        if (s.edge)
+            value = v_select(tap_present(f, s, t), value, v_set(NUMBER(g->plan->fill)));
+        dot = v_fma(value, v_load(g->grad_out.first + c * g->grad_out.pitch + i), dot);
+    }
+    return dot;
+}
+
+/* All taps of a linear stencil at once, two neighbours with each load. */
+INLINE void dots_of_rows(const gradient_sum *g, int i, const footprint *f, stencil s,
+                         vreal dot[8]) {
+    const places at = tap_places(f, s, 0);
+    FOR_EACH_TAP(t, s) {
+        dot[t] = v_zero();
+    }
+    for (int c = 0; c < g->channels; c++) {
+        const char *channel = g->image + c * g->plan->image.channel;
+        const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
+        PREFETCH(channel, g->plan->next_row + (size_t)at.lane[0]);
+        UNROLL
+        for (int t = 0; t < s.count; t += 2) {
+            vreal pair[2];
+            v_gather2(opaque(channel + tap_shift(f, s, t)), at, pair);
+            dot[t] = v_fma(pair[0], grad, dot[t]);
+            dot[t + 1] = v_fma(pair[1], grad, dot[t + 1]);
+        }
+    }
+}
+
+INLINE vreal dot_across_channels(const gradient_sum *g, int i, const footprint *f, stencil s,
+                                 int t) {
+    const int64_t whole = g->channels / LANES * LANES;
+    const int rest = (int)(g->channels - whole),
+              points = (int)min64(g->tile->walk.count - i, LANES);
+    const vreal fill = v_set(NUMBER(g->plan->fill));
+    lanes_of_real dot = {v_zero()};
+    for (int lane = 0; lane < points; lane++) {
+        const real *tap = (const real *)(g->image + lane_offset(f, s, t, lane));
+        const real *grad = g->grad_out.first + (i + lane) * g->grad_out.pitch;
+        const bool present = lane_present(f, s, t, lane);
+        vreal sum = v_zero();
+        for (int64_t c = 0; c < whole; c += LANES)
+            sum = v_fma(present ? v_load(tap + c) : fill, v_load(grad + c), sum);
+        if (rest) {
+            const vreal value = present ? v_load_n(tap + whole, rest)
+                                        : v_keep(v_lt(v_iota(), v_set((real)rest)), fill);
+            sum = v_fma(value, v_load_n(grad + whole, rest), sum);
+        }
+        dot.lane[lane] = v_sum(sum);
+    }
+    return dot.all;
+}
+
+typedef enum { DOT_POINTS, DOT_ROWS, DOT_ACROSS } dotting;
+
+INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edge *edge,
+                       dotting how) {
+    footprint f;
+    find_footprint(&f, s, g->plan, g->tile, i, edge);
+    vreal dots[8], slope[3][4], gradient[3];
+    if (how == DOT_ROWS)
+        dots_of_rows(g, i, &f, s, dots);
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        tap_slopes(s.taps, f.fraction[a], slope[a]);
+        gradient[a] = v_zero();
+    }
+
+    FOR_EACH_TAP(t, s) {
+        const int x = tap_on_axis(s, t, 0), y = tap_on_axis(s, t, 1), z = tap_on_axis(s, t, 2);
+        vreal dot = how == DOT_ROWS     ? dots[t]
+                    : how == DOT_ACROSS ? dot_across_channels(g, i, &f, s, t)
+                                        : dot_along_points(g, i, &f, s, t);
+        if (s.dims == 3) {
+            gradient[2] =
+                v_fma(v_mul(dot, v_mul(f.weight[0][x], f.weight[1][y])), slope[2][z], gradient[2]);
+            dot = v_mul(dot, f.weight[2][z]);
+        }
+        gradient[0] = v_fma(v_mul(dot, f.weight[1][y]), slope[0][x], gradient[0]);
+        gradient[1] = v_fma(v_mul(dot, f.weight[0][x]), slope[1][y], gradient[1]);
+    }
+
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        if (a >= s.dims)
+            continue;
+        if (s.edge)
+            gradient[a] = v_keep(m_and(edge_truth(&edge->somewhere), edge_truth(&edge->moves[a])),
+                                 gradient[a]);
+        v_store(g->sum[a] + i, v_add(v_load(g->sum[a] + i), gradient[a]));
+    }
+}
+
+INLINE void add_tile(const gradient_sum *g, dotting how) {
+    const bool rows = how == DOT_POINTS && g->plan->fetch == FETCH_ROWS;
+    for (int i = 0; i < g->tile->walk.count; i += LANES) {
+        sample_edge edge;
+        if (is_edge(g->tile, i)) {
+            if (resolve_edge(g->plan, g->tile, i, &edge))
+                add_vector(g, i, any_stencil(g->plan, true), &edge, how);
+        } else if (rows && is_linear(g->plan, 2)) {
+            add_vector(g, i, linear_stencil(2, false), NULL, DOT_ROWS);
+        } else if (rows && is_linear(g->plan, 3)) {
+            add_vector(g, i, linear_stencil(3, false), NULL, DOT_ROWS);
+        } else {
+            add_vector(g, i, any_stencil(g->plan, false), NULL, how);
+        }
+    }
+}
+
+static NOINLINE void add_image(const asz_sample_plan *plan, const sample_tile *tile, int64_t entry,
+                               real (*sum)[TILE]) {
+    const char *image = plan->image.data + entry * plan->image.batch;
+    if (runs_across_channels(plan)) {
+        const channel_rows points = {(const real *)field_at(&plan->samples, entry, tile->walk.at),
+                                     plan->samples.axis[0] / REAL_SIZE};
+        add_tile(&(gradient_sum){plan, tile, image, plan->channels, points, sum}, DOT_ACROSS);
+        return;
+    }
+    for (int64_t first = 0; first < plan->channels; first += GROUP) {
+        const int channels = (int)min64(plan->channels - first, GROUP);
+        VEC_ALIGNED real staged[GROUP][TILE];
+        const channel_rows rows = read_grad_out(plan, &tile->walk, entry, first, channels, staged);
+        add_tile(
+            &(gradient_sum){plan, tile, image + first * plan->image.channel, channels, rows, sum},
+            DOT_POINTS);
+    }
+}
+
+void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
+    const asz_grad_grid_plan *backward = job;
+    const asz_sample_plan *plan = backward->sample;
+    const asz_field *out = &backward->grad_grid;
+    const int dims = plan->points.dims;
+    VEC_ALIGNED sample_tile tile;
+    tile.walk = walk_from(&plan->points, begin, end);
+    while (next_tile(plan, &tile)) {
+        const int count = tile.walk.count;
+        VEC_ALIGNED real sum[3][TILE];
+        for (int a = 0; a < dims; a++)
+            memset(sum[a], 0, (size_t)whole_vectors(count) * sizeof(real));
+        for (int64_t repeat = 0; repeat < backward->repeats; repeat++)
+            add_image(plan, &tile, tile.walk.entry + repeat, sum);
+        for (int a = 0; a < dims; a++) {
+            const asz_number scale = plan->axis[a].scale;
+            rescale_row(sum[a], count, plan->points.f64 ? (real)scale.f64 : (real)scale.f32, 0);
+        }
+        store_channels(REAL_DTYPE, field_at(out, tile.walk.entry, tile.walk.at), out->axis[0],
+                       out->channel, sum[0], TILE, dims, count);
+    }
+}

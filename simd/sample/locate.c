@@ -1,0 +1,346 @@
+/* From coordinates to taps. Here `real` is the arithmetic of positions. */
+#include "sample/position.h"
+#include "sample/transform.h"
+
+/* Samples are in this compilation's arithmetic, or are f32 under f64 positions. */
+INLINE bool samples_are_narrower(const asz_sample_plan *plan) { return REAL_IS_F64 && !plan->f64; }
+INLINE int sample_lanes(const asz_sample_plan *plan) {
+    return samples_are_narrower(plan) ? F32_LANES : LANES;
+}
+
+INLINE void store_for_samples(bool narrower, float *f32, double *f64, int i, vreal x) {
+    if (REAL_IS_F64 && !narrower)
+        v_store((real *)f64 + i, x);
+    else
+        v_store_f32(f32 + i, x);
+}
+
+/* ---- Coordinates ---- */
+
+/* Points the tile at `count` coordinates, of which those past the tile's own repeat its last. */
+static void find_grid_coordinates(const asz_points *points, sample_tile *tile, int count) {
+    const asz_field *grid = &points->map;
+    const char *first = field_at(grid, tile->walk.entry, tile->walk.at);
+    const int own = tile->walk.count;
+    tile->paired = grid->dtype == REAL_DTYPE && points->dims == 2 && grid->channel == REAL_SIZE &&
+                   grid->axis[0] == 2 * REAL_SIZE;
+    if (tile->paired) {
+        tile->coordinate[0] = first;
+        if (own < count) {
+            real *pairs = memcpy(&tile->staged, first, (size_t)own * 2 * sizeof(real));
+            for (int i = 2 * own; i < 2 * count; i++)
+                pairs[i] = pairs[2 * own - 2 + i % 2];
+            tile->coordinate[0] = pairs;
+        }
+        return;
+    }
+    for (int a = 0; a < points->dims; a++) {
+        tile->coordinate[a] = first + a * grid->channel;
+        if (grid->dtype == REAL_DTYPE && grid->axis[0] == REAL_SIZE && own == count)
+            continue;
+        real *row = NUMBER(tile->staged)[a];
+        load_row(row, grid->dtype, tile->coordinate[a], grid->axis[0], own);
+        for (int i = own; i < count; i++)
+            row[i] = row[own - 1];
+        tile->coordinate[a] = row;
+    }
+}
+
+static void find_coordinates(const asz_points *points, sample_tile *tile, int count) {
+    if (points->source == POINTS_GRID) {
+        find_grid_coordinates(points, tile, count);
+        return;
+    }
+    transform_tile(points, &tile->walk, count, NUMBER(tile->staged));
+    tile->paired = false;
+    for (int a = 0; a < points->dims; a++)
+        tile->coordinate[a] = NUMBER(tile->staged)[a];
+}
+
+INLINE void load_coordinates(const void *const *rows, int dims, bool paired, ptrdiff_t i,
+                             vreal *coordinate) {
+    if (paired) {
+        PREFETCH(rows[0], 2 * (i + TILE) * REAL_SIZE);
+        v_load2((const real *)rows[0] + 2 * i, coordinate);
+        return;
+    }
+    UNROLL
+    for (int a = 0; a < dims; a++)
+        coordinate[a] = v_load((const real *)rows[a] + i);
+}
+
+/* The map of axis a for the vector at point i of the tile. */
+INLINE axis_map axis_map_of(const asz_sample_plan *plan, const sample_tile *tile, int a, int i) {
+    const asz_axis *axis = &plan->axis[a];
+    axis_map map = {v_set(NUMBER(axis->shift)), v_set(NUMBER(axis->scale)),
+                    v_set(NUMBER(axis->bias))};
+    if (plan->points.coordinates == ASZ_COORDS_FLOW)
+        map.bias = a == 0 ? v_add(v_set((real)(tile->walk.at[0] + i)), v_iota())
+                          : v_set((real)tile->walk.at[a]);
+    return map;
+}
+
+/* ---- Inner points ---- */
+
+INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t *stride) {
+    if (wide) {
+        vlong sum = vl_mul(index[0], stride[0]);
+        UNROLL
+        for (int a = 1; a < dims; a++)
+            sum = vl_add(sum, vl_mul(index[a], stride[a]));
+        return sum;
+    }
+    vint sum = vi_set(0);
+    UNROLL
+    for (int a = 0; a < dims; a++)
+        sum = vi_add(sum, vi_mul(vi_from_real(index[a]), vi_set((int32_t)stride[a])));
+    return vl_widen(sum);
+}
+
+typedef struct {
+    int dims, taps;
+    bool paired, wide, narrower;
+    unsigned lanes; /* of a vector of samples */
+    const void *rows[3];
+    ptrdiff_t stride[3];
+    axis_map map[3];
+    vreal flow_step, lowest[3], highest[3]; /* of an inner point's first tap */
+} locator;
+
+/* Locates one or two vectors, and returns the bits of those that are edges. From a coordinate to
+ * its offset is one long chain; two chains side by side keep a processor's units busy. */
+INLINE uint32_t locate_vectors(locator *l, sample_tile *tile, ptrdiff_t i, int vectors) {
+    vreal position[2][3], first_tap[2][3];
+    UNROLL
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        load_coordinates(l->rows, l->dims, l->paired, i + v * LANES, position[v]);
+        UNROLL
+        for (int a = 0; a < l->dims; a++)
+            position[v][a] = position_of(l->map[a], position[v][a]);
+        l->map[0].bias = v_add(l->map[0].bias, l->flow_step);
+    }
+
+    vmask inner[2];
+    UNROLL
+    for (int chain = 0; chain < vectors * l->dims; chain++) {
+        const int v = chain % vectors, a = chain / vectors;
+        const vreal pixel = pixel_of(l->taps, position[v][a]);
+        if (l->taps > 1)
+            store_for_samples(l->narrower, tile->fraction.f32[a], tile->fraction.f64[a],
+                              (int)i + v * LANES, v_sub(position[v][a], pixel));
+        first_tap[v][a] = l->taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
+        const vmask fits =
+            m_and(v_le(l->lowest[a], first_tap[v][a]), v_le(first_tap[v][a], l->highest[a]));
+        inner[v] = a == 0 ? fits : m_and(inner[v], fits);
+    }
+
+    uint32_t edges = 0;
+    if (m_all(m_and(inner[0], inner[vectors - 1]))) {
+        UNROLL
+        for (ptrdiff_t v = 0; v < vectors; v++)
+            vl_store(tile->offset + i + v * LANES,
+                     offsets_of(l->wide, l->dims, first_tap[v], l->stride));
+        return edges;
+    }
+    UNROLL
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        if (vectors > 1 && m_all(inner[v]))
+            vl_store(tile->offset + i + v * LANES,
+                     offsets_of(l->wide, l->dims, first_tap[v], l->stride));
+        else
+            edges |= UINT32_C(1) << ((unsigned)(i + v * LANES) / l->lanes);
+    }
+    return edges;
+}
+
+INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int count, int dims,
+                          bool paired, bool wide, int taps) {
+    locator l = {.dims = dims,
+                 .taps = taps,
+                 .paired = paired,
+                 .wide = wide,
+                 .narrower = samples_are_narrower(plan),
+                 .lanes = (unsigned)sample_lanes(plan)};
+    l.flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
+    UNROLL
+    for (int a = 0; a < dims; a++) {
+        l.rows[a] = tile->coordinate[paired ? 0 : a];
+        l.stride[a] = plan->image.axis[a];
+        l.map[a] = axis_map_of(plan, tile, a, 0);
+        l.lowest[a] = v_set(NUMBER(plan->axis[a].inner_first));
+        l.highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(taps - 1));
+    }
+    uint32_t edges = 0;
+    ptrdiff_t i = 0;
+    for (; !IS_SCALAR && dims == 2 && count - i > LANES; i += (ptrdiff_t)2 * LANES)
+        edges |= locate_vectors(&l, tile, i, 2);
+    for (; i < count; i += LANES)
+        edges |= locate_vectors(&l, tile, i, 1);
+    tile->edges = edges;
+}
+
+INLINE void locate_plane(const asz_sample_plan *plan, sample_tile *tile, int count, bool paired) {
+    if (plan->wide)
+        locate_points(plan, tile, count, 2, paired, true, plan->taps);
+    else if (plan->taps == 2)
+        locate_points(plan, tile, count, 2, paired, false, 2);
+    else
+        locate_points(plan, tile, count, 2, paired, false, plan->taps);
+}
+
+/* ---- Rims ---- */
+
+INLINE vmask find_positions(const asz_sample_plan *plan, const sample_tile *tile, int i, int dims,
+                            asz_padding padding, vreal *position) {
+    load_coordinates(tile->coordinate, dims, dims == 2 && tile->paired, i, position);
+    vmask somewhere = v_eq(v_zero(), v_zero());
+    UNROLL
+    for (int a = 0; a < dims; a++) {
+        position[a] = position_of(axis_map_of(plan, tile, a, i), position[a]);
+        somewhere =
+            m_and(somewhere, is_somewhere(padding, position[a], NUMBER(plan->axis[a].last)));
+    }
+    return somewhere;
+}
+
+typedef struct {
+    bool inner, covered; /* all points could be moved inside; some point is more than `fill` */
+} rim_verdict;
+
+/* Moves the points at i inside the image, and locates them there. */
+INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, int i, int dims,
+                              sampling_mode mode) {
+    const bool narrower = samples_are_narrower(plan);
+    vreal position[3], first_tap[3];
+    const vmask somewhere = find_positions(plan, tile, i, dims, mode.padding, position);
+    vreal coverage = v_keep(somewhere, v_set(1));
+    vmask inner = v_eq(coverage, coverage);
+    UNROLL
+    for (int a = 0; a < dims; a++) {
+        const asz_axis *axis = &plan->axis[a];
+        const real last = NUMBER(axis->last), spread = (real)(mode.taps - 1);
+        const moved_point moved = moved_inside(mode, v_keep(somewhere, position[a]), last);
+        first_tap[a] = v_min(v_floor(moved.position), v_set(last - spread));
+        store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], i,
+                          v_sub(moved.position, first_tap[a]));
+        inner = m_and(inner, is_between(first_tap[a], NUMBER(axis->inner_first),
+                                        NUMBER(axis->inner_last) - spread));
+        coverage = v_mul(coverage, moved.coverage);
+    }
+    store_for_samples(narrower, tile->coverage.f32, tile->coverage.f64, i, coverage);
+    if (m_all(inner))
+        vl_store(tile->offset + i, offsets_of(plan->wide, dims, first_tap, plan->image.axis));
+    return (rim_verdict){m_all(inner), m_any(v_lt(v_zero(), coverage))};
+}
+
+INLINE void locate_rims(const asz_sample_plan *plan, sample_tile *tile, int dims,
+                        sampling_mode mode) {
+    const int lanes = sample_lanes(plan);
+    for (uint32_t left = tile->edges; left; left &= left - 1) {
+        const int vector = lowest_bit(left);
+        rim_verdict all = {true, false};
+        for (int lane = 0; lane < lanes; lane += LANES) {
+            const rim_verdict part = locate_rim(plan, tile, vector * lanes + lane, dims, mode);
+            all = (rim_verdict){all.inner && part.inner, all.covered || part.covered};
+        }
+        tile->rims |= (uint32_t)(all.inner && all.covered) << vector;
+    }
+    tile->edges &= ~tile->rims;
+}
+
+static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
+    const sampling_mode mode = mode_of(plan);
+    if (plan->points.dims == 3)
+        locate_rims(plan, tile, 3, mode);
+    else if (is_default_mode(mode))
+        locate_rims(plan, tile, 2, default_mode());
+    else
+        locate_rims(plan, tile, 2, mode);
+}
+
+void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_tile *tile) {
+    const int count = (tile->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
+    find_coordinates(&plan->points, tile, count);
+    if (plan->points.dims == 3)
+        locate_points(plan, tile, count, 3, false, plan->wide, plan->taps);
+    else if (tile->paired)
+        locate_plane(plan, tile, count, true);
+    else
+        locate_plane(plan, tile, count, false);
+    tile->rims = 0;
+    if (tile->edges && plan->rims)
+        find_rims(plan, tile);
+}
+
+/* ---- Edges ---- */
+
+INLINE void store_truth(bool narrower, edge_lanes *to, int lane, vmask truth) {
+    store_for_samples(narrower, to->f32, to->f64, lane, v_keep(truth, v_set(1)));
+}
+
+/* Resolves one axis of the points at `lane`, and returns which of them have a tap present on it. */
+INLINE vmask resolve_axis(const asz_sample_plan *plan, int a, sampling_mode mode, vreal position,
+                          vmask somewhere, int lane, sample_edge *edge) {
+    const bool narrower = samples_are_narrower(plan);
+    const asz_axis *axis = &plan->axis[a];
+    const real last = NUMBER(axis->last);
+    const vreal padded = padded_position(mode, position, last);
+    const vreal pixel = pixel_of(mode.taps, padded);
+    vmask any_present = v_lt(pixel, pixel), moves = any_present;
+    vreal previous = pixel;
+    for (int k = 0; k < mode.taps; k++) {
+        const vreal tap = v_add(pixel, v_set((real)k - taps_before(mode.taps)));
+        const vreal index = padded_index(mode, tap, last);
+        const vmask present =
+            mode.padding == ASZ_PAD_CONSTANT ? m_and(somewhere, v_eq(index, tap)) : somewhere;
+        store_truth(narrower, &edge->present[a][k], lane, present);
+        vl_store(edge->offset[a][k] + lane,
+                 offsets_of(plan->wide, 1, &index, &plan->image.axis[a]));
+        if (plan->overreads &&
+            !m_all(is_between(index, NUMBER(axis->inner_first), NUMBER(axis->inner_last))))
+            edge->roomy = false;
+        any_present = m_or(any_present, present);
+        if (k > 0)
+            moves = m_or(moves, m_not(v_eq(index, previous)));
+        previous = index;
+    }
+
+    /* Taps that all read one pixel give just that pixel, with no slope; so does the border. */
+    if (mode.padding == ASZ_PAD_CONSTANT)
+        moves = any_present;
+    else if (mode.padding == ASZ_PAD_BORDER && mode.taps == 2)
+        moves = m_and(moves, v_lt(v_zero(), padded));
+    store_truth(narrower, &edge->moves[a], lane, moves);
+    store_for_samples(narrower, edge->fraction[a].f32, edge->fraction[a].f64, lane,
+                      v_keep(moves, v_sub(padded, pixel)));
+    return any_present;
+}
+
+INLINE bool resolve_points(const asz_sample_plan *plan, const sample_tile *tile, int first,
+                           int dims, sampling_mode mode, sample_edge *edge) {
+    bool any = false;
+    edge->roomy = true;
+    for (int lane = 0; lane < sample_lanes(plan); lane += LANES) {
+        vreal position[3];
+        const vmask near = find_positions(plan, tile, first + lane, dims, mode.padding, position);
+        if (sample_lanes(plan) == LANES && !m_any(near))
+            return false;
+        vmask somewhere = near;
+        for (int a = 0; a < dims; a++)
+            somewhere = m_and(somewhere, resolve_axis(plan, a, mode, v_keep(near, position[a]),
+                                                      near, lane, edge));
+        store_truth(samples_are_narrower(plan), &edge->somewhere, lane, somewhere);
+        any = any || m_any(somewhere);
+    }
+    return any;
+}
+
+bool KERNEL(asz_resolve)(const asz_sample_plan *plan, const sample_tile *tile, int first,
+                         sample_edge *edge) {
+    const sampling_mode mode = mode_of(plan);
+    if (plan->points.dims == 2)
+        return is_default_mode(mode) ? resolve_points(plan, tile, first, 2, default_mode(), edge)
+                                     : resolve_points(plan, tile, first, 2, mode, edge);
+    return is_default_mode(mode) ? resolve_points(plan, tile, first, 3, default_mode(), edge)
+                                 : resolve_points(plan, tile, first, 3, mode, edge);
+}

@@ -1,0 +1,106 @@
+/* The one definition of a pixel position and of the padding rules. Nothing here is fused, and all
+ * but the position itself is exact, so every instruction set picks the same pixels. */
+#ifndef ASZ_SIMD_SAMPLE_POSITION_H
+#define ASZ_SIMD_SAMPLE_POSITION_H
+
+#include "sample/tile.h"
+
+typedef struct {
+    int taps;
+    asz_padding padding;
+    bool align_corners; /* chooses the mirror */
+} sampling_mode;
+
+INLINE sampling_mode mode_of(const asz_sample_plan *plan) {
+    return (sampling_mode){plan->taps, plan->padding, plan->points.align_corners};
+}
+
+/* Linear with constant padding is common enough to get code of its own. */
+INLINE bool is_default_mode(sampling_mode mode) {
+    return mode.taps == 2 && mode.padding == ASZ_PAD_CONSTANT;
+}
+INLINE sampling_mode default_mode(void) { return (sampling_mode){2, ASZ_PAD_CONSTANT, false}; }
+
+INLINE vmask is_between(vreal x, real low, real high) {
+    return m_and(v_le(v_set(low), x), v_le(x, v_set(high)));
+}
+
+typedef struct {
+    vreal shift, scale, bias;
+} axis_map;
+
+INLINE vreal position_of(axis_map map, vreal coordinate) {
+    return v_add(v_mul(v_add(coordinate, map.shift), map.scale), map.bias);
+}
+
+/* x minus the nearest multiple of the period: exact up to 2^23 away, and never NaN for a finite x.
+ */
+INLINE vreal centred_remainder(vreal x, vreal period) {
+    return v_sub(x, v_mul(v_round(v_div(x, period)), period));
+}
+
+INLINE vreal reflected(vreal x, real last, bool align_corners) {
+    const real low = align_corners ? 0 : (real)-0.5, high = last - low;
+    if (!m_all(is_between(x, low - last, high + last)))
+        x = centred_remainder(x, v_set(high > 0 ? 2 * (high - low) : 1));
+    x = v_max(x, v_sub(v_set(2 * low), x));
+    return v_min(x, v_sub(v_set(2 * high), x));
+}
+
+INLINE vreal wrapped(vreal index, real last) {
+    const vreal size = v_set(last + 1), rest = centred_remainder(index, size);
+    return v_add(rest, v_keep(v_lt(rest, v_zero()), size));
+}
+
+/* Whether a position has any tap that is not `fill`, as far as can be told without its taps. */
+INLINE vmask is_somewhere(asz_padding padding, vreal position, real last) {
+    if (padding == ASZ_PAD_BORDER)
+        return v_eq(position, position);
+    if (padding == ASZ_PAD_CONSTANT)
+        return is_between(position, -2, last + 2);
+    return v_lt(v_abs(position), v_set((real)INFINITY));
+}
+
+/* The padding that acts on a position. Reflection acts on the taps for linear too: that is the same
+ * function, and it gives the true slope to the right of a mirrored whole-pixel position. */
+INLINE vreal padded_position(sampling_mode mode, vreal position, real last) {
+    if (mode.padding == ASZ_PAD_BORDER) {
+        const real margin = mode.taps == 4 ? 2 : 0;
+        return v_clamp(position, v_set(-margin), v_set(last + margin));
+    }
+    if (mode.padding == ASZ_PAD_REFLECTION && mode.taps == 1)
+        return reflected(position, last, mode.align_corners);
+    return position;
+}
+
+/* The pixel that a tap reads. The clamp holds every finite index inside the image. */
+INLINE vreal padded_index(sampling_mode mode, vreal index, real last) {
+    if (mode.padding == ASZ_PAD_WRAP)
+        index = wrapped(index, last);
+    else if (mode.padding == ASZ_PAD_REFLECTION && mode.taps > 1)
+        index = reflected(index, last, mode.align_corners);
+    return v_clamp(index, v_zero(), v_set(last));
+}
+
+/* The pixel that a position belongs to, and how many of its taps come before that one. */
+INLINE vreal pixel_of(int taps, vreal position) {
+    return taps == 1 ? v_round(position) : v_floor(position);
+}
+INLINE real taps_before(int taps) { return taps == 4 ? 1 : 0; }
+
+typedef struct {
+    vreal position, coverage;
+} moved_point;
+
+/* For nearest, and for linear without wrap, the sample at a position is `coverage` times the sample
+ * at another, inside the image; the rest is `fill`. */
+INLINE moved_point moved_inside(sampling_mode mode, vreal position, real last) {
+    if (mode.taps == 1)
+        position = v_round(padded_position(mode, position, last));
+    const vreal inside = padded_index(mode, position, last), one = v_set(1);
+    if (mode.padding != ASZ_PAD_CONSTANT)
+        return (moved_point){inside, one};
+    return (moved_point){inside, v_max(v_sub(one, v_abs(v_sub(position, inside))), v_zero())};
+}
+
+#endif

@@ -1,0 +1,146 @@
+/* Sampling works on a tile of points at a time, in stages:
+ *
+ *   coordinates   read from a grid, or computed from a transform           locate.c, transform.h
+ *   locate        positions, and each point's first tap and fractions      locate.c, position.h
+ *   fetch, blend  all channels, from those same offsets and fractions      blend_*.c
+ *   store         scale and bias, then the output's dtype and layout       forward.c
+ *
+ * A vector of points with every tap inside the image is *inner*, and needs no padding. The others
+ * are *edges*, whose taps are resolved one by one when their turn comes. The forward call has a
+ * shortcut for most edges of linear and nearest: such a sample is that of a point moved inside the
+ * image, mixed with some `fill`. A vector treated so is a *rim*, and is blended as an inner one.
+ *
+ * The first two stages use the arithmetic of positions, and the others that of samples. Positions
+ * may be f64 while samples are f32, so the structs between the stages can hold either. */
+#ifndef ASZ_SIMD_SAMPLE_TILE_H
+#define ASZ_SIMD_SAMPLE_TILE_H
+
+#include "sample/plan.h"
+#include "vec/dtypes.h"
+
+enum {
+    /* Points in a tile, for f32 positions and for f64 ones. */
+    TILE_F32 = IS_SCALAR ? 16 : 128,
+    TILE_F64 = TILE_F32 / 2,
+    TILE = REAL_IS_F64 ? TILE_F64 : TILE_F32,
+    /* Channels that are blended together. */
+    GROUP = 4
+};
+
+#define NUMBER(number) ((number).REAL_NAME)
+
+/* Walks the tiles of a range of strips. */
+typedef struct {
+    int64_t entry, at[3]; /* of the tile's first point */
+    int count;            /* its points */
+    int most;
+    int64_t strips_left;
+} tile_walk;
+
+INLINE tile_walk walk_from(const asz_points *points, int64_t begin, int64_t end) {
+    tile_walk walk = {.most = points->f64 ? TILE_F64 : TILE_F32, .strips_left = end - begin};
+    if (begin > 0) {
+        const int64_t across = ceil_div(points->extent[0], STRIP_POINTS);
+        const int64_t row = begin / across, plane = row / points->extent[1];
+        walk.at[0] = begin % across * STRIP_POINTS;
+        walk.at[1] = row % points->extent[1];
+        walk.at[2] = plane % points->extent[2];
+        walk.entry = plane / points->extent[2];
+    }
+    return walk;
+}
+
+/* Steps to the first tile, or to the next; false after the last. */
+INLINE bool walk_on(tile_walk *walk, const asz_points *points) {
+    int64_t *at = walk->at;
+    const int64_t *extent = points->extent;
+    at[0] += walk->count;
+    if (walk->count > 0 && (at[0] == extent[0] || at[0] % STRIP_POINTS == 0))
+        walk->strips_left--;
+    for (int a = 0; a < 3 && at[a] == extent[a]; a++) {
+        at[a] = 0;
+        ++*(a < 2 ? &at[a + 1] : &walk->entry);
+    }
+    walk->count = (int)min64(extent[0] - at[0], walk->most);
+    return walk->strips_left > 0;
+}
+
+/* The address of a tile's first point in a field that runs along the points. */
+INLINE char *field_at(const asz_field *field, int64_t entry, const int64_t *at) {
+    return field->data + entry * field->batch + at[0] * field->axis[0] + at[1] * field->axis[1] +
+           at[2] * field->axis[2];
+}
+
+/* A value per axis and point. */
+typedef union {
+    float f32[3][TILE_F32];
+    double f64[3][TILE_F64];
+} tile_axes;
+
+/* A located tile. Its last vector is filled up with points whose results are dropped. */
+typedef struct {
+    ptrdiff_t offset[TILE_F32]; /* of an inner point's first tap */
+    tile_axes fraction;         /* how far an inner point is past its pixel */
+    tile_axes staged;
+    union {
+        float f32[TILE_F32];
+        double f64[TILE_F64];
+    } coverage;                /* the share of a rim point's sample that is not `fill` */
+    const void *coordinate[3]; /* in the grid itself if possible, else in `staged` */
+    bool paired;               /* coordinate[0] has x and y in turn */
+    uint32_t edges, rims;      /* bit i is set if vector i is one */
+    tile_walk walk;
+} sample_tile;
+
+_Static_assert(TILE / LANES <= 32 && STRIP_POINTS % TILE == 0, "a tile fits `edges` and a strip");
+
+typedef union {
+    float f32[F32_LANES];
+    double f64[IS_SCALAR ? 1 : F32_LANES / 2];
+} edge_lanes;
+
+/* The padded taps of one vector of points, per axis. Truth values are 1 or 0. */
+typedef struct {
+    ptrdiff_t offset[3][4][F32_LANES]; /* always within the image */
+    edge_lanes present[3][4];          /* false where the tap is `fill` */
+    edge_lanes fraction[3];
+    edge_lanes moves[3];  /* false where the sample has no slope along the axis */
+    edge_lanes somewhere; /* false where every tap is `fill` */
+    bool roomy;           /* every tap may be overread */
+} sample_edge;
+
+/* Fills in the tile that tile->walk stands at. */
+typedef void locate_fn(const asz_sample_plan *plan, sample_tile *tile);
+/* Resolves the vector that starts at point `first`. False, with `edge` unset, if it is all `fill`.
+ */
+typedef bool resolve_fn(const asz_sample_plan *plan, const sample_tile *tile, int first,
+                        sample_edge *edge);
+
+locate_fn KERNEL_F32(asz_locate), KERNEL_F64(asz_locate);
+resolve_fn KERNEL_F32(asz_resolve), KERNEL_F64(asz_resolve);
+
+/* Steps to the next tile and locates it; false after the last. */
+INLINE bool next_tile(const asz_sample_plan *plan, sample_tile *tile) {
+    if (!walk_on(&tile->walk, &plan->points))
+        return false;
+    (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_locate) : KERNEL_F32(asz_locate))(plan, tile);
+    return true;
+}
+
+INLINE bool resolve_edge(const asz_sample_plan *plan, const sample_tile *tile, int first,
+                         sample_edge *edge) {
+    return (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_resolve)
+                                            : KERNEL_F32(asz_resolve))(plan, tile, first, edge);
+}
+
+INLINE bool is_edge(const sample_tile *tile, int point) {
+    return tile->edges >> ((unsigned)point / LANES) & 1;
+}
+
+/* Where the run of inner vectors that starts at `first` ends. */
+INLINE int inner_run_end(const sample_tile *tile, int first) {
+    const uint32_t later = tile->edges >> ((unsigned)first / LANES);
+    return later ? first + lowest_bit(later) * LANES : whole_vectors(tile->walk.count);
+}
+
+#endif

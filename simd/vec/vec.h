@@ -1,0 +1,157 @@
+/* The vector vocabulary: what every kernel is written in.
+ *
+ * A file that includes this is compiled once per instruction set (-DASZ_FOR_AVX2 and so on; scalar
+ * if none) and once per arithmetic type (-DASZ_REAL_BITS=32 or 64). scalar.h states the contract of
+ * each operation, and the other headers match it lane by lane.
+ *
+ *   real    float or double
+ *   vreal   LANES reals                    v_*
+ *   vmask   LANES truth values             m_*
+ *   vint    LANES 32-bit integers          vi_*   most of them in the f32 compilation alone
+ *   vlong   LANES 64-bit byte offsets      vl_* */
+#ifndef ASZ_VEC_VEC_H
+#define ASZ_VEC_VEC_H
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "core/compiler.h"
+
+#ifndef ASZ_REAL_BITS
+#define ASZ_REAL_BITS 32
+#endif
+#define REAL_IS_F64 (ASZ_REAL_BITS == 64)
+
+#if REAL_IS_F64
+typedef double real;
+#define REAL_DTYPE ASZ_F64
+#define REAL_NAME f64
+#define REAL_MATH(function) function
+#else
+typedef float real;
+#define REAL_DTYPE ASZ_F32
+#define REAL_NAME f32
+#define REAL_MATH(function) function##f
+#endif
+#define REAL_SIZE ((ptrdiff_t)sizeof(real))
+
+#if defined(ASZ_FOR_AVX512)
+#define ISA_NAME avx512
+#define F32_LANES 16
+#elif defined(ASZ_FOR_AVX2)
+#define ISA_NAME avx2
+#define F32_LANES 8
+#elif defined(ASZ_FOR_NEON)
+#define ISA_NAME neon
+#define F32_LANES 4
+#else
+#define ISA_NAME scalar
+#define F32_LANES 1
+#endif
+#define IS_SCALAR (F32_LANES == 1)
+
+#if IS_SCALAR || !REAL_IS_F64
+#define LANES F32_LANES
+#else
+#define LANES (F32_LANES / 2)
+#endif
+
+/* For buffers on the stack, so that no vector of them straddles a cache line. */
+#define VEC_ALIGNED _Alignas(IS_SCALAR ? 8 : 4 * F32_LANES)
+
+/* The name of this compilation's copy of a kernel, and of its siblings for a fixed type. */
+#define KERNEL(name) KERNEL_NAME(name, ISA_NAME, REAL_NAME)
+#define KERNEL_F32(name) KERNEL_NAME(name, ISA_NAME, f32)
+#define KERNEL_F64(name) KERNEL_NAME(name, ISA_NAME, f64)
+#define KERNEL_NAME(name, isa, type) KERNEL_JOIN(name, isa, type)
+#define KERNEL_JOIN(name, isa, type) name##_##isa##_##type
+
+/* The byte offsets that a gather reads from. They live in general registers, because plain loads
+ * and shuffles beat the gather instructions, and can fetch a run of neighbours at no extra cost. */
+typedef struct {
+    ptrdiff_t lane[LANES];
+} places;
+
+INLINE places places_load(const ptrdiff_t *offsets) {
+    places at;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] = offsets[i];
+    return at;
+}
+
+INLINE places places_add(places at, const ptrdiff_t *offsets) {
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] += offsets[i];
+    return at;
+}
+
+/* The same pointer, but of unknown origin to the compiler. That keeps it in one register as the
+ * base of a gather, where strength reduction would keep a pointer for each lane, and spill them. */
+INLINE const char *opaque(const char *pointer) {
+#if defined(__GNUC__) && !IS_SCALAR
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
+
+INLINE places places_every(ptrdiff_t step) {
+    places at;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] = i * step;
+    return at;
+}
+
+#if defined(ASZ_FOR_AVX512) && defined(ASZ_AVX512_STAND_IN)
+#include "vec/stand_in.h" /* from tests/ */
+#elif defined(ASZ_FOR_AVX512)
+#include "vec/avx512.h"
+#elif defined(ASZ_FOR_AVX2)
+#include "vec/avx2.h"
+#elif defined(ASZ_FOR_NEON)
+#include "vec/neon.h"
+#else
+#include "vec/scalar.h"
+#endif
+
+_Static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit pointers");
+
+#if !IS_SCALAR && !REAL_IS_F64
+/* The vector sets gather floats at any alignment, and leave their bits alone. */
+INLINE vint vi_gather(const char *base, places at) { return vi_bits(v_gather(base, at)); }
+
+INLINE void vi_gather2(const char *base, places at, vint out[2]) {
+    vreal words[2];
+    v_gather2(base, at, words);
+    out[0] = vi_bits(words[0]);
+    out[1] = vi_bits(words[1]);
+}
+#endif
+
+INLINE vreal v_zero(void) { return v_set(0); }
+
+INLINE bool m_all(vmask m) { return m_bits(m) == (1U << LANES) - 1; }
+INLINE bool m_any(vmask m) { return m_bits(m) != 0; }
+
+/* 0, 1, 2, ... */
+INLINE vreal v_iota(void) {
+    static const real counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return v_load(counting);
+}
+
+/* For an x that is not NaN. */
+INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low), high); }
+
+/* x where the mask is true, else 0. */
+INLINE vreal v_keep(vmask m, vreal x) { return v_select(m, x, v_zero()); }
+
+/* `count` rounded up to whole vectors. */
+INLINE int whole_vectors(int count) { return (count + LANES - 1) / LANES * LANES; }
+
+#endif

@@ -1,0 +1,141 @@
+"""Compiles src/ once and simd/ per instruction set, and makes and installs the libraries."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from SCons.Environment import Environment
+
+from .options import DTYPES, Settings
+from .toolchain import ISA_FLAGS, Found
+
+# Raised whenever a public struct grows.
+SONAME_VERSION = 0
+
+# These do f64 arithmetic on other dtypes too, so dtypes= never drops their f64 copies.
+ALWAYS_F64 = {"copy/copy", "copy/rows", "sample/locate", "sample/affine", "sample/affine_backward"}
+
+LIBRARY_FLAGS = [
+    "-fvisibility=hidden",
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+]
+# Kernels choose their own vectors. Left to itself, the compiler would move gather offsets into
+# vector registers and back.
+KERNEL_FLAGS = ["-fno-tree-vectorize", "-fno-tree-slp-vectorize"]
+
+Node = Any
+
+
+@dataclass(frozen=True)
+class Library:
+    """The built library, and how to compile more code in its manner."""
+
+    env: Environment
+    static: Node
+    shared: Node
+    portable_objects: dict[str, Node]
+    kernel_objects: dict[str, list[Node]]  # by instruction set
+    link_flags: list[str]  # what a program needs if it uses the adapters
+
+
+def version() -> str:
+    header = Path("include/anysize/status.h").read_text()
+    return str(re.findall(r'#define ASZ_VERSION "(.*)"', header)[0])
+
+
+def _sources(env: Environment, folder: str) -> list[str]:
+    root = Path(env.Dir(f"#{folder}").abspath)
+    return sorted(str(path.relative_to(root).with_suffix("")) for path in root.glob("*/*.c"))
+
+
+def kernel_env(env: Environment, isa: str, bits: int, stand_in: bool = False) -> Environment:
+    """The environment for one copy of a file that includes vec/vec.h."""
+    copy = env.Clone()
+    copy.Append(CPPDEFINES=[f"ASZ_FOR_{isa.upper()}", f"ASZ_REAL_BITS={bits}"], CFLAGS=KERNEL_FLAGS)
+    if stand_in:
+        copy.Append(CPPDEFINES=["ASZ_AVX512_STAND_IN", "ASZ_NO_SPECIALISE"], CPPPATH=["#tests"])
+    else:
+        copy.Append(CFLAGS=ISA_FLAGS[isa])
+    return copy
+
+
+def kernels(env: Environment, settings: Settings, isa: str, stand_in: bool = False) -> list[Node]:
+    """All of simd/ for one instruction set. Names are unique, since an archive has no folders."""
+    objects = []
+    for bits in (32, 64):
+        copy = kernel_env(env, isa, bits, stand_in)
+        for name in _sources(env, "simd"):
+            if bits == 32 or "f64" in settings.dtypes or name in ALWAYS_F64:
+                stem = f"{name.replace('/', '_')}_{'stand_in' if stand_in else isa}_f{bits}"
+                objects += copy.Object(f"{settings.directory}/simd/{stem}.o", f"#simd/{name}.c")
+    return objects
+
+
+def _library_env(base: Environment, settings: Settings, found: Found) -> Environment:
+    env = base.Clone()
+    dtypes = sum(2 << DTYPES.index(dtype) for dtype in set(settings.dtypes))
+    env.Append(
+        CPPPATH=["#src", "#simd"],
+        CPPDEFINES=[f"ASZ_WITH_{isa.upper()}=1" for isa in found.isas[1:]],
+        CFLAGS=LIBRARY_FLAGS,
+    )
+    env.Append(CPPDEFINES=[f"ASZ_DTYPES={dtypes:#x}"])
+    if found.hosted:
+        env.Append(CFLAGS=["-fPIC"])
+    if settings.sanitize:
+        env.Append(CPPDEFINES=["ASZ_NO_SPECIALISE"])
+    return env
+
+
+def _install(env: Environment, settings: Settings, lib: Library) -> None:
+    root = settings.destdir + settings.prefix
+    values = {
+        "@PREFIX@": settings.prefix,
+        "@VERSION@": version(),
+        "@PRIVATE_LIBS@": " ".join(lib.link_flags),
+    }
+    installed = env.Install(f"{root}/include/anysize", env.Glob("#include/anysize/*.h"))
+    installed += env.Install(f"{root}/lib", lib.static)
+    if lib.shared:
+        installed += env.InstallVersionedLib(f"{root}/lib", lib.shared)
+    for folder, name in (
+        ("pkgconfig", "anysize.pc"),
+        ("cmake/anysize", "anysize-config.cmake"),
+        ("cmake/anysize", "anysize-config-version.cmake"),
+    ):
+        target = f"{root}/lib/{folder}/{name}"
+        installed += env.Substfile(target, f"#packaging/{name}.in", SUBST_DICT=values)
+    env.Alias("install", installed)
+
+
+def build(base: Environment, settings: Settings, found: Found) -> Library:
+    env = _library_env(base, settings, found)
+    openmp = ["-fopenmp"] if found.openmp else []
+    adapter_flags = {"adapters/openmp": openmp}
+    portable = {
+        name: env.Object(
+            f"{settings.directory}/src/{name.replace('/', '_')}.o",
+            f"#src/{name}.c",
+            CFLAGS=[*env["CFLAGS"], *adapter_flags.get(name, [])],
+        )
+        for name in _sources(env, "src")
+    }
+    by_isa = {isa: kernels(env, settings, isa) for isa in found.isas}
+    objects = [*portable.values(), *by_isa.values()]
+
+    target = f"{settings.directory}/lib/anysize"
+    shared = []
+    if found.hosted:
+        shared = env.SharedLibrary(
+            target,
+            objects,
+            SHLIBVERSION=f"{SONAME_VERSION}.{version().split('.', 1)[1]}",
+            _LIBFLAGS=[*openmp, "-lm"],
+        )
+    lib = Library(env, env.StaticLibrary(target, objects), shared, portable, by_isa, openmp)
+    _install(env, settings, lib)
+    return lib

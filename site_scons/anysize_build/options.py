@@ -1,0 +1,127 @@
+"""The options of the build, and the text of `scons -h`."""
+
+import os
+import shlex
+from dataclasses import dataclass
+
+from SCons.Errors import UserError
+
+# In the order of asz_dtype, which starts at 1.
+DTYPES = "f32 f64 f16 bf16 bool u8 i8 u16 i16 i32 i64 c64 c128".split()
+ISAS = ["scalar", "avx2", "avx512", "neon"]
+
+TARGETS = """\
+Targets:
+  (none)     build/lib/libanysize.a and .so
+  test       build and run the tests and the examples
+  demo       undistort a test chart, or image=FILE
+  perf       time each kernel on each instruction set
+  peers      time anysize beside PyTorch, OpenCV, ONNX Runtime and others
+  parity     compare results with PyTorch and OpenCV
+  lint       clang-format, clang-tidy, ruff and mypy
+  install    headers, libraries, pkg-config and CMake files, under prefix=
+"""
+
+# name: (default, meaning)
+OPTIONS = {
+    "isas": ("auto", f"instruction sets, from {','.join(ISAS)}; scalar is always built"),
+    "dtypes": ("all", f"dtypes to keep, from {','.join(DTYPES)}"),
+    "openmp": ("auto", "the OpenMP thread pool: auto, yes or no"),
+    "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu"),
+    "sanitize": ("", "sanitizers, such as address,undefined"),
+    "werror": ("no", "warnings are errors: yes or no"),
+    "CC": ("", "the C compiler; by default $CC, or the target's"),
+    "AR": ("", "the archiver; by default $AR, or the target's"),
+    "CFLAGS": ("", "more compiler flags, which override the build's own; by default $CFLAGS"),
+    "LDFLAGS": ("", "more linker flags; by default $LDFLAGS"),
+    "build": ("", "the build folder; by default build, or one in it for target= and sanitize="),
+    "prefix": ("/usr/local", "install: where to"),
+    "DESTDIR": ("", "install: a staging root to put before the prefix"),
+    "image": ("", "demo: a PNG or JPEG file"),
+    "filter": ("", "test, perf, peers, parity: run only the names that contain this"),
+    "json": ("", "perf, peers: also write the results to this file"),
+    "verbose": ("no", "print whole commands: yes or no"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked for."""
+
+    isas: list[str] | None  # None: all that the compiler can build
+    dtypes: list[str]
+    openmp: str
+    target: str  # empty for the machine itself
+    sanitize: str
+    werror: bool
+    cc: str
+    ar: str
+    cflags: list[str]
+    ldflags: list[str]
+    directory: str
+    prefix: str
+    destdir: str
+    image: str | None
+    filter: str
+    json: str
+    verbose: bool
+
+
+def default_jobs() -> int:
+    return os.cpu_count() or 1
+
+
+def _choice(name: str, value: str, allowed: list[str]) -> str:
+    if value not in allowed:
+        raise UserError(f"{name}={value}: choose from {', '.join(allowed)}")
+    return value
+
+
+def _help() -> str:
+    lines = [TARGETS, "Options, as name=value:"]
+    for name, (default, meaning) in OPTIONS.items():
+        lines.append(f"  {name:<10} {meaning}" + (f" [{default}]" if default else ""))
+    return "\n".join(lines) + "\n"
+
+
+def read(arguments: dict[str, str]) -> tuple[Settings, str]:
+    """Checks the command line's options; returns them and the help text."""
+    for name in arguments.keys() - OPTIONS.keys():
+        raise UserError(f"unknown option {name}=; `scons -h` lists them")
+    given = {name: default for name, (default, _) in OPTIONS.items()} | dict(arguments)
+
+    def choice(name: str, *allowed: str) -> str:
+        return _choice(name, given[name], list(allowed))
+
+    def several(name: str, allowed: list[str]) -> list[str]:
+        return [_choice(name, value, allowed) for value in given[name].split(",")]
+
+    target = "" if given["target"] == "native" else given["target"]
+
+    def tool(name: str, native: str, cross: str) -> str:
+        return given[name] or (f"{target}-{cross}" if target else os.environ.get(name) or native)
+
+    def flags(name: str) -> list[str]:
+        return shlex.split(arguments.get(name, os.environ.get(name, "")))
+
+    variant = "-".join(filter(None, [target, given["sanitize"].replace(",", "-")]))
+    settings = Settings(
+        isas=None if given["isas"] == "auto" else several("isas", ISAS),
+        dtypes=DTYPES if given["dtypes"] == "all" else several("dtypes", DTYPES),
+        openmp=choice("openmp", "auto", "yes", "no"),
+        target=target,
+        sanitize=given["sanitize"],
+        werror=choice("werror", "yes", "no") == "yes",
+        cc=tool("CC", "cc", "gcc"),
+        ar=tool("AR", "ar", "ar"),
+        cflags=flags("CFLAGS"),
+        ldflags=flags("LDFLAGS"),
+        directory=os.path.abspath(given["build"] or os.path.join("build", variant)),
+        prefix=os.path.abspath(os.path.expanduser(given["prefix"])),
+        destdir=given["DESTDIR"],
+        image=arguments.get("image"),
+        filter=given["filter"],
+        json=given["json"],
+        verbose=choice("verbose", "yes", "no") == "yes",
+    )
+    return settings, _help()

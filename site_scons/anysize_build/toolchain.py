@@ -1,0 +1,146 @@
+"""Finds out what the compiler and the machine have, and sets the flags."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from SCons.Environment import Environment
+from SCons.Errors import UserError
+
+from .options import Settings
+
+WARNINGS = (
+    "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wvla -Wundef "
+    "-Wstrict-prototypes -Wmissing-prototypes"
+).split()
+
+AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mpopcnt"]
+ISA_FLAGS = {
+    "scalar": [],
+    "avx2": AVX2_FLAGS,
+    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"],
+    "neon": [],
+}
+ISA_CONDITIONS = {
+    "avx2": "defined(__x86_64__) && defined(__AVX2__)",
+    "avx512": "defined(__x86_64__) && defined(__AVX512VL__)",
+    "neon": "defined(__AARCH64EL__) && defined(__ARM_NEON)",
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the build will have."""
+
+    compiler: str
+    machine: str
+    isas: list[str]
+    openmp: bool
+    emulator: list[str]  # what runs the target's programs here; empty if they run natively
+
+    @property
+    def hosted(self) -> bool:
+        """Whether the target has an operating system, and so shared libraries."""
+        return "-none-" not in self.machine and not self.machine.endswith("-elf")
+
+    def summary(self) -> str:
+        return (
+            f"anysize: {self.compiler} for {self.machine}; {', '.join(self.isas)}; "
+            f"OpenMP {'yes' if self.openmp else 'no'}"
+        )
+
+
+def _compiler(settings: Settings) -> list[str]:
+    return [*shlex.split(settings.cc), *settings.cflags]
+
+
+def _builds(settings: Settings, source: str, flags: list[str]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*_compiler(settings), "-x", "c", "-", "-o", f"{folder}/probe", *flags]
+        done = subprocess.run(command, input=source.encode(), capture_output=True, check=False)
+        return done.returncode == 0
+
+
+def _can_build_isa(settings: Settings, isa: str) -> bool:
+    condition = f"__SIZEOF_POINTER__ == 8 && {ISA_CONDITIONS[isa]}"
+    return _builds(settings, f"#if !({condition})\n#error\n#endif", ["-E", *ISA_FLAGS[isa]])
+
+
+def _isas(settings: Settings) -> list[str]:
+    wanted = [isa for isa in ISA_CONDITIONS if settings.isas is None or isa in settings.isas]
+    possible = [isa for isa in wanted if _can_build_isa(settings, isa)]
+    if settings.isas is not None and possible != wanted:
+        missing = ", ".join(isa for isa in wanted if isa not in possible)
+        raise UserError(f"isas=: {settings.cc} cannot build {missing}")
+    return ["scalar", *possible]
+
+
+def _optional(name: str, wish: str, present: bool) -> bool:
+    if wish == "yes" and not present:
+        raise UserError(f"{name}=yes, but it was not found")
+    return wish != "no" and present
+
+
+def pkg_config(*arguments: str) -> list[str] | None:
+    """What pkg-config answers, or None if it or the package is missing."""
+    if not shutil.which("pkg-config"):
+        return None
+    done = subprocess.run(["pkg-config", *arguments], capture_output=True, text=True, check=False)
+    return shlex.split(done.stdout) if done.returncode == 0 else None
+
+
+def host_has_avx512() -> bool:
+    try:
+        with open("/proc/cpuinfo") as cpuinfo:
+            words = set(cpuinfo.read().split())
+    except OSError:
+        return False
+    return {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= words
+
+
+def _probe(settings: Settings) -> Found:
+    if not shutil.which(shlex.split(settings.cc)[0]):
+        raise UserError(f"the C compiler {settings.cc} was not found")
+    machine = subprocess.run(
+        [*_compiler(settings), "-dumpmachine"], capture_output=True, text=True, check=False
+    ).stdout.strip()
+    uses_openmp = "#include <omp.h>\nint main(void) { return omp_get_max_threads(); }"
+    return Found(
+        compiler=settings.cc,
+        machine=machine,
+        isas=_isas(settings),
+        openmp=_optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
+        emulator=[f"qemu-{settings.target.split('-')[0]}"] if settings.target else [],
+    )
+
+
+def configure(settings: Settings) -> tuple[Environment, Found]:
+    """The environment that all C code of the project is built in."""
+    found = _probe(settings)
+    env = Environment(tools=["gcc", "gnulink", "ar", "install", "textfile"], ENV=dict(os.environ))
+    sanitize = []
+    if settings.sanitize:
+        sanitize = [f"-fsanitize={settings.sanitize}", "-fno-sanitize-recover=all"]
+    env.Replace(
+        CC=settings.cc,
+        LINK=settings.cc,
+        AR=settings.ar,
+        ARFLAGS=["rcs"],
+        RANLIBCOM="",
+        CPPPATH=["#include"],
+        # Fused multiply-adds would let instruction sets disagree on a pixel position.
+        CFLAGS=["-std=c11", "-O1" if sanitize else "-O2", "-ffp-contract=off", *WARNINGS],
+        CCFLAGS=[*sanitize, *(["-g"] if sanitize else []), *settings.cflags],
+        LINKFLAGS=[*sanitize, *settings.cflags, *settings.ldflags],
+        LIBS=["m"],
+        STATIC_AND_SHARED_OBJECTS_ARE_THE_SAME=True,
+    )
+    if settings.werror:
+        env.Append(CFLAGS=["-Werror"])
+    if not settings.verbose:
+        for step in ("CC", "SHCC", "AR", "LINK", "SHLINK"):
+            env[f"{step}COMSTR"] = f"  {step.removeprefix('SH'):<5}$TARGET"
+    return env, found

@@ -1,0 +1,37 @@
+/* What the library asks of a compiler beyond C11, each with a portable fallback. */
+#ifndef ASZ_CORE_COMPILER_H
+#define ASZ_CORE_COMPILER_H
+
+#include <stdint.h>
+
+/* Kernels are specialised by calling INLINE functions with constant arguments. A build for size
+ * leaves the choice to the compiler, and so keeps one general copy. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && \
+    !defined(ASZ_NO_SPECIALISE)
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLL /* Clang unrolls constant loops unasked, and warns when told to unroll others. */
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+#else
+#define INLINE static inline
+#define UNROLL
+#endif
+
+/* NOINLINE keeps a large frame off the stack until it is needed. PREFETCH takes any byte offset,
+ * even one that leaves the object. */
+#ifdef __GNUC__
+#define NOINLINE __attribute__((noinline))
+#define PREFETCH(base, offset) \
+    __builtin_prefetch((const void *)((uintptr_t)(base) + (uintptr_t)(offset)))
+#define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first), cold))
+#else
+#define NOINLINE
+#define PREFETCH(base, offset) ((void)(base), (void)(offset))
+#define PRINTF_LIKE(pattern, first)
+#endif
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#endif

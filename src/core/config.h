@@ -1,0 +1,25 @@
+/* The build's choices. With nothing defined, the library is scalar and has every dtype. */
+#ifndef ASZ_CORE_CONFIG_H
+#define ASZ_CORE_CONFIG_H
+
+#ifndef ASZ_WITH_AVX2
+#define ASZ_WITH_AVX2 0
+#endif
+#ifndef ASZ_WITH_AVX512
+#define ASZ_WITH_AVX512 0
+#endif
+#ifndef ASZ_WITH_NEON
+#define ASZ_WITH_NEON 0
+#endif
+
+/* Bit d is set if the build has asz_dtype d. */
+#ifndef ASZ_DTYPES
+#define ASZ_DTYPES 0x3ffe
+#endif
+#define ASZ_WITH_F64 ((ASZ_DTYPES >> 2) & 1)
+
+/* The deepest that a call may go, in bytes. The tests measure it. */
+#define ASZ_STACK_SCALAR 4096
+#define ASZ_STACK_SIMD 16384
+
+#endif

@@ -1,0 +1,40 @@
+#include "core/parallel.h"
+
+#include "core/arith.h"
+
+enum {
+    /* About ten microseconds: less is not worth waking a thread for. */
+    TASK_WORK = 1 << 16,
+    /* Spare tasks let a pool even out slow threads. */
+    TASKS_PER_THREAD = 4
+};
+
+typedef struct {
+    asz_range_fn *run;
+    const void *job;
+    int64_t share, longer; /* every task has `share` items, and the first `longer` one more */
+} split;
+
+static void run_task(void *argument, int64_t task) {
+    const split *s = argument;
+    const int64_t begin = task * s->share + min64(task, s->longer);
+    s->run(s->job, begin, begin + s->share + (task < s->longer));
+}
+
+int asz_useful_threads(const asz_threads *threads, int64_t work) {
+    return (int)max64(min64(threads->count, work / TASK_WORK), 1);
+}
+
+void asz_parallel(const asz_threads *threads, int64_t items, int64_t work, asz_range_fn *run,
+                  const void *job) {
+    const int64_t useful = min64(asz_useful_threads(threads, work), items);
+    if (useful < 2) {
+        if (items > 0)
+            run(job, 0, items);
+        return;
+    }
+    const int64_t rounds = min64(min64(items, work / TASK_WORK) / useful, TASKS_PER_THREAD);
+    const int64_t tasks = useful * rounds;
+    split s = {run, job, items / tasks, items % tasks};
+    threads->parallel_for(threads->pool, tasks, run_task, &s);
+}

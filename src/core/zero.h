@@ -1,0 +1,9 @@
+#ifndef ASZ_CORE_ZERO_H
+#define ASZ_CORE_ZERO_H
+
+#include "core/call.h"
+
+/* Sets every element of a checked output to zero. A NULL or empty one is left alone. */
+void asz_zero(const asz_call *call, const asz_tensor *t);
+
+#endif

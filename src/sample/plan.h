@@ -1,0 +1,116 @@
+/* The plans of the sampling operators. Axes are numbered x, y, z: the reverse of a tensor's order.
+ * In 2D, z has size 1. */
+#ifndef ASZ_SAMPLE_PLAN_H
+#define ASZ_SAMPLE_PLAN_H
+
+#include <anysize/sample.h>
+
+#include "core/arith.h"
+#include "core/dispatch.h"
+#include "core/number.h"
+#include "core/parallel.h"
+
+enum {
+    /* An item of a job is a strip: up to this many consecutive points of one output row. */
+    STRIP_POINTS = 256,
+    /* The longest axis on which f32 positions are precise enough. */
+    F32_AXIS_LIMIT = 65536
+};
+
+/* A tensor as batch, channels and up to three axes, with strides in bytes. A shared batch has
+ * stride 0. A grid's channels are its coordinates. A transform's rows are its channels, and its
+ * columns its x axis. */
+typedef struct asz_field {
+    char *data; /* NULL for an optional tensor that is absent */
+    asz_dtype dtype;
+    ptrdiff_t batch, channel, axis[3];
+} asz_field;
+
+/* The output's points, and where their coordinates come from. */
+typedef struct asz_points {
+    int dims;
+    int64_t batch, extent[3]; /* axes that can be walked as one are merged into x */
+    enum { POINTS_GRID, POINTS_AFFINE, POINTS_HOMOGRAPHY } source;
+    asz_field map; /* the grid or the transform */
+    asz_coordinates coordinates;
+    bool align_corners;
+    bool f64; /* the arithmetic of coordinates and positions */
+} asz_points;
+
+/* One axis of the image, in the arithmetic of positions. */
+typedef struct asz_axis {
+    asz_number shift, scale, bias;      /* position = (coordinate + shift) * scale + bias */
+    asz_number last;                    /* the highest index */
+    asz_number inner_first, inner_last; /* the indices that a tap may read with no further care */
+} asz_axis;
+
+typedef enum asz_fetch {
+    FETCH_ROWS,    /* the taps along x are neighbours in memory */
+    FETCH_PIXELS,  /* the channels are */
+    FETCH_ELEMENTS /* neither */
+} asz_fetch;
+
+/* The width of the lanes in which offsets into one image plane are computed. */
+typedef enum asz_lanes { LANES_AS_NEEDED, LANES_WIDE } asz_lanes;
+
+typedef struct asz_sample_plan {
+    asz_points points;
+    asz_field image;   /* what positions point into: the input, or its gradient */
+    asz_field samples; /* the output, or its gradient */
+    asz_field scale, bias;
+    int64_t channels;
+    asz_axis axis[3];
+    int taps; /* on each axis: 1, 2 or 4 */
+    asz_padding padding;
+    asz_fetch fetch;
+    bool overreads; /* fetches read a few bytes past their element, where there is room */
+    bool rims;      /* points outside may be moved inside, where that gives the same sample */
+    bool wide;      /* offsets need 64-bit lanes */
+    bool f64;       /* the arithmetic of samples */
+    asz_number fill;
+    /* What to prefetch, as a wrapping offset from a point's first tap. Later points mostly lie
+     * beside earlier ones, so the row past its taps is soon needed; and a warp crosses rows at a
+     * slant, which hardware prefetchers cannot follow. */
+    size_t next_row;
+} asz_sample_plan;
+
+/* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */
+typedef struct asz_grad_grid_plan {
+    const asz_sample_plan *sample;
+    asz_field grad_grid;
+    int64_t repeats;
+} asz_grad_grid_plan;
+
+/* An item is one part of one image of grad_input, which starts as zeros: a range of its channels,
+ * or a band of its planes. It visits every point that samples that image, in order, and adds only
+ * what it owns. So the order of each sum is the same however the image is parted. */
+typedef struct asz_grad_input_plan {
+    const asz_sample_plan *sample;
+    int64_t repeats; /* entries of the batch that sample each image */
+    int parts;
+    bool banded;
+    ptrdiff_t lowest, span; /* of the offsets in a plane */
+} asz_grad_input_plan;
+
+/* An item is one strip of the grid. */
+typedef struct asz_affine_plan {
+    asz_points points;
+    asz_field grid;
+} asz_affine_plan;
+
+/* Sums strips [begin, end) of grad_grid, all of one batch entry, into a gradient of theta. */
+typedef void asz_affine_sum_fn(const asz_affine_plan *plan, int64_t begin, int64_t end,
+                               double sum[3][4]);
+
+/* How many strips one batch entry has. */
+static inline int64_t strips_per_image(const asz_points *points) {
+    return ceil_div(points->extent[0], STRIP_POINTS) * points->extent[1] * points->extent[2];
+}
+
+DECLARE_KERNEL(asz_range_fn, asz_sample_strips);
+DECLARE_KERNEL(asz_range_fn, asz_grad_grid_strips);
+DECLARE_KERNEL(asz_range_fn, asz_grad_input_parts);
+DECLARE_KERNEL(asz_range_fn, asz_affine_strips);
+DECLARE_KERNEL(asz_affine_sum_fn, asz_affine_sum);
+
+#endif

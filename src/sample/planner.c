@@ -1,0 +1,160 @@
+#include "sample/planner.h"
+
+static asz_field field_of(const asz_tensor *t, int channel_dim, int x_dim, int axes) {
+    asz_field field = {t->data, t->dtype, byte_stride(t, 0), byte_stride(t, channel_dim), {0}};
+    for (int a = 0; a < axes; a++)
+        field.axis[a] = byte_stride(t, x_dim - a);
+    return field;
+}
+
+asz_field asz_image_field(const asz_tensor *t) { return field_of(t, 1, t->ndim - 1, t->ndim - 2); }
+asz_field asz_grid_field(const asz_tensor *t) {
+    return field_of(t, t->ndim - 1, t->ndim - 2, t->ndim - 2);
+}
+asz_field asz_transform_field(const asz_tensor *t) { return field_of(t, 1, 2, 1); }
+
+static asz_field per_channel_field(const asz_tensor *t) {
+    return t ? field_of(t, 0, 0, 0) : (asz_field){0};
+}
+
+static bool has_long_axis(int dims, const int64_t *sizes) {
+    bool found = false;
+    for (int d = 0; d < dims; d++)
+        found = found || sizes[d] > F32_AXIS_LIMIT;
+    return found;
+}
+
+void asz_plan_extents(asz_points *points, int dims, const int64_t *sizes, bool indices_matter) {
+    points->dims = dims;
+    for (int a = 0; a < 3; a++)
+        points->extent[a] = a < dims ? sizes[dims - 1 - a] : 1;
+    points->f64 = points->f64 || (indices_matter && has_long_axis(dims, sizes));
+}
+
+/* Folds y, then z, into x for as long as every field walks them as one, so that short rows still
+ * make full tiles. */
+static void merge_axes(asz_points *points, asz_field *const *fields, int count) {
+    int64_t *extent = points->extent;
+    for (int a = 1; a < points->dims; a++) {
+        for (int i = 0; i < count && extent[0] > 1 && extent[a] > 1; i++) {
+            int64_t next;
+            if (!mul_fits(extent[0], fields[i]->axis[0], &next) || next != fields[i]->axis[a])
+                return;
+        }
+        for (int i = 0; i < count && extent[0] == 1; i++)
+            fields[i]->axis[0] = fields[i]->axis[a];
+        extent[0] *= extent[a];
+        extent[a] = 1;
+    }
+}
+
+void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
+                      const asz_sample_options *options, asz_field *grad_grid) {
+    const asz_tensor *out = operands[SAMPLE_OUT].view, *input = operands[SAMPLE_INPUT].view,
+                     *map = operands[SAMPLE_MAP].view;
+    const int dims = input->ndim - 2;
+    const bool is_grid = map->ndim > 3;
+    const bool indices_matter = !is_grid || options->coordinates == ASZ_COORDS_FLOW;
+
+    plan->samples = asz_image_field(out);
+    plan->scale = per_channel_field(options->scale);
+    plan->bias = per_channel_field(options->bias);
+    plan->channels = input->shape[1];
+    plan->taps = options->interpolation == ASZ_INTERP_NEAREST  ? 1
+                 : options->interpolation == ASZ_INTERP_LINEAR ? 2
+                                                               : 4;
+    plan->padding = options->padding;
+    plan->f64 = input->dtype == ASZ_F64;
+    plan->fill = number_of(options->fill, plan->f64);
+
+    asz_points *points = &plan->points;
+    points->batch = out->shape[0];
+    points->source = is_grid                 ? POINTS_GRID
+                     : map->shape[1] == dims ? POINTS_AFFINE
+                                             : POINTS_HOMOGRAPHY;
+    points->map = is_grid ? asz_grid_field(map) : asz_transform_field(map);
+    points->coordinates = options->coordinates;
+    points->align_corners = options->align_corners;
+    points->f64 = plan->f64 || map->dtype == ASZ_F64 || has_long_axis(dims, &input->shape[2]);
+    asz_plan_extents(points, dims, &out->shape[2], indices_matter);
+    if (!indices_matter)
+        merge_axes(points, (asz_field *[]){&plan->samples, &points->map, grad_grid},
+                   grad_grid ? 3 : 2);
+}
+
+/* An index as a double that is never above it, so that no rounding leads outside the image. */
+static double index_at_most(int64_t index) {
+    return (double)(index >> 53 > 0 ? index & ~INT64_C(0x3ff) : index);
+}
+
+static asz_axis plan_axis(const asz_points *points, int64_t size) {
+    const bool normalized = points->coordinates == ASZ_COORDS_NORMALIZED, f64 = points->f64;
+    const asz_number last = number_of(index_at_most(size - 1), f64);
+    return (asz_axis){
+        .shift = number_of(normalized ? 1 : 0, f64),
+        .scale = number_of(normalized ? 0.5 * (double)(size - points->align_corners) : 1, f64),
+        .bias = number_of(normalized && !points->align_corners ? -0.5 : 0, f64),
+        .last = last,
+        .inner_first = number_of(0, f64),
+        .inner_last = last,
+    };
+}
+
+static bool is_little_endian(void) {
+    const uint16_t one = 1;
+    return *(const unsigned char *)&one == 1;
+}
+
+/* A fetch may read up to four elements from its address. That stays within the view everywhere but
+ * in the last row or so before its highest byte; points there take the exact path. */
+static void reserve_room(asz_sample_plan *plan, const asz_tensor *image) {
+    const ptrdiff_t *stride = plan->image.axis;
+    int outer = 0;
+    for (int a = 1; a < plan->points.dims; a++)
+        if (magnitude(stride[a]) > magnitude(stride[outer]))
+            outer = a;
+    const int64_t size = image->shape[image->ndim - 1 - outer];
+    const int64_t reach = 4 * (int64_t)dtype_size(image->dtype),
+                  step = (int64_t)magnitude(stride[outer]);
+    const int64_t tight = step == 0 || !is_little_endian() ? size
+                          : step >= reach                  ? 1
+                                                           : ceil_div(reach, step);
+    if (stride[outer] < 0)
+        plan->axis[outer].inner_first = number_of((double)tight, plan->points.f64);
+    else
+        plan->axis[outer].inner_last = number_of(index_at_most(size - 1 - tight), plan->points.f64);
+}
+
+void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward, asz_lanes lanes) {
+    plan->image = asz_image_field(image);
+    plan->wide = lanes == LANES_WIDE;
+    uint64_t span = 0;
+    for (int a = 0; a < plan->points.dims; a++) {
+        const int64_t size = image->shape[image->ndim - 1 - a];
+        plan->axis[a] = plan_axis(&plan->points, size);
+        span += (uint64_t)(size - 1) * magnitude(plan->image.axis[a]);
+        plan->wide = plan->wide || span > INT32_MAX || size > INT32_MAX;
+    }
+
+    plan->next_row = (size_t)(plan->taps + 1) * (size_t)plan->image.axis[1] +
+                     (size_t)(plan->taps - 1) * (size_t)plan->image.axis[2];
+
+    const int element = dtype_size(image->dtype);
+    if (plan->image.channel == element && plan->image.axis[0] != element)
+        plan->fetch = FETCH_PIXELS;
+    else
+        plan->fetch =
+            plan->image.axis[0] == element || plan->taps == 1 ? FETCH_ROWS : FETCH_ELEMENTS;
+    plan->rims = forward && (plan->taps == 1 || (plan->taps == 2 && plan->padding != ASZ_PAD_WRAP));
+    plan->overreads =
+        forward && (element < 4 || (plan->fetch == FETCH_PIXELS && plan->channels % 4 != 0));
+    if (plan->overreads)
+        reserve_room(plan, image);
+}
+
+int64_t asz_sample_work(const asz_sample_plan *plan) {
+    const asz_points *points = &plan->points;
+    const int64_t count = points->batch * points->extent[0] * points->extent[1] * points->extent[2];
+    const int taps = plan->taps * plan->taps * (points->dims == 3 ? plan->taps : 1);
+    return mul_saturated(count, mul_saturated(min64(plan->channels, INT32_MAX) + 2, taps));
+}

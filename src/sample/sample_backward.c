@@ -1,0 +1,96 @@
+/* asz_grid_sample_backward: one pass over the points for each gradient. */
+#include "core/zero.h"
+#include "sample/planner.h"
+
+static asz_range_fn *const grad_grid_kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_grad_grid_strips);
+static asz_range_fn *const grad_input_kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_grad_input_parts);
+
+enum { GRAD_INPUT = SAMPLE_OPERANDS, GRAD_GRID, BACKWARD_OPERANDS };
+
+static asz_status check_backward(const asz_call *call, const asz_operand *operands,
+                                 const asz_sample_options *options) {
+    const asz_operand *input = &operands[SAMPLE_INPUT], *grid = &operands[SAMPLE_MAP];
+    TRY(asz_check_alike(call, operands, SAMPLE_MAP + 1, input));
+    TRY(asz_check_alike(call, &operands[GRAD_INPUT], 2, input));
+    TRY(asz_check_grid_call(call, operands, options));
+    TRY(asz_check_shape(call, &operands[GRAD_INPUT], input->view->ndim, input->view->shape));
+    TRY(asz_check_shape(call, &operands[GRAD_GRID], grid->view->ndim, grid->view->shape));
+    return asz_check_overlap(call, operands, BACKWARD_OPERANDS);
+}
+
+/* Images are parted only when there are too few to keep the threads evenly busy. Ranges of
+ * channels waste nothing but the positions; bands also pass over the points that miss them. */
+static void add_grad_input(const asz_call *call, const asz_sample_plan *plan,
+                           const asz_tensor *grad_input) {
+    const int64_t images = grad_input->shape[0], work = mul_saturated(asz_sample_work(plan), 4);
+    const int64_t threads = asz_useful_threads(&call->context->threads, work);
+    asz_grad_input_plan job = {.sample = plan, .repeats = plan->points.batch / images, .span = 1};
+    job.parts = images % threads == 0 || images >= 4 * threads ? 1 : (int)threads;
+    job.banded = job.parts > 1 && (plan->fetch == FETCH_PIXELS ||
+                                   (plan->channels % threads != 0 && plan->channels < 4 * threads));
+    for (int a = 0; a < plan->points.dims; a++) {
+        const ptrdiff_t reach =
+            (ptrdiff_t)((grad_input->shape[grad_input->ndim - 1 - a] - 1) * plan->image.axis[a]);
+        job.lowest += reach < 0 ? reach : 0;
+        job.span += reach < 0 ? -reach : reach;
+    }
+    asz_parallel(&call->context->threads, images * job.parts, work,
+                 grad_input_kernels[call->isa][plan->f64], &job);
+}
+
+asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
+                                       const asz_tensor *grad_input, const asz_tensor *grad_grid,
+                                       const asz_tensor *grad_out, const asz_tensor *input,
+                                       const asz_tensor *grid, const asz_sample_options *options) {
+    options = options_or_defaults(options);
+    asz_operand operands[BACKWARD_OPERANDS] = {
+        OPERAND("grad_out", grad_out, ROLE_INPUT, DTYPES_ARITHMETIC),
+        OPERAND("input", input, ROLE_INPUT, DTYPES_ARITHMETIC),
+        OPERAND("grid", grid, ROLE_INPUT, DTYPES_ARITHMETIC),
+        OPERAND("scale", options->scale, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
+        OPERAND("bias", options->bias, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
+        OPERAND("grad_input", grad_input, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_ARITHMETIC),
+        OPERAND("grad_grid", grad_grid, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_ARITHMETIC),
+    };
+    asz_call call;
+    TRY(asz_begin_call(&call, "grid_sample_backward", ctx, operands, BACKWARD_OPERANDS));
+    TRY(check_backward(&call, operands, options));
+
+    const bool no_samples = operands[SAMPLE_OUT].extent.count == 0;
+    if (no_samples || options->interpolation == ASZ_INTERP_NEAREST) {
+        asz_zero(&call, grad_grid);
+        grad_grid = NULL;
+    }
+    if (no_samples) {
+        asz_zero(&call, grad_input);
+        return ASZ_OK;
+    }
+
+    asz_sample_plan plan;
+    asz_grad_grid_plan job = {.sample = &plan, .repeats = grad_out->shape[0] / grid->shape[0]};
+    if (grad_grid)
+        job.grad_grid = asz_grid_field(grad_grid);
+    asz_plan_samples(&plan, operands, options, grad_grid ? &job.grad_grid : NULL);
+    if (grad_grid) {
+        asz_plan_image(&plan, input, false, lanes);
+        /* A position exactly on the first pixel counts as clamped, which only edges can tell. */
+        for (int a = 0; a < plan.points.dims && plan.padding == ASZ_PAD_BORDER; a++)
+            plan.axis[a].inner_first = number_of(1, plan.points.f64);
+        asz_parallel(&call.context->threads, grid->shape[0] * strips_per_image(&plan.points),
+                     asz_sample_work(&plan), grad_grid_kernels[call.isa][plan.f64], &job);
+    }
+    if (grad_input) {
+        asz_zero(&call, grad_input);
+        asz_plan_image(&plan, grad_input, false, lanes);
+        add_grad_input(&call, &plan, grad_input);
+    }
+    return ASZ_OK;
+}
+
+asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *grad_input,
+                                    const asz_tensor *grad_grid, const asz_tensor *grad_out,
+                                    const asz_tensor *input, const asz_tensor *grid,
+                                    const asz_sample_options *options) {
+    return asz_grid_sample_backward_on(LANES_AS_NEEDED, ctx, grad_input, grad_grid, grad_out, input,
+                                       grid, options);
+}

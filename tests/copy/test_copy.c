@@ -1,0 +1,130 @@
+#include <math.h>
+#include <string.h>
+
+#include "kit/paths.h"
+#include "kit/random.h"
+#include "kit/tensors.h"
+#include "kit/test.h"
+
+static asz_status call_copy(const asz_context *ctx, const void *arguments, int variant) {
+    const asz_tensor *tensors = arguments;
+    (void)variant;
+    return asz_copy(ctx, &tensors[0], &tensors[1]);
+}
+
+static void check_copy(asz_tensor dst, asz_tensor src) {
+    kit_describe_tensor("dst", &dst);
+    kit_describe_tensor("src", &src);
+    const size_t size = (size_t)oracle_size(dst.dtype);
+    char *packed = kit_allocate(oracle_count(&dst), size);
+    oracle_answer *answer = kit_blank_answer(&dst);
+    ORACLE_EACH(&dst, e) {
+        const void *from = oracle_address(&src, e.index + dst.ndim - src.ndim);
+        if (dst.dtype == src.dtype)
+            memcpy(packed + (size_t)e.flat * size, from, size);
+        else
+            answer[e.flat].value = oracle_round(dst.dtype, oracle_read(src.dtype, from));
+    }
+    kit_check(&(kit_case){
+        call_copy,
+        (asz_tensor[]){dst, src},
+        1,
+        {{.view = &dst, .answer = answer, .packed = dst.dtype == src.dtype ? packed : NULL}}});
+}
+
+/* Any bits; or a value on or just beside a tie of some narrower dtype, where rounding twice shows.
+ */
+static void fill_element(asz_dtype dtype, void *element) {
+    const uint64_t bits[2] = {kit_bits(), kit_bits()};
+    memcpy(element, bits, (size_t)oracle_size(dtype));
+    if (dtype < ASZ_C64 && dtype != ASZ_BOOL && kit_one_in(2)) {
+        const int precision = KIT_PICK(3, 8, 11, 16, 24),
+                  exponent = KIT_PICK(-1, -1, -10, -25, -134, -150, 5, 20, 38);
+        const long double tie =
+            ldexpl(2 * kit_between(0, (INT64_C(1) << precision) - 1) + 1, exponent);
+        oracle_write(dtype, element,
+                     (kit_one_in(2) ? -tie : tie) *
+                         (1 + kit_between(-1, 1) * (dtype == ASZ_I64 ? 0x1p-61L : 0x1p-51L)));
+    } else if (dtype == ASZ_BOOL && kit_one_in(2)) {
+        *(uint8_t *)element = 0;
+    }
+}
+
+static void copy_case(int64_t budget) {
+    const asz_dtype to = (asz_dtype)kit_between(ASZ_F32, ASZ_C128);
+    const asz_dtype from =
+        to >= ASZ_C64 || kit_one_in(3) ? to : (asz_dtype)kit_between(ASZ_F32, ASZ_I64);
+    const bool large = budget > 10000;
+    const int ndim = (int)(large           ? kit_between(1, 3)
+                           : kit_one_in(8) ? kit_between(0, ASZ_MAX_DIMS)
+                                           : kit_between(1, 3));
+    int64_t shape[ASZ_MAX_DIMS], source[ASZ_MAX_DIMS];
+    for (int d = 0; d < ndim; d++) {
+        shape[d] = large && d == ndim - 1 ? budget
+                                          : kit_size(ndim > 3       ? 3
+                                                     : budget < 300 ? budget
+                                                                    : 300);
+        source[d] = kit_one_in(8) ? 1 : shape[d];
+        budget = budget / (shape[d] + 1) + 1;
+    }
+    const int dropped = kit_one_in(6) ? (int)kit_between(0, ndim) : 0;
+    const asz_tensor src =
+        kit_any_input(from, ndim - dropped, source + dropped, ndim > dropped ? 0 : -1);
+    ORACLE_EACH(&src, e) {
+        fill_element(from, e.address);
+    }
+    check_copy(kit_any_output(to, ndim, shape, ndim > 0 ? 0 : -1), src);
+}
+
+static void small_copies(void) { copy_case(3000); }
+static void large_copies(void) { copy_case(300000); }
+
+TEST(copy, generated) { kit_generate(3000, small_copies); }
+
+TEST(copy, on_threads) {
+    const int before = kit_parallel_calls();
+    kit_generate(20, large_copies);
+    CHECK(kit_parallel_calls() > before);
+}
+
+TEST(copy, known_conversions) {
+    const asz_tensor pair[] = {KIT_DENSE(ASZ_U8, 8), KIT_WITH(KIT_DENSE(ASZ_F32, 8), 0.5, 1.5, 2.5,
+                                                              -3, 254.5, 1e10, NAN, INFINITY)};
+    kit_check(
+        &(kit_case){call_copy,
+                    pair,
+                    1,
+                    {{.view = pair, .answer = KIT_ANSWER(pair, 0, 0, 2, 2, 0, 254, 255, 0, 255)}}});
+
+    const asz_tensor halves[] = {KIT_DENSE(ASZ_F16, 6),
+                                 KIT_WITH(KIT_DENSE(ASZ_F64, 6), 1, -2, 65519.999999999, 65520,
+                                          0x1p-24, 1 + 0x1p-11 + 0x1p-40)};
+    kit_check(
+        &(kit_case){call_copy,
+                    halves,
+                    1,
+                    {{.view = halves,
+                      .packed = (uint16_t[]){0x3c00, 0xc000, 0x7bff, 0x7c00, 0x0001, 0x3c01}}}});
+}
+
+TEST(copy, past_2_to_the_32) {
+    for (asz_dtype to = ASZ_F32; to <= ASZ_F16; to += 2) {
+        const asz_tensor src = kit_far(ASZ_F32, KIT_SHAPE(20, 40), -1, 1, -(INT64_C(1) << 27));
+        kit_fill_uniform(&src, -1, 1);
+        check_copy(kit_far(to, KIT_SHAPE(20, 40), -1, 0, INT64_C(1) << 28), src);
+        kit_release();
+    }
+}
+
+TEST(copy, refusals) {
+    const asz_tensor a = KIT_DENSE(ASZ_F32, 2, 3), b = KIT_DENSE(ASZ_F32, 2),
+                     deep = KIT_DENSE(ASZ_F32, 1, 2, 3), pairs = KIT_DENSE(ASZ_C64, 2, 3);
+    REFUSED(asz_copy(kit_listening(), &a, &b), ASZ_ERR_SHAPE,
+            "copy: src [2] does not broadcast to dst [2,3]");
+    REFUSED(asz_copy(kit_listening(), &a, &deep), ASZ_ERR_SHAPE, "does not broadcast");
+    REFUSED(asz_copy(kit_listening(), &a, &pairs), ASZ_ERR_DTYPE,
+            "dst has dtype f32 but src has c64");
+    REFUSED(asz_copy(kit_listening(), &pairs, &a), ASZ_ERR_DTYPE,
+            "dst has dtype c64 but src has f32");
+    REFUSED(asz_copy(kit_listening(), &a, &a), ASZ_ERR_OVERLAP, "dst overlaps src");
+}

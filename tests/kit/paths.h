@@ -1,0 +1,51 @@
+/* Running one case on every path: each instruction set, with one thread and with three. */
+#ifndef KIT_PATHS_H
+#define KIT_PATHS_H
+
+#include <anysize/anysize.h>
+
+#include "oracle/elements.h"
+
+#define KIT_EACH_ISA(isa)                                              \
+    for (asz_isa isa = ASZ_ISA_SCALAR; (isa) <= ASZ_ISA_NEON; (isa)++) \
+        if (asz_isa_available(isa))
+
+/* Says which instruction sets this run covers, and how. */
+void kit_print_paths(void);
+
+/* Three real threads that take their tasks in a scrambled order, and how often they were used. */
+asz_threads kit_threads(void);
+int kit_parallel_calls(void);
+
+typedef struct {
+    const asz_tensor *view; /* NULL for a gradient that is not wanted */
+    const oracle_answer *answer;
+    const void *packed; /* instead of an answer: the very bytes */
+    bool read_too;      /* the call reads it, so each run starts from what it holds now */
+} kit_output;
+
+/* Makes the call under test. Variants are ways that must give the same bits, such as wide lanes. */
+typedef asz_status kit_call(const asz_context *ctx, const void *arguments, int variant);
+
+typedef struct {
+    kit_call *call;
+    const void *arguments;
+    int variants;
+    kit_output outputs[3];
+} kit_case;
+
+/* Checks, on each instruction set: the outputs against their answers; the same bits for all
+ * variants and thread counts; the canaries in the outputs' gaps; and the depth of the stack. */
+void kit_check(const kit_case *c);
+
+/* An answer in which the listed values repeat as needed, each within `tolerance` of its size. */
+const oracle_answer *kit_answer(const asz_tensor *t, double tolerance, int count,
+                                const double *values);
+#define KIT_ANSWER(t, tolerance, ...)                                                 \
+    kit_answer(t, tolerance, (int)(sizeof((double[]){__VA_ARGS__}) / sizeof(double)), \
+               (const double[]){__VA_ARGS__})
+
+/* Room for an oracle's answer for t; NULL if t is. */
+oracle_answer *kit_blank_answer(const asz_tensor *t);
+
+#endif

@@ -1,0 +1,13 @@
+#ifndef KIT_STACK_H
+#define KIT_STACK_H
+
+#include <anysize/context.h>
+
+/* Runs body on a painted stack, and returns how many bytes of it were used. */
+int64_t kit_stack_used(void (*body)(void *), void *argument);
+
+/* Runs body, and fails if it went deeper than the instruction set's budget. Sanitizers and the
+ * AVX-512 stand-in inflate frames, so under them it only runs. */
+void kit_run_within_stack(asz_isa isa, void (*body)(void *), void *argument);
+
+#endif

@@ -1,0 +1,50 @@
+#!/bin/sh
+# The library as a user meets it: linked, from the README, and through the demo.
+# usage: check.sh BUILD_FOLDER COMPILER
+set -eu
+build=$1 cc=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# The README's program needs the archive and libm, and takes only the operator that it calls.
+sed -n '/^```c$/,/^```$/{/^```/!p;}' README.md >"$work/readme.c"
+$cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" -lm -o "$work/readme"
+[ "$("$work/readme")" = "2.5 1.5" ] || fail "the README's program printed something else"
+nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|matmul)' && fail "a static link took code that it does not call"
+
+# The core asks the C library for nothing but arithmetic and mem*: no heap, no stdio, no abort.
+allowed='asz_.*|mem(cpy|set|move|cmp)|__mem.*_chk|(floor|rint|sqrt|fma|erf|exp|exp2|log2|pow|ldexp|frexp)f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_.*'
+nm -A -u "$build/lib/libanysize.a" | grep -v ':adapters_' | awk '{print $NF}' | grep -Evx "$allowed" &&
+    fail "the core needs the symbols above"
+nm -g --defined-only "$build/lib/libanysize.a" | awk 'NF == 3 {print $3}' | grep -v '^asz_' &&
+    fail "the archive defines the symbols above, outside asz_"
+
+# The shared library exports what the headers declare, and nothing else.
+nm -D --defined-only "$build/lib/libanysize.so" | awk '{print $3}' | sort >"$work/exported"
+cat include/anysize/*.h | grep -E '^ASZ_(API|OPERATOR) ' | grep -oE 'asz_[a-z_]+\(' | tr -d '(' | sort |
+    diff - "$work/exported" || fail "the exports are not the declarations"
+
+demo=$build/examples/demo/demo
+if [ ! -x "$demo" ]; then
+    echo "skipped: the demo, for want of libstb"
+    exit 0
+fi
+"$demo" "$work/a chart.png" | grep -q 'times as fast as scalar' || fail "the demo's report"
+"$demo" "$work/again.png" "$work/a chart.png" | grep -q '2568x720, 3 channel' || fail "the demo on a PNG"
+refuses() { # FILE WORDS
+    "$demo" "$work/never.png" "$1" 2>"$work/said" && fail "the demo took $1"
+    [ "$(wc -l <"$work/said")" -eq 1 ] && grep -q "$2" "$work/said" && [ ! -e "$work/never.png" ] ||
+        fail "for $1 the demo said: $(cat "$work/said")"
+}
+: >"$work/empty.png"
+head -c 2000 "$work/a chart.png" >"$work/cut.png"
+refuses "$work/absent.png" 'No such file'
+refuses "$work/empty.png" 'is empty'
+refuses README.md 'not a PNG or JPEG'
+refuses "$work/cut.png" 'damaged'
+refuses "$work" 'directory'
+echo "The links, the exports, the README's program and the demo are right."

@@ -1,0 +1,98 @@
+#include "sample/calls.h"
+
+#include <math.h>
+
+#include "kit/random.h"
+#include "kit/test.h"
+#include "oracle/sample.h"
+#include "sample/planner.h"
+
+static asz_status call_forward(const asz_context *ctx, const void *arguments, int variant) {
+    const sampling *s = arguments;
+    if (variant == 1)
+        return asz_sample_on(LANES_WIDE, s->map.ndim == 3, ctx, &s->out, &s->input, &s->map,
+                             &s->options);
+    return (s->map.ndim == 3 ? asz_warp : asz_grid_sample)(ctx, &s->out, &s->input, &s->map,
+                                                           &s->options);
+}
+
+static asz_status call_backward(const asz_context *ctx, const void *arguments, int variant) {
+    const sampling *s = arguments;
+    if (variant == 1)
+        return asz_grid_sample_backward_on(LANES_WIDE, ctx, s->grad_input, s->grad_grid, &s->out,
+                                           &s->input, &s->map, &s->options);
+    return asz_grid_sample_backward(ctx, s->grad_input, s->grad_grid, &s->out, &s->input, &s->map,
+                                    &s->options);
+}
+
+static void describe(const sampling *s) {
+    const asz_sample_options *o = &s->options;
+    kit_describe_more("\n  interpolation %d, padding %d, coordinates %d, align_corners %d, fill %g",
+                      o->interpolation, o->padding, o->coordinates, o->align_corners, o->fill);
+    kit_describe_tensor("out", &s->out);
+    kit_describe_tensor("input", &s->input);
+    kit_describe_tensor("map", &s->map);
+    kit_describe_tensor("scale", o->scale);
+    kit_describe_tensor("bias", o->bias);
+    kit_describe_tensor("grad_input", s->grad_input);
+    kit_describe_tensor("grad_grid", s->grad_grid);
+}
+
+void check_forward(const sampling *s, const oracle_answer *answer) {
+    describe(s);
+    if (!answer) {
+        oracle_answer *computed = kit_blank_answer(&s->out);
+        oracle_sample(computed, &s->out, &s->input, &s->map, &s->options);
+        answer = computed;
+    }
+    kit_check(&(kit_case){call_forward, s, 2, {{.view = &s->out, .answer = answer}}});
+}
+
+void check_backward(const sampling *s, const oracle_answer *grad_input,
+                    const oracle_answer *grad_grid) {
+    describe(s);
+    oracle_answer *of_input = kit_blank_answer(s->grad_input),
+                  *of_grid = kit_blank_answer(s->grad_grid);
+    if (!grad_input || !grad_grid)
+        oracle_sample_backward(of_input, of_grid, &s->out, &s->input, &s->map, &s->options);
+    kit_check(&(kit_case){call_backward,
+                          s,
+                          2,
+                          {{.view = s->grad_input, .answer = grad_input ? grad_input : of_input},
+                           {.view = s->grad_grid, .answer = grad_grid ? grad_grid : of_grid}}});
+}
+
+asz_sample_options mode_numbered(int number) {
+    return (asz_sample_options){.interpolation = (asz_interpolation)(number % 3),
+                                .padding = (asz_padding)(number / 3 % 4),
+                                .align_corners = number / 12 % 2};
+}
+
+static double coordinate_at(const sampling *s, double position, double size, double own_index) {
+    if (s->options.coordinates != ASZ_COORDS_NORMALIZED)
+        return s->options.coordinates == ASZ_COORDS_FLOW ? position - own_index : position;
+    return s->options.align_corners ? 2 * position / fmax(size - 1, 1) - 1
+                                    : (2 * position + 1) / size - 1;
+}
+
+void fill_grid(const sampling *s, bool huge) {
+    static const double strange[] = {NAN,  INFINITY, -INFINITY, 1e-30,  -1e-30, 4e9,
+                                     -4e9, 3e38,     -3e38,     0x1p31, 0x1p24};
+    const int dims = s->input.ndim - 2;
+    const int margin = KIT_PICK(-1, -1, 0, 1, 3, 40), rarity = KIT_PICK(3, 30, 1000),
+              strangeness = KIT_PICK(10, 200, 1 << 30, 1 << 30);
+    const bool smooth = kit_one_in(2);
+    ORACLE_EACH(&s->map, e) {
+        const int dim = dims - (int)e.index[dims + 1];
+        const double size = fmax((double)s->input.shape[dim + 1], 1), own = (double)e.index[dim];
+        const double inset = margin < 0 && size > 5 ? 1.5 : -margin;
+        const double share =
+            smooth ? (own + kit_uniform(0, 1)) / (double)s->map.shape[dim] : kit_uniform(0, 1);
+        double position = inset + share * (size - 1 - 2 * inset);
+        if (kit_one_in(rarity))
+            position = round(2 * position) / 2;
+        const double odd_one = strange[kit_between(0, huge ? COUNT_OF(strange) - 1 : 4)];
+        oracle_write(s->map.dtype, e.address,
+                     kit_one_in(strangeness) ? odd_one : coordinate_at(s, position, size, own));
+    }
+}

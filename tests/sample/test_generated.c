@@ -1,0 +1,157 @@
+/* Random shapes, layouts, dtypes and options against the oracle. */
+#include <math.h>
+
+#include "kit/random.h"
+#include "kit/tensors.h"
+#include "kit/test.h"
+#include "sample/calls.h"
+
+typedef struct {
+    int dims;
+    int64_t input[5], grid[5], out[5];
+} shapes;
+
+/* `budget` is about the most taps that the case may have in all. */
+static shapes any_shapes(int dims, const asz_sample_options *options, int64_t budget) {
+    const int64_t batch = kit_one_in(2) ? 1 : kit_size(4);
+    const int64_t channels = kit_one_in(4) ? kit_size(70) : kit_one_in(2) ? 3 : kit_size(5);
+    shapes s = {
+        dims, {kit_one_in(4) ? 1 : batch, channels}, {kit_one_in(4) ? 1 : batch}, {0, channels}};
+    s.out[0] = s.input[0] == 1 ? s.grid[0] : s.input[0];
+    s.grid[dims + 1] = dims;
+
+    const int64_t taps = options->interpolation == ASZ_INTERP_NEAREST  ? 2
+                         : options->interpolation == ASZ_INTERP_LINEAR ? 1 << dims
+                                                                       : 1 << 2 * dims;
+    int64_t points = budget / (taps * (channels + 1) * (batch + 1)) + 1;
+    for (int d = dims + 1; d >= 2; d--) {
+        s.input[d] = kit_one_in(4) ? kit_between(1, 4) : kit_between(5, dims == 2 ? 24 : 10);
+        s.out[d] = s.grid[d - 1] =
+            d == 2 && budget > 100000 ? points : kit_size(points < 600 ? points : 600);
+        points = points / (s.out[d] + 1) + 1;
+    }
+    return s;
+}
+
+static asz_sample_options any_options(void) {
+    asz_sample_options options = mode_numbered((int)kit_between(0, MODES - 1));
+    options.interpolation = kit_one_in(3) ? ASZ_INTERP_LINEAR : options.interpolation;
+    options.coordinates = (asz_coordinates)kit_between(0, 2);
+    options.fill = kit_one_in(2) ? 0 : kit_uniform(-50, 300);
+    return options;
+}
+
+static const asz_tensor *maybe_per_channel(int64_t channels) {
+    if (!kit_one_in(6))
+        return NULL;
+    asz_tensor *t = kit_allocate(1, sizeof *t);
+    *t = kit_any_input(kit_one_in(2) ? ASZ_F32 : ASZ_F64, 1, &channels, -1);
+    kit_fill_uniform(t, -2, 2);
+    return t;
+}
+
+static void fill_image(const asz_tensor *t) {
+    if (t->dtype == ASZ_U8)
+        kit_fill_uniform(t, -20, 275);
+    else if (t->dtype == ASZ_U16 || t->dtype == ASZ_I16)
+        kit_fill_uniform(t, -33000, 66000);
+    else
+        kit_fill_uniform(t, -100, 100);
+}
+
+/* A mild turn, scale and shift; in pixels if the options say so. */
+static void fill_transform(const sampling *s) {
+    const int dims = s->input.ndim - 2;
+    const bool in_pixels = s->options.coordinates == ASZ_COORDS_PIXELS, coarse = kit_one_in(4);
+    ORACLE_EACH(&s->map, e) {
+        const int row = (int)e.index[1], column = (int)e.index[2];
+        double value = (row == column ? 0.8 : 0) + kit_uniform(-0.3, 0.3);
+        if (coarse) /* Ties, and a homography's zeros. */
+            value = (double)kit_between(-2, 2) / 2;
+        else if (in_pixels)
+            value *= (row < dims ? (double)s->input.shape[dims + 1 - row] : 1) /
+                     (column < dims ? (double)s->out.shape[dims + 1 - column] + 1 : 1);
+        oracle_write(s->map.dtype, e.address, kit_one_in(500) ? INFINITY : value);
+    }
+}
+
+static void forward_case(int dims, bool warp, int64_t budget) {
+    sampling s = {.options = any_options()};
+    const shapes shape = any_shapes(dims, &s.options, budget);
+    const asz_dtype from = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F32, ASZ_F64, ASZ_F64, ASZ_U8,
+                                               ASZ_U8, ASZ_U16, ASZ_I16, ASZ_F16, ASZ_BF16);
+    const asz_dtype to =
+        from == ASZ_F64 || !kit_one_in(3) ? from : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F16, ASZ_BF16);
+    s.input = kit_any_input(from, dims + 2, shape.input, 1);
+    s.out = kit_any_output(to, dims + 2, shape.out, 1);
+    s.options.scale = maybe_per_channel(shape.input[1]);
+    s.options.bias = maybe_per_channel(shape.input[1]);
+    fill_image(&s.input);
+
+    const bool poisoned = kit_one_in(8);
+    if (poisoned) {
+        s.options.fill = kit_one_in(2) ? NAN : kit_one_in(2) ? INFINITY : 0;
+        ORACLE_EACH(&s.input, e) {
+            if (kit_one_in(60))
+                oracle_write(from, e.address, kit_one_in(2) ? NAN : -INFINITY);
+        }
+    }
+    if (warp) {
+        s.options.coordinates = (asz_coordinates)kit_between(0, 1);
+        const int64_t rows = dims == 2 ? kit_between(2, 3) : 3;
+        s.map = kit_any_input(kit_any_float(), KIT_SHAPE(shape.grid[0], rows, dims + 1), -1);
+        fill_transform(&s);
+    } else {
+        s.map = kit_any_input(kit_any_float(), dims + 2, shape.grid, kit_one_in(3) ? dims : -1);
+        fill_grid(&s, !poisoned);
+    }
+    check_forward(&s, NULL);
+}
+
+static void backward_case(int dims, int64_t budget) {
+    sampling s = {.options = any_options()};
+    const shapes shape = any_shapes(dims, &s.options, budget);
+    const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
+    s.input = kit_any_input(dtype, dims + 2, shape.input, 1);
+    s.out = kit_any_input(dtype, dims + 2, shape.out, 1);
+    s.map = kit_any_input(dtype, dims + 2, shape.grid, -1);
+    s.options.scale = maybe_per_channel(shape.input[1]);
+    s.options.bias = maybe_per_channel(shape.input[1]);
+    const asz_tensor grad_input = kit_any_output(dtype, dims + 2, shape.input, 1);
+    const asz_tensor grad_grid = kit_any_output(dtype, dims + 2, shape.grid, dims);
+    s.grad_input = kit_one_in(6) ? NULL : &grad_input;
+    s.grad_grid = kit_one_in(6) ? NULL : &grad_grid;
+    fill_image(&s.input);
+    kit_fill_uniform(&s.out, -1, 1);
+    fill_grid(&s, s.options.padding == ASZ_PAD_CONSTANT || s.options.padding == ASZ_PAD_BORDER);
+    check_backward(&s, NULL, NULL);
+}
+
+enum { SMALL = 12000, LARGE = 400000 };
+
+static int any_dims(void) { return (int)kit_between(2, 3); }
+static void planes(void) { forward_case(2, false, SMALL); }
+static void volumes(void) { forward_case(3, false, SMALL); }
+static void warps(void) { forward_case(any_dims(), true, SMALL); }
+static void large_forward(void) { forward_case(any_dims(), kit_one_in(3), LARGE); }
+static void backward_planes(void) { backward_case(2, SMALL); }
+static void backward_volumes(void) { backward_case(3, SMALL); }
+static void large_backward(void) { backward_case(any_dims(), LARGE / 2); }
+
+TEST(sample, planes) { kit_generate(3000, planes); }
+TEST(sample, volumes) { kit_generate(1500, volumes); }
+TEST(sample, warps) { kit_generate(1500, warps); }
+TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
+TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
+
+TEST(sample, forward_on_threads) {
+    const int before = kit_parallel_calls();
+    kit_generate(60, large_forward);
+    CHECK(kit_parallel_calls() > before);
+}
+
+TEST(sample, backward_on_threads) {
+    const int before = kit_parallel_calls();
+    kit_generate(80, large_backward);
+    CHECK(kit_parallel_calls() > before);
+}

@@ -1,0 +1,224 @@
+/* Every operation of the vocabulary against plain C, lane by lane. Compiled like a kernel. */
+#include "vec/vocabulary.h"
+
+#include "kit/random.h"
+#include "kit/tensors.h"
+#include "kit/test.h"
+#include "vec/dtypes.h"
+
+static bool same(long double a, long double b) {
+    return (a == b && !signbit(a) == !signbit(b)) || (isnan(a) && isnan(b));
+}
+
+/* In `wanted`, i is the lane. */
+#define REALS(vector, wanted)                                                      \
+    do {                                                                           \
+        real got[LANES];                                                           \
+        v_store(got, vector);                                                      \
+        for (int i = 0; i < LANES; i++)                                            \
+            REQUIRE(same(got[i], (real)(wanted)), "%s: lane %d is %g", #vector, i, \
+                    (double)got[i]);                                               \
+    } while (0)
+
+#define TRUTHS(mask, wanted)                                                                 \
+    do {                                                                                     \
+        for (int i = 0; i < LANES; i++)                                                      \
+            REQUIRE((m_bits(mask) >> i & 1) == (unsigned)(wanted), "%s: lane %d", #mask, i); \
+    } while (0)
+
+#define OFFSETS(vector, wanted)                                                               \
+    do {                                                                                      \
+        ptrdiff_t got[LANES];                                                                 \
+        vl_store(got, vector);                                                                \
+        for (int i = 0; i < LANES; i++)                                                       \
+            REQUIRE(got[i] == (ptrdiff_t)(wanted), "%s: lane %d is %td", #vector, i, got[i]); \
+    } while (0)
+
+#define WORDS(vector, wanted) OFFSETS(vl_widen(vector), (int32_t)(wanted))
+
+static real any_real(void) {
+    static const double special[] = {0.0,   -0.0,      0.5,  -0.5,     1.5,       2.5, -2.5,
+                                     1e-40, 8388607.5, 3e38, INFINITY, -INFINITY, NAN};
+    return (real)(kit_one_in(3) ? special[kit_between(0, COUNT_OF(special) - 1)]
+                                : kit_uniform(-9, 9));
+}
+
+static void arithmetic(void) {
+    real a[LANES], b[LANES], whole[LANES], total = 0;
+    for (int i = 0; i < LANES; i++) {
+        a[i] = any_real();
+        b[i] = kit_one_in(5) ? a[i] : any_real();
+        total += whole[i] = (real)kit_between(1, 999);
+    }
+    const vreal x = v_load(a), y = v_load(b), w = v_load(whole);
+    REALS(v_set(a[0]), a[0]);
+    REALS(v_iota(), i);
+    REALS(v_add(x, y), a[i] + b[i]);
+    REALS(v_sub(x, y), a[i] - b[i]);
+    REALS(v_mul(x, y), a[i] * b[i]);
+    REALS(v_div(x, y), a[i] / b[i]);
+    REALS(v_fma(w, v_iota(), x), whole[i] * (real)i + a[i]);
+    REALS(v_min(w, v_set(500)), fmin(whole[i], 500));
+    REALS(v_max(w, v_set(500)), fmax(whole[i], 500));
+    REALS(v_max(v_set(NAN), w), whole[i]);
+    REALS(v_abs(x), fabs(a[i]));
+    REALS(v_floor(x), floor(a[i]));
+    REALS(v_round(x), nearbyint(a[i]));
+    CHECK(v_sum(w) == total);
+    TRUTHS(v_lt(x, y), a[i] < b[i]);
+    TRUTHS(v_le(x, y), a[i] <= b[i]);
+    TRUTHS(m_not(v_eq(x, y)), a[i] != b[i]);
+    TRUTHS(m_and(v_lt(x, y), v_lt(x, v_zero())), a[i] < b[i] && a[i] < 0);
+    TRUTHS(m_or(v_lt(x, y), v_lt(x, v_zero())), a[i] < b[i] || a[i] < 0);
+    REALS(v_select(v_lt(x, y), w, x), a[i] < b[i] ? whole[i] : a[i]);
+    CHECK(m_all(v_eq(w, w)) && !m_all(v_lt(v_zero(), v_iota())) &&
+          m_any(v_eq(v_zero(), v_iota())) && !m_any(v_lt(w, w)));
+}
+
+static real *guarded_reals(int count) {
+    const asz_tensor t = KIT_DENSE(REAL_DTYPE, count);
+    kit_fill_uniform(&t, 1, 2);
+    return t.data;
+}
+
+static void memory(void) {
+    const int n = (int)kit_between(1, LANES);
+    const real *from = guarded_reals(100), *few = guarded_reals(n);
+    REALS(v_load_n(few, n), i < n ? few[i] : 0);
+    REALS(v_load_n(few + n, 0), 0);
+    const asz_tensor partial = KIT_DENSE(REAL_DTYPE, n);
+    v_store_n(partial.data, v_load(from), n);
+    v_store_n(partial.data, v_zero(), 0);
+    REALS(v_load_n(partial.data, n), i < n ? from[i] : 0);
+    kit_poison(&partial);
+    CHECK(kit_all_canaries(&partial));
+
+    float singles[LANES];
+    v_store_f32(singles, v_load(from));
+    for (int i = 0; i < LANES; i++)
+        CHECK(singles[i] == (float)from[i]);
+    REALS(v_load_f32(singles), singles[i]);
+
+    ptrdiff_t index[LANES], offsets[LANES];
+    for (int i = 0; i < LANES; i++)
+        offsets[i] = (index[i] = kit_between(-50, 46)) * REAL_SIZE;
+    const char *middle = (const char *)(from + 50);
+    vreal pairs[2], two[2], four[4];
+    v_load2(from, pairs);
+    v_gather2(middle, places_load(offsets), two);
+    v_gather4(middle, places_load(offsets), four);
+    REALS(v_gather(middle, places_load(offsets)), from[50 + index[i]]);
+    for (int k = 0; k < 4; k++) {
+        REALS(pairs[k % 2], from[2 * i + k % 2]);
+        REALS(two[k % 2], from[50 + index[i] + k % 2]);
+        REALS(four[k], from[50 + index[i] + k]);
+    }
+
+    const int step = (int)kit_between(2, 5);
+    real *points = guarded_reals(step * (LANES - 1) + 4);
+    v_store4(points, step, four);
+    for (int k = 0; k < 4 && k < step; k++)
+        REALS(four[k], points[i * step + k]);
+}
+
+static void offsets(void) {
+    real small[LANES], large[LANES];
+    const int bits =
+        REAL_IS_F64 && sizeof(ptrdiff_t) == 8 ? (int)kit_between(1, 60) : (int)kit_between(1, 28);
+    const int32_t narrow = (int32_t)kit_between(-30000, 30000);
+    const ptrdiff_t stride =
+        (ptrdiff_t)kit_between(-(PTRDIFF_MAX >> (bits + 2)), PTRDIFF_MAX >> (bits + 2));
+    for (int i = 0; i < LANES; i++) {
+        small[i] = (real)kit_between(0, 65535);
+        large[i] = (real)kit_between(0, INT64_C(1) << bits);
+    }
+    const vint product = vi_mul(vi_from_real(v_load(small)), vi_set(narrow));
+    OFFSETS(vl_widen(vi_add(product, vi_set(-5))), (int64_t)small[i] * narrow - 5);
+    OFFSETS(vl_add(vl_mul(v_load(large), stride), vl_widen(vi_set(-7))),
+            (int64_t)large[i] * stride - 7);
+}
+
+#if !REAL_IS_F64
+static void check_store(void (*store)(uint8_t *, vint), int size, const uint32_t *lanes) {
+    const asz_tensor t = KIT_DENSE(ASZ_U8, (int64_t)size * LANES);
+    store(t.data, vi_load(lanes));
+    ORACLE_EACH(&t, e) {
+        CHECK(*(uint8_t *)e.address == (uint8_t)(lanes[e.flat / size] >> 8 * (e.flat % size)));
+    }
+    kit_poison(&t);
+    CHECK(kit_all_canaries(&t));
+}
+
+static void words(void) {
+    uint32_t a[LANES], b[LANES + 2];
+    ptrdiff_t at[LANES];
+    for (int i = 0; i < LANES + 2; i++) {
+        a[i % LANES] = (uint32_t)kit_bits();
+        b[i] = (uint32_t)kit_bits();
+        at[i % LANES] = kit_between(0, (int64_t)4 * LANES);
+    }
+    const vint x = vi_load(a), y = vi_load(b);
+    const int bits = (int)kit_between(0, 31);
+    WORDS(vi_and(x, y), a[i] & b[i]);
+    WORDS(vi_or(x, y), a[i] | b[i]);
+    WORDS(vi_shl(x, bits), a[i] << bits);
+    WORDS(vi_shr(x, bits), a[i] >> bits);
+    WORDS(vi_sar(x, bits), (int32_t)a[i] >> bits);
+    WORDS(vi_byte(x, bits / 8), a[i] >> bits / 8 * 8 & 0xff);
+    REALS(v_from_int(x), (int32_t)a[i]);
+    check_store(vi_store_8, 1, a);
+    check_store(vi_store_24, 3, a);
+    check_store(vi_store_32, 4, a);
+
+    vint pair[2];
+    vi_gather2((const char *)b, places_load(at), pair);
+    for (int k = 0; k < 2; k++) {
+        for (int i = 0; i < LANES; i++)
+            memcpy(&a[i], (const char *)b + at[i] + (ptrdiff_t)4 * k, 4);
+        WORDS(pair[k], a[i]);
+        WORDS(vi_gather((const char *)(b + k), places_load(at)), a[i]);
+    }
+}
+
+/* All 65,536 patterns of each narrow dtype in; out again, each value and its way to the next. */
+static void narrow_dtypes(void) {
+    static const asz_dtype dtypes[] = {ASZ_F16, ASZ_BF16, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16};
+    for (int d = 0; d < COUNT_OF(dtypes); d++) {
+        const asz_dtype dtype = dtypes[d];
+        const ptrdiff_t size = oracle_size(dtype);
+        char *in = KIT_DENSE(dtype, LANES).data, *out = KIT_DENSE(dtype, LANES).data;
+        for (int first = 0; first < 1 << 8 * size; first += LANES) {
+            real value[LANES], between[LANES];
+            for (int i = 0; i < LANES; i++) {
+                const uint16_t pattern = (uint16_t)(first + i), next = (uint16_t)(pattern + 1);
+                memcpy(in + i * size, &pattern, (size_t)size);
+                value[i] = (real)oracle_read(dtype, &pattern);
+                const real tie = value[i] / 2 + (real)oracle_read(dtype, &next) / 2;
+                between[i] = kit_one_in(2)    ? tie
+                             : kit_one_in(20) ? 1e4F * any_real()
+                                              : nextafterf(tie, any_real());
+            }
+            REALS(v_load_as(dtype, in), value[i]);
+            REALS(v_gather_as(dtype, in + (LANES - 1) * size, places_every(-size)),
+                  value[LANES - 1 - i]);
+            v_store_as(dtype, out, v_load(between));
+            for (int i = 0; i < LANES; i++) {
+                const long double got = oracle_read(dtype, out + i * size),
+                                  wanted = oracle_round(dtype, between[i]);
+                REQUIRE(got == wanted || same(got, wanted), "%s: %a became %La", dtype_name(dtype),
+                        (double)between[i], got);
+            }
+        }
+    }
+}
+#endif
+
+void KERNEL(check_vocabulary)(void) {
+    kit_generate(300, arithmetic);
+    kit_generate(100, memory);
+    kit_generate(300, offsets);
+#if !REAL_IS_F64
+    kit_generate(100, words);
+    kit_generate(1, narrow_dtypes);
+#endif
+}

@@ -1,0 +1,73 @@
+"""clang-format and clang-tidy on all C, ruff on all Python, and mypy on the Python source."""
+
+import os
+import platform
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+FOLDERS = ["include", "src", "simd", "tests", "perf", "examples"]
+COMMON = "-std=c11 -Iinclude -Isrc -Isimd -Itests -D_DEFAULT_SOURCE".split()
+AVX2 = "-DASZ_FOR_AVX2 -mavx2 -mfma -mf16c".split()
+AVX512 = "-DASZ_FOR_AVX512 -march=skylake-avx512".split()
+NEON = "-DASZ_FOR_NEON --target=aarch64-linux-gnu".split()
+F64 = ["-DASZ_REAL_BITS=64"]
+ON_X86 = platform.machine() == "x86_64"
+
+
+def files(*patterns: str) -> list[str]:
+    return sorted(
+        str(path)
+        for folder in FOLDERS
+        for pattern in patterns
+        for path in Path(folder).rglob(pattern)
+    )
+
+
+def compilations(source: str) -> list[list[str]]:
+    """The sets of flags under which a file is checked."""
+    if source == "tests/vec/vocabulary.c":
+        sets = [
+            [],
+            ["-DASZ_FOR_AVX512", "-DASZ_AVX512_STAND_IN"],
+            *([AVX2, AVX512] if ON_X86 else []),
+        ]
+        if not ON_X86 or Path("/usr/aarch64-linux-gnu/include").exists():
+            sets.append(NEON)
+        else:
+            print("skipped: clang-tidy on the NEON vocabulary, for want of AArch64 headers")
+        return [["-DKIT_PLAIN_RUNNER", *isa, *real] for isa in sets for real in ([], F64)]
+    if source.startswith("simd/"):
+        return [AVX2 if ON_X86 else NEON, F64]
+    flags = ['-DKIT_HOW_RUN="native"', "-isystem/usr/include/stb", f"-DASZ_WITH_AVX2={int(ON_X86)}"]
+    return [flags if source.endswith("criterion_runner.c") else ["-DKIT_PLAIN_RUNNER", *flags]]
+
+
+def passes(command: list[str]) -> bool:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        print(done.stdout + done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    commands = [
+        ["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
+        [sys.executable, "-m", "ruff", "check"],
+        [sys.executable, "-m", "ruff", "format", "--diff"],
+        [sys.executable, "-m", "mypy"],
+    ]
+    for source in files("*.c"):
+        commands += [
+            ["clang-tidy", "--quiet", source, "--", *COMMON, *flags]
+            for flags in compilations(source)
+        ]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        failures = list(pool.map(passes, commands)).count(False)
+    print(f"lint: {len(commands) - failures} of {len(commands)} checks are clean")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
