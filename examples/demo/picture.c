@@ -68,7 +68,7 @@ static float chart_colour(float x, float y, int channel) {
     if (on_line || on_ring)
         return on_ring && channel == 0 ? 220 : 30;
     const float tint[] = {x, y, -x};
-    return ((int)(floorf(across) + floorf(down)) & 1 ? 235.0F : 185.0F) + 20 * tint[channel];
+    return ((int)(floorf(across) + floorf(down)) & 1 ? 230.0F : 180.0F) + 16 * tint[channel];
 }
 
 asz_tensor draw_chart(float distortion) {

@@ -51,7 +51,7 @@ def aligned(array: Any) -> Array:
     """A dense copy on a cache line, as PyTorch's and OpenCV's own allocators would place it."""
     raw = np.empty(array.nbytes + 64, np.uint8)
     start = -raw.ctypes.data % 64
-    copy = raw[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy: Array = raw[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
 

@@ -14,7 +14,21 @@ Arguments = ParamSpec("Arguments")
 
 ISAS = ["best", "scalar", "avx2", "avx512", "neon"]
 # NumPy's names, in the order of asz_dtype. bfloat16 is that of the ml_dtypes package.
-DTYPES = "float32 float64 float16 bfloat16 bool uint8 int8 uint16 int16 int32 int64 complex64 complex128".split()
+DTYPES = [
+    "float32",
+    "float64",
+    "float16",
+    "bfloat16",
+    "bool",
+    "uint8",
+    "int8",
+    "uint16",
+    "int16",
+    "int32",
+    "int64",
+    "complex64",
+    "complex128",
+]
 MAX_DIMS = 8
 
 
@@ -99,7 +113,8 @@ def view(array: Array | None) -> Any:
         or any(stride % array.itemsize for stride in array.strides)
     ):
         raise ValueError(
-            f"an array needs at most {MAX_DIMS} dimensions, the machine's byte order and strides of whole elements"
+            f"an array needs at most {MAX_DIMS} dimensions, "
+            "the machine's byte order and strides of whole elements"
         )
     tensor = TensorStruct(
         array.ctypes.data, 1 + enum_value("dtype", array.dtype.name, DTYPES), 0, array.ndim

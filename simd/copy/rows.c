@@ -36,7 +36,7 @@ INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_
         const places at = places_every(stride);
         for (int next = 0; next < count; next += LANES) {
             const int i = vector_start(next, count);
-            PREFETCH(src + i * stride, (size_t)stride * 128);
+            prefetch(src + i * stride, (size_t)stride * 128);
             const char *first = opaque(src + i * stride);
 #if !REAL_IS_F64 && !IS_SCALAR
             /* Whole words are quicker to gather, where the row goes on past them. */
@@ -186,7 +186,7 @@ static void interleave(real *dst, ptrdiff_t step, const real *rows, ptrdiff_t pi
     for (int i = 0; i < count; i += LANES) {
         const vreal x[4] = {v_load(rows + i), v_load(rows + pitch + i), v_load(third + i),
                             v_load(fourth + i)};
-        PREFETCH(dst + i * step, 1024);
+        prefetch(dst + i * step, 1024);
         v_store4(dst + i * step, step, x);
     }
 }

@@ -32,7 +32,7 @@ INLINE void blend_channels(const channel_group *group, int channels, int begin, 
 
         for (int c = 0; c < channels; c++) {
             const char *image = images + c * channel_stride;
-            PREFETCH(image, next_row + (size_t)at.lane[0]);
+            prefetch(image, next_row + (size_t)at.lane[0]);
             vreal sample = blend_plane(dtype, taps, image, row_stride, at, weight[0], weight[1]);
             if (dims == 3)
                 sample = v_mul(sample, weight[2][0]);

@@ -50,7 +50,7 @@ INLINE void blend_points(const channel_group *group, int begin, int end, stencil
     const channel_group g = *group;
     const size_t next_row = g.plan->next_row;
     for (int i = begin; i < end; i += LANES) {
-        PREFETCH(g.image, next_row + (size_t)g.tile->offset[i]);
+        prefetch(g.image, next_row + (size_t)g.tile->offset[i]);
         blend_vector(&g, i, s, NULL, dtype, how);
     }
 }
@@ -72,7 +72,7 @@ INLINE void blend_u8_pixels(const channel_group *group, int begin, int end, int 
     const ptrdiff_t row_stride = g.plan->image.axis[1];
     const size_t next_row = g.plan->next_row;
     for (int i = begin; i < end; i += LANES) {
-        PREFETCH(g.image, next_row + (size_t)g.tile->offset[i]);
+        prefetch(g.image, next_row + (size_t)g.tile->offset[i]);
         footprint f;
         find_footprint(&f, linear_stencil(2, false), g.plan, g.tile, i, NULL);
         vint words[2][2];

@@ -26,7 +26,7 @@ typedef struct {
 
 /* Loads a vector of a row, and asks for the same one of the next tile. */
 INLINE vreal v_load_streamed(const real *p) {
-    PREFETCH(p, 2 * TILE * sizeof(real));
+    prefetch(p, 2 * sizeof(real) * TILE);
     return v_load(p);
 }
 

@@ -60,7 +60,7 @@ INLINE stencil any_stencil(const asz_sample_plan *plan, bool edge) {
 /* clang-format off */
 #define FOR_EACH_TAP(t, s)                                             \
     for (int t##_0 = 0; t##_0 < (s).count; t##_0 += (s).unrolled)      \
-        UNROLL for (int t = t##_0; (t) < t##_0 + (s).unrolled; (t)++)
+        UNROLL for (int (t) = t##_0; (t) < t##_0 + (s).unrolled; (t)++)
 /* clang-format on */
 
 /* Which of axis a's taps tap t is. */

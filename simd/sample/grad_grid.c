@@ -36,7 +36,7 @@ INLINE void dots_of_rows(const gradient_sum *g, int i, const footprint *f, stenc
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
         const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
-        PREFETCH(channel, g->plan->next_row + (size_t)at.lane[0]);
+        prefetch(channel, g->plan->next_row + (size_t)at.lane[0]);
         UNROLL
         for (int t = 0; t < s.count; t += 2) {
             vreal pair[2];

@@ -72,7 +72,7 @@ INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours
             const char *channel = g->image + c * g->plan->image.channel;
             const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
             if (x == 0)
-                PREFETCH(channel, g->plan->next_row + (size_t)at.lane[0]);
+                prefetch(channel, g->plan->next_row + (size_t)at.lane[0]);
             UNROLL
             for (int t = x; t < s.count; t += 2) {
                 char *tap = (char *)opaque(channel + tap_shift(&f, s, t));

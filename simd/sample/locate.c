@@ -60,7 +60,7 @@ static void find_coordinates(const asz_points *points, sample_tile *tile, int co
 INLINE void load_coordinates(const void *const *rows, int dims, bool paired, ptrdiff_t i,
                              vreal *coordinate) {
     if (paired) {
-        PREFETCH(rows[0], 2 * (i + TILE) * REAL_SIZE);
+        prefetch(rows[0], 2 * sizeof(real) * (size_t)(i + TILE));
         v_load2((const real *)rows[0] + 2 * i, coordinate);
         return;
     }

@@ -68,8 +68,9 @@ static inline void transform_tile(const asz_points *points, const tile_walk *wal
     const output_axis axis = output_axis_of(points, 0);
 
     vreal index = v_add(v_set((real)walk->at[0]), v_iota());
-    for (int i = 0; i < count; i += LANES, index = v_add(index, v_set(LANES))) {
+    for (int i = 0; i < count; i += LANES) {
         const vreal own_x = own_coordinates(axis, index);
+        index = v_add(index, v_set(LANES));
         vreal x = transformed(first, own_x), y = transformed(second, own_x);
         if (projective) {
             const vreal w = transformed(third, own_x);

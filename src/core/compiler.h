@@ -2,6 +2,7 @@
 #ifndef ASZ_CORE_COMPILER_H
 #define ASZ_CORE_COMPILER_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Kernels are specialised by calling INLINE functions with constant arguments. A build for size
@@ -19,18 +20,24 @@
 #define UNROLL
 #endif
 
-/* NOINLINE keeps a large frame off the stack until it is needed. PREFETCH takes any byte offset,
- * even one that leaves the object. */
+/* NOINLINE keeps a large frame off the stack until it is needed. */
 #ifdef __GNUC__
 #define NOINLINE __attribute__((noinline))
-#define PREFETCH(base, offset) \
-    __builtin_prefetch((const void *)((uintptr_t)(base) + (uintptr_t)(offset)))
 #define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first), cold))
 #else
 #define NOINLINE
-#define PREFETCH(base, offset) ((void)(base), (void)(offset))
 #define PRINTF_LIKE(pattern, first)
 #endif
+
+/* The byte offset wraps, and may leave the object. */
+INLINE void prefetch(const void *base, size_t offset) {
+#ifdef __GNUC__
+    __builtin_prefetch(
+        (const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
+#else
+    (void)base, (void)offset;
+#endif
+}
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

@@ -89,7 +89,7 @@ static asz_tensor any_box(asz_tensor t, const int64_t *shape) {
 
 static void boxes_case(void) {
     const int ndim = (int)kit_between(1, ASZ_MAX_DIMS);
-    int64_t parent_shape[ASZ_MAX_DIMS], shape[ASZ_MAX_DIMS];
+    int64_t parent_shape[ASZ_MAX_DIMS], shape[ASZ_MAX_DIMS] = {0};
     for (int d = 0; d < ndim; d++) {
         parent_shape[d] = kit_between(2, ndim > 4 ? 3 : 7);
         shape[d] = kit_between(ndim > 4 ? 2 - kit_one_in(4) : 1, parent_shape[d]);

@@ -7,7 +7,7 @@ def scrambled(random, array):
         return np.array(array, order="C")
     order = random.permutation(array.ndim)
     parent = np.zeros([array.shape[d] + random.integers(2) for d in order], array.dtype)
-    view = parent.transpose(np.argsort(order))[tuple(slice(size) for size in array.shape) + (...,)]
+    view = parent.transpose(np.argsort(order))[(*map(slice, array.shape), ...)]
     if array.ndim and random.random() < 0.3:
         view = np.flip(view, random.integers(array.ndim))
     view[...] = array

@@ -142,9 +142,9 @@ static void offsets(void) {
 static void check_store(void (*store)(uint8_t *, vint), int size, const uint32_t *lanes) {
     const asz_tensor t = KIT_DENSE(ASZ_U8, (int64_t)size * LANES);
     store(t.data, vi_load(lanes));
-    ORACLE_EACH(&t, e) {
-        CHECK(*(uint8_t *)e.address == (uint8_t)(lanes[e.flat / size] >> 8 * (e.flat % size)));
-    }
+    for (int i = 0; i < LANES; i++)
+        for (int byte = 0; byte < size; byte++)
+            CHECK(((uint8_t *)t.data)[i * size + byte] == (uint8_t)(lanes[i] >> 8 * byte));
     kit_poison(&t);
     CHECK(kit_all_canaries(&t));
 }
