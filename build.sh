@@ -75,6 +75,7 @@ for argument; do
         else
             need_library libcriterion-dev criterion
             need_library libstb-dev stb
+            need_library libopenblas-openmp-dev openblas
         fi
         ;;
     lint)
@@ -82,9 +83,13 @@ for argument; do
         need_program clang-tidy
         need_library libcriterion-dev criterion
         need_library libstb-dev stb
+        need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists lint"
         ;;
-    peers | parity) python_lists="$python_lists peers" ;;
+    peers | parity)
+        need_library libopenblas-openmp-dev openblas
+        python_lists="$python_lists peers"
+        ;;
     esac
 done
 [ -z "$python_lists" ] || need python3-venv python3 -c 'import ensurepip, venv'

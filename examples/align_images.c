@@ -2,25 +2,14 @@
  * asz_affine_grid and asz_grid_sample, and back through their backward calls. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include <anysize/anysize.h>
+#include "example.h"
 
 enum { SIDE = 64, PIXELS = SIDE * SIDE, STEPS = 300 };
 
 typedef struct {
     float angle, x, y;
 } pose;
-
-static asz_error error;
-static const asz_context context = {.error = &error};
-
-static void must(asz_status status) {
-    if (status != ASZ_OK) {
-        puts(error.message);
-        exit(1);
-    }
-}
 
 /* Three blobs, as a camera at the given pose sees them. */
 static void draw(float *image, pose p) {

@@ -87,6 +87,7 @@ int main(int argc, char **argv) {
            "scalar", "share of limit");
     bench_copy();
     bench_sample();
+    bench_matmul();
     free_tensors();
     if (json && (fputs("\n]\n", json) < 0 || fclose(json) != 0)) {
         perror(argv[2]);

@@ -40,7 +40,12 @@ def compilations(source: str) -> list[list[str]]:
         return [["-DKIT_PLAIN_RUNNER", *isa, *real] for isa in sets for real in ([], F64)]
     if source.startswith("simd/"):
         return [AVX2 if ON_X86 else NEON, F64]
-    flags = ['-DKIT_HOW_RUN="native"', "-isystem/usr/include/stb", f"-DASZ_WITH_AVX2={int(ON_X86)}"]
+    flags = [
+        '-DKIT_HOW_RUN="native"',
+        "-isystem/usr/include/stb",
+        "-DASZ_WITH_OPENBLAS=1",
+        f"-DASZ_WITH_AVX2={int(ON_X86)}",
+    ]
     return [flags if source.endswith("criterion_runner.c") else ["-DKIT_PLAIN_RUNNER", *flags]]
 
 

@@ -40,8 +40,8 @@ typedef struct asz_context {
     asz_error *error; /* if set, a refused call explains itself here */
     asz_isa isa;
     asz_threads threads;
-    const asz_blas *blas;
-    asz_cuda *cuda; /* reserved for a GPU back end: must be NULL */
+    const asz_blas *blas; /* if set, large products may go to it */
+    asz_cuda *cuda;       /* reserved for a GPU back end: must be NULL */
 } asz_context;
 
 /* A context with all cores and every helper library that the build has. */
@@ -49,6 +49,9 @@ ASZ_API asz_context asz_context_hosted(void);
 
 /* A pool of `count` OpenMP threads; 0 means all cores. One thread in a build without OpenMP. */
 ASZ_API asz_threads asz_openmp(int count);
+
+/* OpenBLAS, for large f32 and f64 products; NULL in a build without it. */
+ASZ_API const asz_blas *asz_openblas(void);
 
 /* Whether both this build and this processor have the instruction set. */
 ASZ_API bool asz_isa_available(asz_isa isa);

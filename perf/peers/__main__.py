@@ -11,10 +11,10 @@ import anysize
 import cv2
 import torch
 
-from . import sampling
+from . import products, sampling
 from .race import Row, best_times, disagreeing, helper
 
-ROWS = [*sampling.ROWS]
+ROWS = [*sampling.ROWS, *products.ROWS]
 PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy"]
 
 

@@ -12,6 +12,7 @@ import onnx
 import onnxruntime
 from anysize import Array
 
+random = np.random.default_rng(0)
 helper = ctypes.CDLL(os.environ["ANYSIZE_PEER_HELPER"])
 helper.memcpy_seconds.restype = helper.fma_seconds.restype = ctypes.c_double
 helper.memcpy_seconds.argtypes = [ctypes.c_double]
@@ -58,6 +59,10 @@ def aligned(array: Any) -> Array:
 
 def blank(*shape: int, dtype: Any = np.float32) -> Array:
     return aligned(np.zeros(shape, dtype))
+
+
+def noise(*shape: int) -> Array:
+    return aligned(random.random(shape, np.float32))
 
 
 def onnx_side(

@@ -10,19 +10,14 @@ import numpy as np
 import torch
 from anysize import Array
 
-from .race import Race, Row, Side, aligned, blank, helper, onnx_side
+from .race import Race, Row, Side, aligned, blank, helper, noise, onnx_side, random
 
-random = np.random.default_rng(0)
 MODES = {
     "linear": ("bilinear", cv2.INTER_LINEAR),
     "nearest": ("nearest", cv2.INTER_NEAREST),
     "cubic": ("bicubic", cv2.INTER_CUBIC),
 }
 Scene = tuple[Array, Array]  # an input and a grid
-
-
-def noise(*shape: int) -> Array:
-    return aligned(random.random(shape, np.float32))
 
 
 def lens(*shape: int) -> Scene:

@@ -6,6 +6,7 @@ ANYSIZE_LIBRARY names the shared library, if the system's loader would not find 
 """
 
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
+from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 from ._tensors import copy
 
@@ -14,6 +15,8 @@ __all__ = [
     "Array",
     "Context",
     "Error",
+    "addmm",
+    "addmv",
     "affine_grid",
     "affine_grid_backward",
     "available_isas",
@@ -21,5 +24,8 @@ __all__ = [
     "copy",
     "grid_sample",
     "grid_sample_backward",
+    "linear",
+    "linear_backward",
+    "matmul",
     "warp",
 ]

@@ -70,6 +70,7 @@ if not _path:
     raise ImportError("libanysize was not found: install it, or set ANYSIZE_LIBRARY to its path")
 _library = ctypes.CDLL(_path)
 _library.asz_openmp.restype = _ThreadsStruct
+_library.asz_openblas.restype = ctypes.c_void_p
 _library.asz_isa_available.restype = ctypes.c_bool
 
 
@@ -87,6 +88,7 @@ class Context:
 
     isa: str = "best"
     threads: int = 1
+    blas: bool = False
 
 
 def best_isa() -> str:
@@ -141,6 +143,7 @@ class Call:
             ctypes.pointer(self._error),
             enum_value("isa", context.isa, ISAS),
             _library.asz_openmp(context.threads),
+            _library.asz_openblas() if context.blas else None,
         )
         self._function = getattr(_library, f"asz_{name}")
         self.arguments = (ctypes.pointer(struct), *arguments)

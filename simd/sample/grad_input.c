@@ -191,11 +191,6 @@ static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_tile
     }
 }
 
-/* Where part `part` of `parts` starts, in a total. */
-static int64_t part_start(int64_t total, int64_t part, int64_t parts) {
-    return total / parts * part + min64(part, total % parts);
-}
-
 void KERNEL(asz_grad_input_parts)(const void *job, int64_t begin, int64_t end) {
     const asz_grad_input_plan *backward = job;
     const asz_sample_plan *plan = backward->sample;

@@ -27,8 +27,6 @@ enum {
     GROUP = 4
 };
 
-#define NUMBER(number) ((number).REAL_NAME)
-
 /* Walks the tiles of a range of strips. */
 typedef struct {
     int64_t entry, at[3]; /* of the tile's first point */

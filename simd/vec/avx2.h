@@ -104,6 +104,16 @@ INLINE real v_sum(vreal x) {
     return _mm_cvtsd_f64(_mm_add_sd(two, _mm_unpackhi_pd(two, two)));
 }
 
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    const vreal a = _mm256_hadd_pd(x[0], x[1]), b = _mm256_hadd_pd(x[2], x[3]);
+    v_store(
+        p, v_add(v_load(p), v_add(_mm256_blend_pd(a, b, 0xc), _mm256_permute2f128_pd(a, b, 0x21))));
+}
+
+INLINE vreal v_pow2(vreal n) {
+    return (vreal)_mm256_slli_epi64((__m256i)v_add(n, v_set(0x1p52 + 1023)), 52);
+}
+
 INLINE vreal v_gather(const char *base, places at) {
     return ymm_gather_8(base, at.lane, at.lane + 2);
 }
@@ -157,6 +167,17 @@ INLINE real v_sum(vreal x) {
     const __m128 four = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
     const __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
     return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    const vreal halves = _mm256_hadd_ps(_mm256_hadd_ps(x[0], x[1]), _mm256_hadd_ps(x[2], x[3]));
+    const __m128 sums =
+        _mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps(halves, 1));
+    _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
+}
+
+INLINE vreal v_pow2(vreal n) {
+    return (vreal)_mm256_slli_epi32((__m256i)v_add(n, v_set(0x1p23F + 127)), 23);
 }
 
 /* Splits the pairs of lanes 0, 1, 4, 5 and of lanes 2, 3, 6, 7. */

@@ -81,6 +81,21 @@ INLINE void vl_store(ptrdiff_t *p, vlong x) {
 INLINE vreal v_load_f32(const float *p) { return _mm512_cvtps_pd(_mm256_loadu_ps(p)); }
 INLINE void v_store_f32(float *p, vreal x) { _mm256_storeu_ps(p, _mm512_cvtpd_ps(x)); }
 
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    __m256d half[4];
+    UNROLL
+    for (int k = 0; k < 4; k++)
+        half[k] = _mm256_add_pd(_mm512_castpd512_pd256(x[k]), _mm512_extractf64x4_pd(x[k], 1));
+    const __m256d a = _mm256_hadd_pd(half[0], half[1]), b = _mm256_hadd_pd(half[2], half[3]);
+    const __m256d sums =
+        _mm256_add_pd(_mm256_blend_pd(a, b, 0xc), _mm256_permute2f128_pd(a, b, 0x21));
+    _mm256_storeu_pd(p, _mm256_add_pd(_mm256_loadu_pd(p), sums));
+}
+
+INLINE vreal v_pow2(vreal n) {
+    return (vreal)_mm512_slli_epi64((__m512i)v_add(n, v_set(0x1p52 + 1023)), 52);
+}
+
 INLINE void v_load2(const real *p, vreal out[2]) {
     const vreal a = v_load(p), b = v_load(p + LANES);
     out[0] = _mm512_permutex2var_pd(a, _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14), b);
@@ -151,6 +166,21 @@ INLINE void zmm_transpose4(const vreal x[4], vreal out[4]) {
         out[k] = _mm512_shuffle_ps(top[k], bottom[k], 0x88);
         out[k + 2] = _mm512_shuffle_ps(top[k], bottom[k], 0xdd);
     }
+}
+
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    vreal turned[4];
+    zmm_transpose4(x, turned);
+    const vreal quarters = v_add(v_add(turned[0], turned[1]), v_add(turned[2], turned[3]));
+    const __m256 halves =
+        _mm256_add_ps(_mm512_castps512_ps256(quarters), _mm512_extractf32x8_ps(quarters, 1));
+    const __m128 sums =
+        _mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps(halves, 1));
+    _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
+}
+
+INLINE vreal v_pow2(vreal n) {
+    return (vreal)_mm512_slli_epi32((__m512i)v_add(n, v_set(0x1p23F + 127)), 23);
 }
 
 INLINE vreal zmm_gather_8(const char *base, const ptrdiff_t *at) {

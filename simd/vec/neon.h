@@ -98,6 +98,13 @@ INLINE vreal v_load_f32(const float *p) { return vcvt_f64_f32(vld1_f32(p)); }
 INLINE void v_store_f32(float *p, vreal x) { vst1_f32(p, vcvt_f32_f64(x)); }
 INLINE unsigned m_bits(vmask m) { return (unsigned)vaddvq_u64(vandq_u64(m, (vmask){1, 2})); }
 
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    v_store(p, v_add(v_load(p), vpaddq_f64(x[0], x[1])));
+    v_store(p + 2, v_add(v_load(p + 2), vpaddq_f64(x[2], x[3])));
+}
+
+INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p52 + 1023)) << 52); }
+
 INLINE vreal v_gather(const char *base, places at) {
     return (vreal){*(const real *)(base + at.lane[0]), *(const real *)(base + at.lane[1])};
 }
@@ -138,6 +145,12 @@ INLINE vlong vl_mul(vreal index, ptrdiff_t stride) {
 INLINE vreal v_load_f32(const float *p) { return v_load(p); }
 INLINE void v_store_f32(float *p, vreal x) { v_store(p, x); }
 INLINE unsigned m_bits(vmask m) { return vaddvq_u32(vandq_u32(m, (vmask){1, 2, 4, 8})); }
+
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    v_store(p, v_add(v_load(p), vpaddq_f32(vpaddq_f32(x[0], x[1]), vpaddq_f32(x[2], x[3]))));
+}
+
+INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p23F + 127)) << 23); }
 
 INLINE float neon_load_4(const void *p) {
     float bytes;

@@ -59,6 +59,23 @@ INLINE vreal v_floor(vreal x) { return REAL_MATH(floor)(x); }
 INLINE vreal v_round(vreal x) { return REAL_MATH(rint)(x); } /* ties to even */
 INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in a fixed order */
 
+/* p[k] += the sum of the lanes of x[k], for k from 0 to 3. */
+INLINE void v_add_sums(real *p, const vreal x[4]) {
+    for (int k = 0; k < 4; k++)
+        p[k] += x[k];
+}
+
+/* 2^n for a whole n. Just below the normal range it is 0, and just above it infinite. */
+INLINE vreal v_pow2(vreal n) {
+#if REAL_IS_F64
+    const uint64_t bits = n > -1023 ? (uint64_t)(n + 1023) << 52 : 0;
+    memcpy(&n, &bits, sizeof n);
+    return n;
+#else
+    return float_of_bits(n > -127 ? (uint32_t)(n + 127) << 23 : 0);
+#endif
+}
+
 /* Comparisons are false for NaN. m_bits has lane i in bit i. */
 INLINE vmask v_lt(vreal a, vreal b) { return a < b; }
 INLINE vmask v_le(vreal a, vreal b) { return a <= b; }

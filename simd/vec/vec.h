@@ -60,6 +60,9 @@ typedef float real;
 #define LANES (F32_LANES / 2)
 #endif
 
+/* This compilation's member of a union of f32 and f64. */
+#define NUMBER(number) ((number).REAL_NAME)
+
 /* For buffers on the stack, so that no vector of them straddles a cache line. */
 #define VEC_ALIGNED _Alignas(IS_SCALAR ? 8 : 4 * F32_LANES)
 

@@ -8,7 +8,7 @@ from typing import Any
 from SCons.Environment import Environment
 
 from .options import DTYPES, Settings
-from .toolchain import ISA_FLAGS, Found
+from .toolchain import ISA_FLAGS, Found, pkg_config
 
 # Raised whenever a public struct grows.
 SONAME_VERSION = 0
@@ -83,7 +83,13 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
         CPPDEFINES=[f"ASZ_WITH_{isa.upper()}=1" for isa in found.isas[1:]],
         CFLAGS=LIBRARY_FLAGS,
     )
-    env.Append(CPPDEFINES=[f"ASZ_DTYPES={dtypes:#x}"])
+    env.Append(
+        CPPDEFINES=[
+            f"ASZ_DTYPES={dtypes:#x}",
+            f"ASZ_SMALL_STACK={int(settings.small_stack)}",
+            f"ASZ_WITH_OPENBLAS={int(found.openblas)}",
+        ]
+    )
     if found.hosted:
         env.Append(CFLAGS=["-fPIC"])
     if settings.sanitize:
@@ -91,12 +97,13 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
     return env
 
 
-def _install(env: Environment, settings: Settings, lib: Library) -> None:
+def _install(env: Environment, settings: Settings, lib: Library, static_flags: list[str]) -> None:
     root = settings.destdir + settings.prefix
     values = {
         "@PREFIX@": settings.prefix,
         "@VERSION@": version(),
-        "@PRIVATE_LIBS@": " ".join(lib.link_flags),
+        "@ADAPTER_LIBS@": " ".join(lib.link_flags),
+        "@PRIVATE_LIBS@": " ".join(static_flags),
     }
     installed = env.Install(f"{root}/include/anysize", env.Glob("#include/anysize/*.h"))
     installed += env.Install(f"{root}/lib", lib.static)
@@ -116,6 +123,12 @@ def build(base: Environment, settings: Settings, found: Found) -> Library:
     env = _library_env(base, settings, found)
     openmp = ["-fopenmp"] if found.openmp else []
     adapter_flags = {"adapters/openmp": openmp}
+    link_flags, static_flags = list(openmp), list(openmp)
+    if found.openblas:
+        includes = pkg_config("--cflags-only-I", "openblas") or []
+        adapter_flags["adapters/openblas"] = [f"-isystem{flag[2:]}" for flag in includes]
+        link_flags += pkg_config("--libs", "openblas") or []
+        static_flags += pkg_config("--static", "--libs", "openblas") or []
     portable = {
         name: env.Object(
             f"{settings.directory}/src/{name.replace('/', '_')}.o",
@@ -134,8 +147,8 @@ def build(base: Environment, settings: Settings, found: Found) -> Library:
             target,
             objects,
             SHLIBVERSION=f"{SONAME_VERSION}.{version().split('.', 1)[1]}",
-            _LIBFLAGS=[*openmp, "-lm"],
+            _LIBFLAGS=[*link_flags, "-lm"],
         )
-    lib = Library(env, env.StaticLibrary(target, objects), shared, portable, by_isa, openmp)
-    _install(env, settings, lib)
+    lib = Library(env, env.StaticLibrary(target, objects), shared, portable, by_isa, link_flags)
+    _install(env, settings, lib, static_flags)
     return lib

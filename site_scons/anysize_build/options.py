@@ -27,6 +27,8 @@ OPTIONS = {
     "isas": ("auto", f"instruction sets, from {','.join(ISAS)}; scalar is always built"),
     "dtypes": ("all", f"dtypes to keep, from {','.join(DTYPES)}"),
     "openmp": ("auto", "the OpenMP thread pool: auto, yes or no"),
+    "openblas": ("auto", "the OpenBLAS adapter: auto, yes or no"),
+    "stack": ("normal", "small keeps SIMD products and distances within 16 KiB, not 96"),
     "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu"),
     "sanitize": ("", "sanitizers, such as address,undefined"),
     "werror": ("no", "warnings are errors: yes or no"),
@@ -51,6 +53,8 @@ class Settings:
     isas: list[str] | None  # None: all that the compiler can build
     dtypes: list[str]
     openmp: str
+    openblas: str
+    small_stack: bool
     target: str  # empty for the machine itself
     sanitize: str
     werror: bool
@@ -109,6 +113,8 @@ def read(arguments: dict[str, str]) -> tuple[Settings, str]:
         isas=None if given["isas"] == "auto" else several("isas", ISAS),
         dtypes=DTYPES if given["dtypes"] == "all" else several("dtypes", DTYPES),
         openmp=choice("openmp", "auto", "yes", "no"),
+        openblas=choice("openblas", "auto", "yes", "no"),
+        small_stack=choice("stack", "normal", "small") == "small",
         target=target,
         sanitize=given["sanitize"],
         werror=choice("werror", "yes", "no") == "yes",

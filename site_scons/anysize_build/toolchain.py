@@ -39,6 +39,7 @@ class Found:
     machine: str
     isas: list[str]
     openmp: bool
+    openblas: bool
     emulator: list[str]  # what runs the target's programs here; empty if they run natively
 
     @property
@@ -49,7 +50,7 @@ class Found:
     def summary(self) -> str:
         return (
             f"anysize: {self.compiler} for {self.machine}; {', '.join(self.isas)}; "
-            f"OpenMP {'yes' if self.openmp else 'no'}"
+            f"OpenMP {'yes' if self.openmp else 'no'}; OpenBLAS {'yes' if self.openblas else 'no'}"
         )
 
 
@@ -92,6 +93,12 @@ def pkg_config(*arguments: str) -> list[str] | None:
     return shlex.split(done.stdout) if done.returncode == 0 else None
 
 
+def _has_openblas(settings: Settings) -> bool:
+    flags = pkg_config("--cflags", "--libs", "openblas")
+    program = "#include <cblas.h>\nint main(void) { return !openblas_get_config(); }"
+    return not settings.target and flags is not None and _builds(settings, program, flags)
+
+
 def host_has_avx512() -> bool:
     try:
         with open("/proc/cpuinfo") as cpuinfo:
@@ -113,6 +120,7 @@ def _probe(settings: Settings) -> Found:
         machine=machine,
         isas=_isas(settings),
         openmp=_optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
+        openblas=_optional("openblas", settings.openblas, _has_openblas(settings)),
         emulator=[f"qemu-{settings.target.split('-')[0]}"] if settings.target else [],
     )
 

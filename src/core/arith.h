@@ -24,6 +24,11 @@ static inline int lowest_bit(uint64_t word) {
 /* For a >= 0 and b > 0, up to INT64_MAX. */
 static inline int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+/* Where part `part` starts, of a total cut into nearly equal `parts`. */
+static inline int64_t part_start(int64_t total, int64_t part, int64_t parts) {
+    return total / parts * part + min64(part, total % parts);
+}
+
 /* Whether a * b fits; if not, *product is unspecified. */
 static inline bool mul_fits(int64_t a, int64_t b, int64_t *product) {
 #ifdef __GNUC__

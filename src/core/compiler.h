@@ -13,7 +13,7 @@
 #ifdef __clang__
 #define UNROLL /* Clang unrolls constant loops unasked, and warns when told to unroll others. */
 #else
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 24")
 #endif
 #else
 #define INLINE static inline

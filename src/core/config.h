@@ -12,6 +12,10 @@
 #define ASZ_WITH_NEON 0
 #endif
 
+#ifndef ASZ_WITH_OPENBLAS
+#define ASZ_WITH_OPENBLAS 0
+#endif
+
 /* Bit d is set if the build has asz_dtype d. */
 #ifndef ASZ_DTYPES
 #define ASZ_DTYPES 0x3ffe
@@ -21,5 +25,9 @@
 /* The deepest that a call may go, in bytes. The tests measure it. */
 #define ASZ_STACK_SCALAR 4096
 #define ASZ_STACK_SIMD 16384
+#ifndef ASZ_SMALL_STACK
+#define ASZ_SMALL_STACK 0
+#endif
+#define ASZ_STACK_SIMD_PRODUCTS (ASZ_SMALL_STACK ? ASZ_STACK_SIMD : 98304)
 
 #endif

@@ -75,5 +75,5 @@ int64_t asz_stack_bytes(asz_isa isa) {
     if (!is_isa(isa))
         return 0;
     const asz_isa used = isa == ASZ_ISA_BEST ? asz_isa_best() : isa;
-    return used == ASZ_ISA_SCALAR ? ASZ_STACK_SCALAR : ASZ_STACK_SIMD;
+    return used == ASZ_ISA_SCALAR ? ASZ_STACK_SCALAR : ASZ_STACK_SIMD_PRODUCTS;
 }

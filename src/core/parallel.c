@@ -12,13 +12,12 @@ enum {
 typedef struct {
     asz_range_fn *run;
     const void *job;
-    int64_t share, longer; /* every task has `share` items, and the first `longer` one more */
+    int64_t items, tasks;
 } split;
 
 static void run_task(void *argument, int64_t task) {
     const split *s = argument;
-    const int64_t begin = task * s->share + min64(task, s->longer);
-    s->run(s->job, begin, begin + s->share + (task < s->longer));
+    s->run(s->job, part_start(s->items, task, s->tasks), part_start(s->items, task + 1, s->tasks));
 }
 
 int asz_useful_threads(const asz_threads *threads, int64_t work) {
@@ -35,6 +34,6 @@ void asz_parallel(const asz_threads *threads, int64_t items, int64_t work, asz_r
     }
     const int64_t rounds = min64(min64(items, work / TASK_WORK) / useful, TASKS_PER_THREAD);
     const int64_t tasks = useful * rounds;
-    split s = {run, job, items / tasks, items % tasks};
+    split s = {run, job, items, tasks};
     threads->parallel_for(threads->pool, tasks, run_task, &s);
 }

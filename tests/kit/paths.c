@@ -81,12 +81,12 @@ static void run_path(const kit_case *c, asz_isa isa, int variant, bool threaded)
     kit_describe_path(path);
     asz_error error = {0};
     attempt a = {c, {.error = &error, .isa = isa}, variant, ASZ_OK};
-    if (threaded) {
+    if (threaded)
         a.context.threads = kit_threads();
+    if (threaded || c->foreign)
         make_call(&a);
-    } else {
-        kit_run_within_stack(isa, make_call, &a);
-    }
+    else
+        kit_run_within_stack(isa, c->large_stack, make_call, &a);
     REQUIRE(a.status == ASZ_OK && error.message[0] == '\0', "refused: %s", error.message);
 }
 
@@ -107,7 +107,7 @@ void kit_check(const kit_case *c) {
                 const kit_output *output = &c->outputs[i];
                 if (!output->view)
                     continue;
-                compare(i, output, run == 0 ? output->packed : first[i]);
+                compare(i, output, run == 0 || c->foreign ? output->packed : first[i]);
                 first[i] = run == 0 ? kit_pack(output->view) : first[i];
                 kit_poison(output->view);
                 REQUIRE(kit_all_canaries(output->view),

@@ -32,6 +32,8 @@ typedef struct {
     const void *arguments;
     int variants;
     kit_output outputs[3];
+    bool large_stack; /* a product or a distance */
+    bool foreign;     /* another library takes part: no promise of bits or of stack */
 } kit_case;
 
 /* Checks, on each instruction set: the outputs against their answers; the same bits for all

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <ucontext.h>
 
+#include "core/config.h"
 #include "kit/test.h"
 
 enum { STACK_BYTES = 256 * 1024, PAINT = 0xa7, STEP = 512 };
@@ -45,13 +46,15 @@ static bool has_true_frames(asz_isa isa) {
 #endif
 }
 
-void kit_run_within_stack(asz_isa isa, void (*body)(void *), void *argument) {
+void kit_run_within_stack(asz_isa isa, bool large, void (*body)(void *), void *argument) {
     if (!has_true_frames(isa)) {
         body(argument);
         return;
     }
     const int64_t used = kit_stack_used(body, argument);
-    const int64_t budget = isa == ASZ_ISA_SCALAR ? 4 * 1024 : 16 * 1024;
+    const int64_t budget = INT64_C(1024) * (isa == ASZ_ISA_SCALAR       ? 4
+                                            : large && !ASZ_SMALL_STACK ? 96
+                                                                        : 16);
     REQUIRE(used <= budget && budget <= asz_stack_bytes(isa),
             "the call used %lld bytes of stack, of %lld", (long long)used, (long long)budget);
 }

@@ -8,6 +8,6 @@ int64_t kit_stack_used(void (*body)(void *), void *argument);
 
 /* Runs body, and fails if it went deeper than the instruction set's budget. Sanitizers and the
  * AVX-512 stand-in inflate frames, so under them it only runs. */
-void kit_run_within_stack(asz_isa isa, void (*body)(void *), void *argument);
+void kit_run_within_stack(asz_isa isa, bool large, void (*body)(void *), void *argument);
 
 #endif

@@ -168,3 +168,13 @@ int64_t oracle_flat(const asz_tensor *t, const int64_t *index) {
 long double oracle_bound(bool f64, long double bound_in_f32) {
     return f64 ? bound_in_f32 * 1e-7L + DBL_MIN : bound_in_f32 + FLT_MIN;
 }
+
+long double *oracle_values(const asz_tensor *t) {
+    long double *values = calloc((size_t)oracle_count(t) + 1, sizeof *values);
+    if (!values)
+        abort();
+    ORACLE_EACH(t, e) {
+        values[e.flat] = oracle_read(t->dtype, e.address);
+    }
+    return values;
+}

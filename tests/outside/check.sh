@@ -14,7 +14,7 @@ fail() {
 sed -n '/^```c$/,/^```$/{/^```/!p;}' README.md >"$work/readme.c"
 $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" -lm -o "$work/readme"
 [ "$("$work/readme")" = "2.5 1.5" ] || fail "the README's program printed something else"
-nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|matmul)' && fail "a static link took code that it does not call"
+nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
 
 # The core asks the C library for nothing but arithmetic and mem*: no heap, no stdio, no abort.
 allowed='asz_.*|mem(cpy|set|move|cmp)|__mem.*_chk|(floor|rint|sqrt|fma|erf|exp|exp2|log2|pow|ldexp|frexp)f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_.*'

@@ -72,6 +72,11 @@ OP real v_sum(vreal x) {
     return x.lane[0];
 }
 
+OP void v_add_sums(real *p, const vreal x[4]) { for (int k = 0; k < 4; k++) p[k] += v_sum(x[k]); }
+OP vreal v_pow2(vreal n) {
+    LANEWISE(vreal, n.lane[i] > (REAL_IS_F64 ? -1023 : -127) ? REAL_MATH(exp2)(n.lane[i]) : 0);
+}
+
 OP vmask v_lt(vreal a, vreal b) { LANEWISE(vmask, a.lane[i] < b.lane[i]); }
 OP vmask v_le(vreal a, vreal b) { LANEWISE(vmask, a.lane[i] <= b.lane[i]); }
 OP vmask v_eq(vreal a, vreal b) { LANEWISE(vmask, a.lane[i] == b.lane[i]); }

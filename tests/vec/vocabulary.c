@@ -5,6 +5,7 @@
 #include "kit/tensors.h"
 #include "kit/test.h"
 #include "vec/dtypes.h"
+#include "vec/math.h"
 
 static bool same(long double a, long double b) {
     return (a == b && !signbit(a) == !signbit(b)) || (isnan(a) && isnan(b));
@@ -65,6 +66,9 @@ static void arithmetic(void) {
     REALS(v_floor(x), floor(a[i]));
     REALS(v_round(x), nearbyint(a[i]));
     CHECK(v_sum(w) == total);
+    real sums[4] = {1, 2, 3, 4};
+    v_add_sums(sums, (vreal[]){w, v_zero(), v_add(w, w), v_set(1)});
+    CHECK(sums[0] == 1 + total && sums[1] == 2 && sums[2] == 3 + 2 * total && sums[3] == 4 + LANES);
     TRUTHS(v_lt(x, y), a[i] < b[i]);
     TRUTHS(v_le(x, y), a[i] <= b[i]);
     TRUTHS(m_not(v_eq(x, y)), a[i] != b[i]);
@@ -73,6 +77,35 @@ static void arithmetic(void) {
     REALS(v_select(v_lt(x, y), w, x), a[i] < b[i] ? whole[i] : a[i]);
     CHECK(m_all(v_eq(w, w)) && !m_all(v_lt(v_zero(), v_iota())) &&
           m_any(v_eq(v_zero(), v_iota())) && !m_any(v_lt(w, w)));
+}
+
+/* Within `ulps` of the right value, or of the smallest normal number. */
+#define CLOSE(vector, wanted, ulps)                                                          \
+    do {                                                                                     \
+        real got[LANES];                                                                     \
+        v_store(got, vector);                                                                \
+        for (int i = 0; i < LANES; i++)                                                      \
+            REQUIRE(fabsl(got[i] - (wanted)) <=                                              \
+                        (ulps) * (REAL_IS_F64 ? DBL_EPSILON : FLT_EPSILON) * fabsl(wanted) + \
+                            (REAL_IS_F64 ? DBL_MIN : FLT_MIN),                               \
+                    "%s at %g is %.17g", #vector, (double)a[i], (double)got[i]);             \
+    } while (0)
+
+static void functions(void) {
+    real a[LANES];
+    const double reach = kit_one_in(2) ? 6 : 0.69 * REAL_MAX_EXP;
+    for (int i = 0; i < LANES; i++)
+        a[i] = (real)kit_uniform(-reach, reach);
+    const vreal x = v_load(a);
+    REALS(v_pow2(v_round(x)), exp2(nearbyint(a[i])));
+    REALS(v_pow2(v_set(1 - REAL_MAX_EXP)), 0);
+    REALS(v_pow2(v_set(REAL_MAX_EXP)), INFINITY);
+    REALS(v_exp(v_set(-INFINITY)), 0);
+    REALS(v_exp2(v_set(INFINITY)), INFINITY);
+    CLOSE(v_exp(x), expl(a[i]), 3);
+    CLOSE(v_exp2(x), exp2l(a[i]), 3);
+    /* Rounding x^2 costs about x^2 / 4 ulp. */
+    CLOSE(v_normal_tail(v_abs(x)), erfcl(fabsl(a[i]) / sqrtl(2)) / 2, 8 + a[i] * a[i] / 2);
 }
 
 static real *guarded_reals(int count) {
@@ -215,6 +248,7 @@ static void narrow_dtypes(void) {
 
 void KERNEL(check_vocabulary)(void) {
     kit_generate(300, arithmetic);
+    kit_generate(2000, functions);
     kit_generate(100, memory);
     kit_generate(300, offsets);
 #if !REAL_IS_F64

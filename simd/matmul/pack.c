@@ -1,0 +1,119 @@
+/* Packing: operands of any dtype and strides become reals in the order that a tile reads them. */
+#include "matmul/blocks.h"
+
+enum { STAGED_DEPTH = ROOMY ? 64 : 16 };
+
+/* The start of the panel's vector at a column, in its first row. */
+INLINE real *panel_at(real *panel, int depth, int column) {
+    return panel + (ptrdiff_t)(column / TILE_COLUMNS) * TILE_COLUMNS * depth +
+           column % TILE_COLUMNS;
+}
+
+/* The whole tiles of a b whose rows are contiguous. */
+INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, int tiles) {
+    const ptrdiff_t vector_bytes = (ptrdiff_t)LANES * dtype_size(dtype);
+    for (ptrdiff_t k = 0; k < depth; k++) {
+        const char *from = b.data + k * b.row;
+        real *to = panel + k * TILE_COLUMNS;
+        for (int tile = 0; tile < tiles;
+             tile++, from += TILE_VECTORS * vector_bytes, to += (ptrdiff_t)depth * TILE_COLUMNS) {
+            prefetch(from, 8 * (size_t)b.row);
+            UNROLL
+            for (ptrdiff_t v = 0; v < TILE_VECTORS; v++)
+                v_store(to + v * LANES, v_load_as(dtype, from + v * vector_bytes));
+        }
+    }
+}
+
+/* Lanes past the last column repeat it. */
+INLINE places column_places(ptrdiff_t stride, int columns) {
+    places at;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] = (i < columns ? i : columns - 1) * stride;
+    return at;
+}
+
+/* One vector of columns, each of them contiguous reals. */
+INLINE void turn_columns(real *to, const char *from, ptrdiff_t stride, int columns, int depth) {
+    const places at = column_places(stride, columns);
+    ptrdiff_t k = 0;
+    for (; k + 4 <= depth; k += 4) {
+        vreal rows[4];
+        v_gather4(opaque(from + k * REAL_SIZE), at, rows);
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            v_store(to + (k + i) * TILE_COLUMNS, rows[i]);
+    }
+    for (; k < depth; k++)
+        v_store(to + k * TILE_COLUMNS, v_gather(opaque(from + k * REAL_SIZE), at));
+}
+
+static void pack_vector(real *to, asz_matrix b, int depth, int columns) {
+    const bool is_real = b.dtype == REAL_DTYPE;
+    if (is_real && b.row == REAL_SIZE) {
+        turn_columns(to, b.data, b.column, columns, depth);
+    } else if (!IS_SCALAR && b.row == dtype_size(b.dtype) && depth >= LANES) {
+        for (int k = 0; k < depth; k += STAGED_DEPTH) {
+            const int n = (int)min64(depth - k, STAGED_DEPTH);
+            VEC_ALIGNED real staged[LANES][STAGED_DEPTH];
+            for (int i = 0; i < columns; i++)
+                load_row(staged[i], b.dtype, b.data + k * b.row + i * b.column, b.row, n);
+            turn_columns(to + (ptrdiff_t)k * TILE_COLUMNS, (const char *)staged, sizeof staged[0],
+                         columns, n);
+        }
+    } else if (is_real && b.column == REAL_SIZE) {
+        for (ptrdiff_t k = 0; k < depth; k++)
+            v_store(to + k * TILE_COLUMNS, v_load_n((const real *)(b.data + k * b.row), columns));
+    } else {
+        const places at = column_places(b.column, columns);
+        for (ptrdiff_t k = 0; k < depth; k++)
+            v_store(to + k * TILE_COLUMNS, v_gather_as(b.dtype, opaque(b.data + k * b.row), at));
+    }
+}
+
+void pack_panel(real *panel, asz_matrix b, int depth, int columns) {
+    const int tiles = b.column == dtype_size(b.dtype) ? columns / TILE_COLUMNS : 0;
+    if (tiles > 0 && (REAL_IS_F64 || b.dtype == ASZ_F32))
+        copy_tiles(panel, b, REAL_DTYPE, depth, tiles);
+    else if (tiles > 0 && dtype_is(b.dtype, ASZ_F16))
+        copy_tiles(panel, b, ASZ_F16, depth, tiles);
+    else if (tiles > 0)
+        copy_tiles(panel, b, b.dtype, depth, tiles);
+
+    int column = tiles * TILE_COLUMNS;
+    for (; column < columns; column += LANES)
+        pack_vector(panel_at(panel, depth, column), submatrix(b, 0, 0, column), depth,
+                    (int)min64(columns - column, LANES));
+    for (; column % TILE_COLUMNS; column += LANES)
+        for (ptrdiff_t k = 0; k < depth; k++)
+            v_store(panel_at(panel, depth, column) + k * TILE_COLUMNS, v_zero());
+}
+
+/* A column-major a has the strip's elements of one step side by side, and they stay so. */
+INLINE void copy_steps(char *to, asz_matrix a, size_t size, int depth) {
+    for (int k = 0; k < depth; k++) {
+        prefetch(a.data + k * a.column, 64);
+        memcpy(to + (size_t)k * TILE_ROWS * size, a.data + k * a.column, TILE_ROWS * size);
+    }
+}
+
+strip pack_strip(real *spare, asz_matrix a, int rows, int depth, bool dense) {
+    if (a.dtype == REAL_DTYPE && (a.column == REAL_SIZE || depth == 1))
+        return (strip){(const real *)a.data, a.row / REAL_SIZE, 1};
+    if (dense || rows < TILE_ROWS || a.row != dtype_size(a.dtype) || a.row == 1) {
+        for (ptrdiff_t r = 0; r < rows; r++)
+            load_row(spare + r * depth, a.dtype, a.data + r * a.row, a.column, depth);
+        return (strip){spare, depth, 1};
+    }
+    if (a.dtype == REAL_DTYPE)
+        copy_steps((char *)spare, a, sizeof(real), depth);
+    for (int k = 0; a.dtype != REAL_DTYPE && k < depth; k += STAGED_DEPTH) {
+        const int n = (int)min64(depth - k, STAGED_DEPTH);
+        uint16_t halves[STAGED_DEPTH * TILE_ROWS];
+        copy_steps((char *)halves, submatrix(a, 0, 0, k), sizeof *halves, n);
+        load_row(spare + (ptrdiff_t)k * TILE_ROWS, a.dtype, (const char *)halves, sizeof *halves,
+                 n * TILE_ROWS);
+    }
+    return (strip){spare, 1, TILE_ROWS};
+}

@@ -1,0 +1,182 @@
+/* One item of a product: sets up the block loop for its method, and finishes its sums. */
+#include "matmul/plan.h"
+#include "matmul/sweeps.h"
+#include "vec/math.h"
+
+enum { CHUNK = IS_SCALAR ? 16 : 256 };
+
+typedef struct {
+    block_loop loop;
+    asz_matrix out, c;
+    real alpha, beta;
+    asz_activation activation;
+} product_item;
+
+INLINE vreal activated(asz_activation activation, vreal x) {
+    const vmask negative = v_lt(x, v_zero());
+    if (activation == ASZ_ACT_RELU)
+        return v_select(negative, v_zero(), x);
+    const vreal size = v_abs(v_keep(v_eq(x, x), x)), one = v_set(1);
+    if (activation == ASZ_ACT_GELU) {
+        const vreal tail = v_normal_tail(size);
+        return v_mul(x, v_select(negative, tail, v_sub(one, tail)));
+    }
+    const vreal decay = v_exp(v_sub(v_zero(), size));
+    return v_div(v_mul(x, v_select(negative, decay, one)), v_add(one, decay));
+}
+
+INLINE void activate_as(asz_activation activation, real *row, int count) {
+    int i = 0;
+    for (; i + LANES <= count; i += LANES)
+        v_store(row + i, activated(activation, v_load(row + i)));
+    if (i < count)
+        v_store_n(row + i, activated(activation, v_load_n(row + i, count - i)), count - i);
+}
+
+static void activate(asz_activation activation, real *row, int count) {
+    if (activation == ASZ_ACT_RELU)
+        activate_as(ASZ_ACT_RELU, row, count);
+    else if (activation == ASZ_ACT_GELU)
+        activate_as(ASZ_ACT_GELU, row, count);
+    else if (activation == ASZ_ACT_SILU)
+        activate_as(ASZ_ACT_SILU, row, count);
+}
+
+INLINE bool is_dense_real(asz_matrix m) { return m.dtype == REAL_DTYPE && m.column == REAL_SIZE; }
+
+/* Up to CHUNK results of one row, from its sums; NULL sums stand for no terms. */
+static void finish_chunk(const product_item *item, int64_t row, int64_t column, const real *sums,
+                         int count) {
+    VEC_ALIGNED real results[CHUNK];
+    const asz_matrix c = submatrix(item->c, 0, row, column),
+                     out = submatrix(item->out, 0, row, column);
+    const vreal alpha = v_set(item->alpha), beta = v_set(item->beta);
+    v_store(results + whole_vectors(count) - LANES, v_zero());
+    if (c.data)
+        load_row(results, c.dtype, c.data, c.column, count);
+    for (int i = 0; i < count; i += LANES) {
+        const vreal product =
+            !sums ? v_zero()
+                  : v_mul(alpha,
+                          i + LANES <= count ? v_load(sums + i) : v_load_n(sums + i, count - i));
+        v_store(results + i, !c.data ? product
+                             : sums  ? v_fma(v_load(results + i), beta, product)
+                                     : v_mul(v_load(results + i), beta));
+    }
+    activate(item->activation, results, count);
+    store_row(out.dtype, out.data, out.column, results, count);
+}
+
+static void finish_row(const product_item *item, int64_t row, int64_t column, const real *sums,
+                       int64_t count) {
+    for (int64_t i = 0; i < count; i += CHUNK)
+        finish_chunk(item, row, column + i, sums ? sums + i : NULL, (int)min64(count - i, CHUNK));
+}
+
+/* ---- Sums on the stack: any output. ---- */
+
+static void sweep_into_sums(block_loop *loop, block_step *step) {
+    const tile_target target = own_sums(step);
+    (void)loop;
+    KERNEL(asz_multiply_tiles)(step, &target);
+}
+
+static void finish_sums(block_loop *loop, block_step *step) {
+    for (int r = 0; r < step->rows; r++)
+        finish_row((product_item *)loop, step->row + r, step->column, step->sums + r * step->pitch,
+                   step->columns);
+}
+
+/* ---- Sums in a dense output of reals: the tile itself applies alpha and beta. ---- */
+
+static void sweep_into_out(block_loop *loop, block_step *step) {
+    const product_item *item = (product_item *)loop;
+    const asz_matrix out = submatrix(item->out, 0, step->row, step->column);
+    const asz_matrix from = step->first ? submatrix(item->c, 0, step->row, step->column) : out;
+    const tile_target target = {(real *)out.data,    (const real *)from.data,
+                                out.row / REAL_SIZE, from.row / REAL_SIZE,
+                                item->alpha,         step->first ? item->beta : 1};
+    KERNEL(asz_multiply_tiles)(step, &target);
+}
+
+static void finish_out(block_loop *loop, block_step *step) {
+    const product_item *item = (product_item *)loop;
+    for (int r = 0; r < step->rows && item->activation != ASZ_ACT_NONE; r++)
+        activate(item->activation,
+                 (real *)submatrix(item->out, 0, step->row + r, step->column).data, step->columns);
+}
+
+/* A result's error is at most half an ulp for each addition on its longest path: those within a
+ * slice, then those of a run. 320 of them keep it below 2e-5. */
+static void run_own_kernels(product_item *item, asz_product_method method) {
+    block_loop *loop = &item->loop;
+    loop->widest = loop->tallest = AREA;
+    loop->finish = finish_sums;
+    loop->unpacked = loop->dense_strips = method != PRODUCT_TILES;
+    if (method == PRODUCT_DOTS) {
+        loop->deepest = (int)min64(AREA / 12 / LANES * LANES, 1024);
+        loop->run = 56;
+        loop->widest =
+            loop->rows > TILE_ROWS ? 32 : AREA; /* so that later strips find b in the cache */
+        loop->sweep = KERNEL(asz_sweep_dots);
+    } else if (method == PRODUCT_ROWS) {
+        loop->deepest = IS_SCALAR ? 8 : 64;
+        loop->run = IS_SCALAR ? 256 : 32;
+        loop->sweep = KERNEL(asz_sweep_rows);
+    } else {
+        loop->deepest = DEEPEST_SLICE;
+        loop->run = IS_SCALAR ? 256 : 128;
+        loop->sums_are_outside =
+            is_dense_real(item->out) && (!item->c.data || is_dense_real(item->c)) && !is_long(loop);
+        loop->sweep = loop->sums_are_outside ? sweep_into_out : sweep_into_sums;
+        loop->finish = loop->sums_are_outside ? finish_out : finish_sums;
+    }
+    run_blocks(loop);
+}
+
+/* BLAS adds to c only if c is out. Any other c, and the activation, take a second pass. */
+static NOINLINE void run_blas(const asz_product *plan, product_item *item) {
+    const block_loop *loop = &item->loop;
+    const bool in_place = item->c.data == item->out.data;
+    plan->blas->multiply(&(asz_gemm){item->out, loop->a, loop->b, loop->rows, loop->columns,
+                                     loop->depth, plan->alpha, in_place ? plan->beta : 0});
+    item->alpha = 1;
+    if (in_place || (!item->c.data && item->activation == ASZ_ACT_NONE))
+        return;
+    for (int64_t r = 0; r < loop->rows; r++)
+        finish_row(item, r, 0, (const real *)submatrix(item->out, 0, r, 0).data, loop->columns);
+}
+
+void KERNEL(asz_product_items)(const void *job, int64_t begin, int64_t end) {
+    const asz_product *plan = job;
+    for (int64_t index = begin; index < end; index++) {
+        const int64_t band = index / plan->items_across;
+        const int64_t row = band % plan->items_down * plan->item_rows,
+                      column = index % plan->items_across * plan->item_columns;
+        ptrdiff_t offset[LOOP_OPERANDS];
+        asz_loop_offsets(&plan->batch, band / plan->items_down, offset);
+        product_item item = {
+            .loop =
+                {
+                    .a = submatrix(plan->a, offset[PRODUCT_A], row, 0),
+                    .b = submatrix(plan->b, offset[PRODUCT_B], 0, column),
+                    .rows = min64(plan->rows - row, plan->item_rows),
+                    .columns = min64(plan->columns - column, plan->item_columns),
+                    .depth = plan->depth,
+                    .segments = &plan->segments,
+                },
+            .out = submatrix(plan->out, offset[PRODUCT_OUT], row, column),
+            .c = submatrix(plan->c, offset[PRODUCT_C], row, column),
+            .alpha = NUMBER(plan->alpha_real),
+            .beta = NUMBER(plan->beta_real),
+            .activation = plan->activation,
+        };
+        if (plan->method == PRODUCT_BLAS)
+            run_blas(plan, &item);
+        else if (plan->method != PRODUCT_NO_TERMS)
+            run_own_kernels(&item, plan->method);
+        else
+            for (int64_t r = 0; r < item.loop.rows; r++)
+                finish_row(&item, r, 0, NULL, item.loop.columns);
+    }
+}

@@ -1,0 +1,59 @@
+/* The register tile: TILE_ROWS by TILE_VECTORS sums, which take one term each per step. */
+#ifndef ASZ_SIMD_MATMUL_TILE_H
+#define ASZ_SIMD_MATMUL_TILE_H
+
+#include "matmul/blocks.h"
+
+/* Adds the term of a and b to a sum. */
+typedef vreal term_fn(vreal a, vreal b, vreal sum);
+
+typedef struct {
+    vreal sum[TILE_ROWS][TILE_VECTORS];
+} tile_sums;
+
+/* The rows and vectors that a tile computes. Constants, so that it lives in registers. */
+typedef struct {
+    int rows, vectors;
+} tile_shape;
+
+INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_fma(a, b, sum); }
+
+INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const real *const *a,
+                      ptrdiff_t at, const real *b) {
+    vreal columns[TILE_VECTORS];
+    UNROLL
+    for (ptrdiff_t v = 0; v < shape.vectors; v++)
+        columns[v] = v_load(b + v * LANES);
+    UNROLL
+    for (int r = 0; r < shape.rows; r++) {
+        const vreal element = v_set(a[r][at]);
+        UNROLL
+        for (int v = 0; v < shape.vectors; v++)
+            tile->sum[r][v] = term(element, columns[v], tile->sum[r][v]);
+    }
+}
+
+/* Sums `depth` steps of a strip against one tile of a panel. Where the shape has more rows than the
+ * strip, they repeat its last. */
+INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, strip a, int strip_rows,
+                     const real *b, int depth, int unrolled) {
+    const real *rows[TILE_ROWS];
+    UNROLL
+    for (int r = 0; r < shape.rows; r++) {
+        rows[r] = (const real *)opaque(
+            (const char *)(a.data + (r < strip_rows ? r : strip_rows - 1) * a.row));
+        UNROLL
+        for (int v = 0; v < shape.vectors; v++)
+            tile->sum[r][v] = v_zero();
+    }
+    ptrdiff_t k = 0;
+    for (; unrolled > 1 && k + unrolled <= depth; k += unrolled) {
+        UNROLL
+        for (int i = 0; i < unrolled; i++)
+            take_step(tile, shape, term, rows, (k + i) * a.step, b + (k + i) * TILE_COLUMNS);
+    }
+    for (; k < depth; k++)
+        take_step(tile, shape, term, rows, k * a.step, b + k * TILE_COLUMNS);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* The packed product. */
+#include "matmul/sweeps.h"
+#include "matmul/tile.h"
+
+INLINE void multiply_tile(const block_step *step, const tile_target *target, int column,
+                          tile_shape shape, bool whole, strip a) {
+    const int rows = whole ? shape.rows : step->rows;
+    real *const to = target->to + column;
+    UNROLL
+    for (int r = 0; r < shape.rows; r++)
+        if (whole && !IS_SCALAR)
+            prefetch(to + r * target->to_pitch, (TILE_COLUMNS - 1) * sizeof(real));
+
+    tile_sums tile;
+    sum_tile(&tile, shape, product_term, a, rows, step->panel + (ptrdiff_t)column * step->depth,
+             step->depth, whole && !IS_SCALAR ? 4 : 1);
+
+    const tile_target t = *target;
+    UNROLL
+    for (int r = 0; r < shape.rows; r++) {
+        UNROLL
+        for (int v = 0; v < shape.vectors; v++) {
+            const int at = v * LANES,
+                      lanes = whole ? LANES : (int)min64(step->columns - column - at, LANES);
+            if (r >= rows || lanes <= 0)
+                continue;
+            vreal result = v_mul(tile.sum[r][v], v_set(t.scale));
+            if (t.from) {
+                const real *from = t.from + r * t.from_pitch + column + at;
+                result = v_fma(whole ? v_load(from) : v_load_n(from, lanes), v_set(t.from_scale),
+                               result);
+            }
+            if (whole)
+                v_store(to + r * t.to_pitch + at, result);
+            else
+                v_store_n(to + r * t.to_pitch + at, result, lanes);
+        }
+    }
+}
+
+static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,
+                                           int column) {
+    const bool narrow = !IS_SCALAR && step->columns - column <= TILE_COLUMNS / 2;
+    if (narrow && step->rows > TILE_ROWS / 2)
+        multiply_tile(step, target, column, (tile_shape){TILE_ROWS, TILE_VECTORS / 2}, false,
+                      step->a);
+    else if (narrow)
+        multiply_tile(step, target, column, (tile_shape){TILE_ROWS / 2, TILE_VECTORS / 2}, false,
+                      step->a);
+    else if (step->rows <= 2)
+        multiply_tile(step, target, column, (tile_shape){2, TILE_VECTORS}, false, step->a);
+    else if (step->rows <= 4)
+        multiply_tile(step, target, column, (tile_shape){4, TILE_VECTORS}, false, step->a);
+    else
+        multiply_tile(step, target, column, (tile_shape){TILE_ROWS, TILE_VECTORS}, false, step->a);
+}
+
+void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target) {
+    const tile_shape full = {TILE_ROWS, TILE_VECTORS};
+    const strip a = step->a;
+    int column = 0;
+    for (; step->rows == TILE_ROWS && column + TILE_COLUMNS <= step->columns;
+         column += TILE_COLUMNS) {
+        if (a.step == 1)
+            multiply_tile(step, target, column, full, true, (strip){a.data, a.row, 1});
+        else
+            multiply_tile(step, target, column, full, true, (strip){a.data, 1, TILE_ROWS});
+    }
+    for (; column < step->columns; column += TILE_COLUMNS)
+        multiply_partial_tile(step, target, column);
+}

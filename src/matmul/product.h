@@ -1,0 +1,25 @@
+/* What the product operators share. */
+#ifndef ASZ_MATMUL_PRODUCT_H
+#define ASZ_MATMUL_PRODUCT_H
+
+#include "core/check.h"
+#include "matmul/plan.h"
+
+/* The operands of a forward call, in this order. */
+enum { FORWARD_OUT, FORWARD_A, FORWARD_B, FORWARD_C, FORWARD_OPERANDS };
+
+asz_status asz_check_product_dtypes(const asz_call *call, const asz_operand *operands);
+
+/* The sizes along which a and b meet are equal. */
+asz_status asz_check_depths(const asz_call *call, const asz_operand *a, int a_dim,
+                            const asz_operand *b, int b_dim);
+
+/* Starts the plan of out [..., N] = a [..., K] @ b + c for a non-empty out; c may be NULL. All of
+ * out's leading dimensions go into `batch`, and the caller may bind b to them too. */
+void asz_plan_product(asz_product *product, const asz_tensor *out, const asz_tensor *a,
+                      asz_matrix b, const asz_tensor *c);
+
+/* Finishes a plan whose rows are still part of its batch, and runs it. */
+void asz_run_product(const asz_call *call, asz_product *product);
+
+#endif

@@ -1,0 +1,76 @@
+#include "oracle/matmul.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static long double activated(asz_activation activation, long double x) {
+    switch (activation) {
+    case ASZ_ACT_RELU:
+        return x < 0 ? 0 : x;
+    case ASZ_ACT_GELU:
+        return x * erfcl(-x / sqrtl(2)) / 2;
+    case ASZ_ACT_SILU:
+        return x / (1 + expl(-x));
+    default:
+        return x;
+    }
+}
+
+void oracle_addmm(oracle_answer *answer, const asz_tensor *out, double alpha, const asz_tensor *a,
+                  const asz_tensor *b, double beta, const asz_tensor *c,
+                  asz_activation activation) {
+    const int n = out->ndim;
+    const int64_t depth = alpha == 0 ? 0 : a->shape[a->ndim - 1];
+    long double *const of_a = oracle_values(a), *const of_b = oracle_values(b);
+    ORACLE_EACH(out, e) {
+        int64_t index[ASZ_MAX_DIMS];
+        memcpy(index, e.index, sizeof index);
+        index[n - 1] = 0;
+        const long double *row = of_a + oracle_flat(a, index + n - a->ndim);
+        index[n - 2] = 0;
+        index[n - 1] = e.index[n - 1];
+        const int64_t column = oracle_flat(b, index + n - b->ndim);
+
+        long double sum = 0, size = 0;
+        for (int64_t k = 0; k < depth; k++) {
+            const long double term = row[k] * of_b[column + k * out->shape[n - 1]];
+            sum += term;
+            size += fabsl(term);
+        }
+        const long double added = beta == 0 ? 0 : beta * oracle_at(c, e.index + n - c->ndim);
+        const long double value = (depth ? alpha * sum : 0) + added;
+        size = (depth ? fabs(alpha) * size : 0) + fabsl(added);
+        answer[e.flat] =
+            (oracle_answer){activated(activation, value),
+                            isfinite(value) ? oracle_bound(a->dtype == ASZ_F64, 2e-5L * size) : 0};
+    }
+    free(of_a);
+    free(of_b);
+}
+
+static void add_term(oracle_answer *answers, int64_t at, bool f64, long double term) {
+    if (answers) {
+        answers[at].value += term;
+        answers[at].bound += oracle_bound(f64, 2e-5L * fabsl(term));
+    }
+}
+
+void oracle_linear_backward(oracle_answer *grad_x, oracle_answer *grad_weight,
+                            oracle_answer *grad_bias, const asz_tensor *grad_out,
+                            const asz_tensor *x, const asz_tensor *weight) {
+    const int64_t outputs = weight->shape[0], inputs = weight->shape[1];
+    const bool f64 = x->dtype == ASZ_F64;
+    long double *const of_x = oracle_values(x), *const of_weight = oracle_values(weight);
+    ORACLE_EACH(grad_out, e) {
+        const long double gradient = oracle_read(grad_out->dtype, e.address);
+        const int64_t row = e.flat / outputs, n = e.flat % outputs;
+        add_term(grad_bias, n, f64, gradient);
+        for (int64_t k = 0; k < inputs; k++) {
+            add_term(grad_x, row * inputs + k, f64, gradient * of_weight[n * inputs + k]);
+            add_term(grad_weight, n * inputs + k, f64, gradient * of_x[row * inputs + k]);
+        }
+    }
+    free(of_x);
+    free(of_weight);
+}
