@@ -40,6 +40,7 @@ double memcpy_seconds(double traffic);
 double fma_seconds(asz_isa isa, bool f64, double fmas);
 
 void bench_copy(void);
+void bench_distance(void);
 void bench_matmul(void);
 void bench_sample(void);
 

@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
     bench_copy();
     bench_sample();
     bench_matmul();
+    bench_distance();
     free_tensors();
     if (json && (fputs("\n]\n", json) < 0 || fclose(json) != 0)) {
         perror(argv[2]);

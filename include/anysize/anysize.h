@@ -13,6 +13,7 @@
 
 #include <anysize/context.h>
 #include <anysize/copy.h>
+#include <anysize/distance.h>
 #include <anysize/matmul.h>
 #include <anysize/sample.h>
 #include <anysize/status.h>

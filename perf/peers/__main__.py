@@ -9,13 +9,14 @@ from typing import Any
 
 import anysize
 import cv2
+import faiss
 import torch
 
-from . import products, sampling
+from . import distances, products, sampling
 from .race import Row, best_times, disagreeing, helper
 
-ROWS = [*sampling.ROWS, *products.ROWS]
-PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy"]
+ROWS = [*sampling.ROWS, *products.ROWS, *distances.ROWS]
+PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy", "faiss-cpu"]
 
 
 def processor() -> str:
@@ -68,6 +69,7 @@ def main() -> int:
 
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
+    faiss.omp_set_num_threads(1)
     versions = {name: metadata.version(name) for name in PACKAGES}
     print(f"{processor()}, {anysize.best_isa()}, one thread")
     print(", ".join(f"{name} {version}" for name, version in versions.items()))

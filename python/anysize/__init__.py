@@ -6,6 +6,7 @@ ANYSIZE_LIBRARY names the shared library, if the system's loader would not find 
 """
 
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
+from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
 from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 from ._tensors import copy
@@ -21,11 +22,16 @@ __all__ = [
     "affine_grid_backward",
     "available_isas",
     "best_isa",
+    "cdist",
+    "cdist_backward",
     "copy",
     "grid_sample",
     "grid_sample_backward",
+    "knn",
     "linear",
     "linear_backward",
     "matmul",
+    "pdist",
+    "pdist_backward",
     "warp",
 ]

@@ -20,6 +20,13 @@ static area_plan plan_area(const block_loop *loop) {
         area.compensated = !area.streaming && is_long(loop);
     }
 
+    /* Small matrices come in large batches, and are spared the divisions below. */
+    if (one_slice && loop->columns <= NARROWEST_PANEL && !loop->unpacked) {
+        area.kept_rows = TILE_ROWS;
+        area.columns = NARROWEST_PANEL;
+        return area;
+    }
+
     const int left = AREA - TILE_ROWS * area.slice, packed = loop->unpacked ? 0 : area.slice;
     const int copies = area.compensated ? 2 : 1;
     const int fitting = area.streaming
@@ -48,21 +55,25 @@ static void carry(real *totals, real *sums, int count) {
 
 /* One slice of one block. `totals` is set when the sums are to be carried, or gathered at the end.
  */
-static void run_slice(block_loop *loop, const area_plan *area, block_step *step, asz_matrix a,
+INLINE void run_slice(block_loop *loop, const area_plan *area, block_step *step, asz_matrix a,
                       int64_t rows, real *totals) {
     const int64_t top = step->row;
     real *const sums = step->sums;
-    if (!loop->unpacked)
-        pack_panel(step->panel, step->b, step->depth, step->columns);
+    if (!loop->unpacked && !loop->own_panel)
+        pack_panel(step->panel, &step->b, step->depth, step->columns);
     if (loop->on_panel)
         loop->on_panel(loop, step);
-    for (int64_t r = 0; r < rows; r += TILE_ROWS) {
+    for (int64_t r = 0; r < rows && !loop->stop; r += TILE_ROWS) {
         step->row = top + r;
         step->rows = (int)min64(rows - r, TILE_ROWS);
         step->row_in_block = area->streaming ? 0 : (int)r;
         step->sums = sums + step->row_in_block * step->pitch;
-        step->a = pack_strip(step->spare, submatrix(a, 0, r, 0), step->rows, step->depth,
-                             loop->dense_strips);
+        const asz_matrix rows_of_a = submatrix(a, 0, r, 0);
+        if (a.dtype == REAL_DTYPE && a.column == REAL_SIZE)
+            step->a = (strip){(const real *)rows_of_a.data, a.row / REAL_SIZE, 1};
+        else if (!loop->own_strips)
+            step->a =
+                pack_strip(step->spare, &rows_of_a, step->rows, step->depth, loop->dense_strips);
         loop->sweep(loop, step);
         if (totals) {
             real *const own = totals + step->row_in_block * step->pitch;
@@ -81,14 +92,16 @@ static void run_block(block_loop *loop, const area_plan *area, block_step *step,
     if (area->compensated)
         memset(step->sums, 0, 2 * sizeof(real) * (size_t)(area->kept_rows * step->pitch));
     int uncarried = 0;
+    ptrdiff_t offset[LOOP_OPERANDS] = {0};
+    step->segment = offset;
     step->first = true;
     for (int64_t segment = 0; segment < area->segments; segment++) {
-        ptrdiff_t offset[LOOP_OPERANDS] = {0};
         if (segment > 0)
             asz_loop_offsets(loop->segments, segment, offset);
         for (int64_t k = 0; k < loop->depth; k += step->depth, step->first = false) {
             step->depth = (int)min64(loop->depth - k, area->slice);
             step->last = k + step->depth == loop->depth && segment + 1 == area->segments;
+            step->slice_start = k;
             step->b = submatrix(loop->b, offset[1], k, step->column);
             const bool carries = area->compensated && (++uncarried == loop->run || step->last);
             uncarried = carries ? 0 : uncarried;
@@ -96,6 +109,7 @@ static void run_block(block_loop *loop, const area_plan *area, block_step *step,
                       carries ? totals : NULL);
         }
     }
+    step->segment = NULL;
 }
 
 void run_blocks(block_loop *loop) {
@@ -105,9 +119,9 @@ void run_blocks(block_loop *loop) {
     block_step step = {
         .panel = memory, .spare = memory + (AREA - TILE_ROWS * area.slice), .pitch = area.columns};
     step.sums = loop->unpacked ? memory : memory + area.slice * step.pitch;
-    for (step.column = 0; step.column < loop->columns; step.column += step.columns) {
+    for (step.column = 0; step.column < loop->columns && !loop->stop; step.column += step.columns) {
         step.columns = (int)min64(loop->columns - step.column, area.columns);
-        for (step.row = 0; step.row < loop->rows; step.row += block_rows)
+        for (step.row = 0; step.row < loop->rows && !loop->stop; step.row += block_rows)
             run_block(loop, &area, &step, min64(loop->rows - step.row, block_rows));
     }
 }

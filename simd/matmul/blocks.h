@@ -23,8 +23,8 @@ enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
 
     ROOMY = !IS_SCALAR && !ASZ_SMALL_STACK,
-    AREA = (IS_SCALAR ? 1024
-            : ROOMY   ? 84 * 1024
+    AREA = (IS_SCALAR ? 896
+            : ROOMY   ? 80 * 1024
                       : 9 * 1024) /
            (int)sizeof(real),
     NARROWEST_PANEL = ROOMY       ? 256 / (int)sizeof(real)
@@ -44,6 +44,8 @@ typedef struct {
 typedef struct {
     int64_t row, column; /* of the strip and the panel, within a and b */
     int rows, columns, depth;
+    int64_t slice_start;
+    const ptrdiff_t *segment; /* its offsets */
     int row_in_block;
     bool first, last; /* slice */
     strip a;
@@ -67,20 +69,37 @@ struct block_loop {
     int widest;    /* block of columns */
     int tallest;   /* block of rows that shares a panel over several slices */
     bool unpacked; /* no panel: the sweep reads b itself */
+    bool own_panel, own_strips;            /* on_panel, or the sweep, does that packing */
     bool dense_strips;                     /* a strip's step must be 1 */
     bool sums_are_outside;                 /* the sweep keeps them; not for a sum that is_long */
     block_hook *on_panel, *sweep, *finish; /* on_panel may be NULL */
+    bool stop;                             /* a hook may set it, to end the loop after its strip */
 };
 
 void KERNEL(asz_run_blocks)(block_loop *loop);
 
 /* The packers. Columns past the panel's last, up to a whole tile, hold harmless values. */
-void KERNEL(asz_pack_panel)(real *panel, asz_matrix b, int depth, int columns);
-strip KERNEL(asz_pack_strip)(real *spare, asz_matrix a, int rows, int depth, bool dense);
+void KERNEL(asz_pack_panel)(real *panel, const asz_matrix *from, int depth, int columns);
+strip KERNEL(asz_pack_strip)(real *spare, const asz_matrix *from, int rows, int depth, bool dense);
 
 #define run_blocks KERNEL(asz_run_blocks)
 #define pack_panel KERNEL(asz_pack_panel)
 #define pack_strip KERNEL(asz_pack_strip)
+
+/* The start of the panel's vector at a column, in its first row. */
+INLINE real *panel_at(real *panel, int depth, int column) {
+    return panel + (ptrdiff_t)(column / TILE_COLUMNS) * TILE_COLUMNS * depth +
+           column % TILE_COLUMNS;
+}
+
+/* Lanes past the last column repeat it. */
+INLINE places column_places(ptrdiff_t stride, int columns) {
+    places at;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] = (i < columns ? i : columns - 1) * stride;
+    return at;
+}
 
 INLINE int64_t segment_count(const block_loop *loop) {
     return loop->segments && loop->segments->ndim ? asz_loop_count(loop->segments) : 1;

@@ -3,12 +3,6 @@
 
 enum { STAGED_DEPTH = ROOMY ? 64 : 16 };
 
-/* The start of the panel's vector at a column, in its first row. */
-INLINE real *panel_at(real *panel, int depth, int column) {
-    return panel + (ptrdiff_t)(column / TILE_COLUMNS) * TILE_COLUMNS * depth +
-           column % TILE_COLUMNS;
-}
-
 /* The whole tiles of a b whose rows are contiguous. */
 INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, int tiles) {
     const ptrdiff_t vector_bytes = (ptrdiff_t)LANES * dtype_size(dtype);
@@ -23,15 +17,6 @@ INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, in
                 v_store(to + v * LANES, v_load_as(dtype, from + v * vector_bytes));
         }
     }
-}
-
-/* Lanes past the last column repeat it. */
-INLINE places column_places(ptrdiff_t stride, int columns) {
-    places at;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] = (i < columns ? i : columns - 1) * stride;
-    return at;
 }
 
 /* One vector of columns, each of them contiguous reals. */
@@ -49,7 +34,30 @@ INLINE void turn_columns(real *to, const char *from, ptrdiff_t stride, int colum
         v_store(to + k * TILE_COLUMNS, v_gather(opaque(from + k * REAL_SIZE), at));
 }
 
-static void pack_vector(real *to, asz_matrix b, int depth, int columns) {
+/* Whole vectors of a narrow dtype; the rest as any other row. */
+INLINE void widen_row(real *to, asz_dtype dtype, const char *from, int count) {
+    int k = 0;
+    for (; k + LANES <= count; k += LANES)
+        v_store(to + k, v_load_as(dtype, from + (ptrdiff_t)k * dtype_size(dtype)));
+    if (k < count)
+        load_row(to + k, dtype, from + (ptrdiff_t)k * dtype_size(dtype), dtype_size(dtype),
+                 count - k);
+}
+
+/* The first rows of m, as dense rows of reals. */
+static void load_rows(real *to, ptrdiff_t pitch, asz_matrix m, int rows, int count) {
+    const bool dense = !REAL_IS_F64 && m.column == 2;
+    for (ptrdiff_t r = 0; r < rows; r++) {
+        if (dense && dtype_is(m.dtype, ASZ_F16))
+            widen_row(to + r * pitch, ASZ_F16, m.data + r * m.row, count);
+        else if (dense && dtype_is(m.dtype, ASZ_BF16))
+            widen_row(to + r * pitch, ASZ_BF16, m.data + r * m.row, count);
+        else
+            load_row(to + r * pitch, m.dtype, m.data + r * m.row, m.column, count);
+    }
+}
+
+INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
         turn_columns(to, b.data, b.column, columns, depth);
@@ -57,8 +65,7 @@ static void pack_vector(real *to, asz_matrix b, int depth, int columns) {
         for (int k = 0; k < depth; k += STAGED_DEPTH) {
             const int n = (int)min64(depth - k, STAGED_DEPTH);
             VEC_ALIGNED real staged[LANES][STAGED_DEPTH];
-            for (int i = 0; i < columns; i++)
-                load_row(staged[i], b.dtype, b.data + k * b.row + i * b.column, b.row, n);
+            load_rows(staged[0], STAGED_DEPTH, transposed(submatrix(b, 0, k, 0)), columns, n);
             turn_columns(to + (ptrdiff_t)k * TILE_COLUMNS, (const char *)staged, sizeof staged[0],
                          columns, n);
         }
@@ -72,7 +79,8 @@ static void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     }
 }
 
-void pack_panel(real *panel, asz_matrix b, int depth, int columns) {
+void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
+    const asz_matrix b = *from;
     const int tiles = b.column == dtype_size(b.dtype) ? columns / TILE_COLUMNS : 0;
     if (tiles > 0 && (REAL_IS_F64 || b.dtype == ASZ_F32))
         copy_tiles(panel, b, REAL_DTYPE, depth, tiles);
@@ -93,17 +101,15 @@ void pack_panel(real *panel, asz_matrix b, int depth, int columns) {
 /* A column-major a has the strip's elements of one step side by side, and they stay so. */
 INLINE void copy_steps(char *to, asz_matrix a, size_t size, int depth) {
     for (int k = 0; k < depth; k++) {
-        prefetch(a.data + k * a.column, 64);
+        prefetch(a.data + k * a.column, 88); /* the line of the strips to come */
         memcpy(to + (size_t)k * TILE_ROWS * size, a.data + k * a.column, TILE_ROWS * size);
     }
 }
 
-strip pack_strip(real *spare, asz_matrix a, int rows, int depth, bool dense) {
-    if (a.dtype == REAL_DTYPE && (a.column == REAL_SIZE || depth == 1))
-        return (strip){(const real *)a.data, a.row / REAL_SIZE, 1};
+strip pack_strip(real *spare, const asz_matrix *from, int rows, int depth, bool dense) {
+    const asz_matrix a = *from;
     if (dense || rows < TILE_ROWS || a.row != dtype_size(a.dtype) || a.row == 1) {
-        for (ptrdiff_t r = 0; r < rows; r++)
-            load_row(spare + r * depth, a.dtype, a.data + r * a.row, a.column, depth);
+        load_rows(spare, depth, a, rows, depth);
         return (strip){spare, depth, 1};
     }
     if (a.dtype == REAL_DTYPE)

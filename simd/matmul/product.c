@@ -1,4 +1,5 @@
 /* One item of a product: sets up the block loop for its method, and finishes its sums. */
+#include "matmul/dots.h"
 #include "matmul/plan.h"
 #include "matmul/sweeps.h"
 #include "vec/math.h"
@@ -67,9 +68,37 @@ static void finish_chunk(const product_item *item, int64_t row, int64_t column, 
     store_row(out.dtype, out.data, out.column, results, count);
 }
 
+/* The whole vectors of a row whose out and c are dense, in one pass. Returns their length. */
+INLINE int64_t finish_vectors(const product_item *item, asz_dtype dtype, char *out, const char *c,
+                              const real *sums, int64_t count) {
+    const vreal alpha = v_set(item->alpha), beta = v_set(item->beta);
+    const bool relu = item->activation == ASZ_ACT_RELU;
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        vreal result = v_mul(alpha, v_load(sums + i));
+        if (c)
+            result = v_fma(v_load_as(dtype, c + i * dtype_size(dtype)), beta, result);
+        v_store_as(dtype, out + i * dtype_size(dtype),
+                   relu ? activated(ASZ_ACT_RELU, result) : result);
+    }
+    return i;
+}
+
 static void finish_row(const product_item *item, int64_t row, int64_t column, const real *sums,
                        int64_t count) {
-    for (int64_t i = 0; i < count; i += CHUNK)
+    const asz_matrix c = submatrix(item->c, 0, row, column),
+                     out = submatrix(item->out, 0, row, column);
+    int64_t i = 0;
+    if (sums && item->activation <= ASZ_ACT_RELU && out.column == dtype_size(out.dtype) &&
+        (!c.data || (c.dtype == out.dtype && c.column == out.column))) {
+        if (REAL_IS_F64 || out.dtype == ASZ_F32)
+            i = finish_vectors(item, REAL_DTYPE, out.data, c.data, sums, count);
+        else if (dtype_is(out.dtype, ASZ_F16))
+            i = finish_vectors(item, ASZ_F16, out.data, c.data, sums, count);
+        else if (dtype_is(out.dtype, ASZ_BF16))
+            i = finish_vectors(item, ASZ_BF16, out.data, c.data, sums, count);
+    }
+    for (; i < count; i += CHUNK)
         finish_chunk(item, row, column + i, sums ? sums + i : NULL, (int)min64(count - i, CHUNK));
 }
 
@@ -114,7 +143,7 @@ static void run_own_kernels(product_item *item, asz_product_method method) {
     loop->finish = finish_sums;
     loop->unpacked = loop->dense_strips = method != PRODUCT_TILES;
     if (method == PRODUCT_DOTS) {
-        loop->deepest = (int)min64(AREA / 12 / LANES * LANES, 1024);
+        loop->deepest = DEEPEST_DOT;
         loop->run = 56;
         loop->widest =
             loop->rows > TILE_ROWS ? 32 : AREA; /* so that later strips find b in the cache */
@@ -124,8 +153,9 @@ static void run_own_kernels(product_item *item, asz_product_method method) {
         loop->run = IS_SCALAR ? 256 : 32;
         loop->sweep = KERNEL(asz_sweep_rows);
     } else {
-        loop->deepest = DEEPEST_SLICE;
-        loop->run = IS_SCALAR ? 256 : 128;
+        /* Strips that must be gathered are worth a wider, shallower panel. */
+        loop->deepest = ROOMY && loop->a.column != dtype_size(loop->a.dtype) ? 136 : DEEPEST_SLICE;
+        loop->run = IS_SCALAR ? 256 : 128; /* of slices half as deep */
         loop->sums_are_outside =
             is_dense_real(item->out) && (!item->c.data || is_dense_real(item->c)) && !is_long(loop);
         loop->sweep = loop->sums_are_outside ? sweep_into_out : sweep_into_sums;
@@ -149,12 +179,13 @@ static NOINLINE void run_blas(const asz_product *plan, product_item *item) {
 
 void KERNEL(asz_product_items)(const void *job, int64_t begin, int64_t end) {
     const asz_product *plan = job;
+    const bool parted = plan->items_down > 1 || plan->items_across > 1;
     for (int64_t index = begin; index < end; index++) {
-        const int64_t band = index / plan->items_across;
-        const int64_t row = band % plan->items_down * plan->item_rows,
-                      column = index % plan->items_across * plan->item_columns;
+        const int64_t band = parted ? index / plan->items_across : 0;
+        const int64_t row = parted ? band % plan->items_down * plan->item_rows : 0;
+        const int64_t column = parted ? index % plan->items_across * plan->item_columns : 0;
         ptrdiff_t offset[LOOP_OPERANDS];
-        asz_loop_offsets(&plan->batch, band / plan->items_down, offset);
+        asz_loop_offsets(&plan->batch, parted ? band / plan->items_down : index, offset);
         product_item item = {
             .loop =
                 {

@@ -29,7 +29,7 @@ INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const re
         const vreal element = v_set(a[r][at]);
         UNROLL
         for (int v = 0; v < shape.vectors; v++)
-            tile->sum[r][v] = term(element, columns[v], tile->sum[r][v]);
+            tile->sum[r][v] = v_settled(term(element, columns[v], tile->sum[r][v]));
     }
 }
 

@@ -1,15 +1,6 @@
 /* The gradient of theta: tiles are summed in vectors, and their sums with compensation. */
 #include "sample/transform.h"
-
-typedef struct {
-    real sum, lost;
-} compensated;
-
-INLINE void add_compensated(compensated *total, real term) {
-    const real sum = total->sum + term, taken = sum - total->sum;
-    total->lost += (total->sum - (sum - taken)) + (term - taken);
-    total->sum = sum;
-}
+#include "vec/compensated.h"
 
 void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t end,
                             double sum[3][4]) {
@@ -41,10 +32,7 @@ void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t 
         }
     }
 
-    /* Past an infinity the compensation is NaN, and has nothing to add. */
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            sum[row][column] =
-                (double)total[row][column].sum +
-                (isfinite(total[row][column].sum) ? (double)total[row][column].lost : 0);
+            sum[row][column] = (double)compensated_value(total[row][column]);
 }

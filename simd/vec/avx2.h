@@ -2,7 +2,7 @@
 #ifndef ASZ_VEC_AVX2_H
 #define ASZ_VEC_AVX2_H
 
-#include "vec/x86_gather.h"
+#include "vec/x86.h"
 
 #if REAL_IS_F64
 typedef __m256d vreal;
@@ -60,6 +60,7 @@ INLINE vreal v_fma(vreal a, vreal b, vreal c) { return YMM(fmadd)(a, b, c); }
 INLINE vreal v_min(vreal a, vreal b) { return YMM(min)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return YMM(max)(a, b); }
 INLINE vreal v_abs(vreal x) { return YMM(andnot)(v_set(-0.0F), x); }
+INLINE vreal v_sqrt(vreal x) { return YMM(sqrt)(x); }
 INLINE vreal v_floor(vreal x) { return YMM(round)(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
 INLINE vreal v_round(vreal x) {
     return YMM(round)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
@@ -110,6 +111,13 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
         p, v_add(v_load(p), v_add(_mm256_blend_pd(a, b, 0xc), _mm256_permute2f128_pd(a, b, 0x21))));
 }
 
+INLINE vreal v_larger_size(vreal a, vreal b) {
+    return m_or(v_max(a, b), _mm256_cmp_pd(a, a, _CMP_UNORD_Q));
+}
+INLINE vreal v_exponent(vreal x) {
+    return v_sub(m_or((vreal)_mm256_srli_epi64((__m256i)x, 52), v_set(0x1p52)),
+                 v_set(0x1p52 + 1023));
+}
 INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm256_slli_epi64((__m256i)v_add(n, v_set(0x1p52 + 1023)), 52);
 }
@@ -176,6 +184,12 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
 }
 
+INLINE vreal v_larger_size(vreal a, vreal b) {
+    return (vreal)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+INLINE vreal v_exponent(vreal x) {
+    return v_sub(_mm256_cvtepi32_ps(_mm256_srli_epi32((__m256i)x, 23)), v_set(127));
+}
 INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm256_slli_epi32((__m256i)v_add(n, v_set(0x1p23F + 127)), 23);
 }
@@ -264,13 +278,23 @@ INLINE __m128i ymm_pack_16(vint x) {
     return _mm_packus_epi32(ymm_low(low_bits), ymm_high(low_bits));
 }
 
+INLINE vint vi_xor(vint a, vint b) { return _mm256_xor_si256(a, b); }
+
+INLINE vint vi_popcount(vint x) {
+    const vint table = _mm256_broadcastsi128_si256(xmm_nibble_counts()),
+               nibbles = vi_set(0x0f0f0f0f);
+    const vint bytes = _mm256_add_epi8(_mm256_shuffle_epi8(table, vi_and(x, nibbles)),
+                                       _mm256_shuffle_epi8(table, vi_and(vi_shr(x, 4), nibbles)));
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, vi_set(0x01010101)), vi_set(0x00010001));
+}
+
 INLINE vint vi_round(vreal x) { return _mm256_cvtps_epi32(x); }
 INLINE vreal v_from_int(vint x) { return _mm256_cvtepi32_ps(x); }
 INLINE vreal v_from_f16(vint x) { return _mm256_cvtph_ps(ymm_pack_16(x)); }
 INLINE vreal v_from_bits(vint x) { return _mm256_castsi256_ps(x); }
 INLINE vint vi_bits(vreal x) { return _mm256_castps_si256(x); }
 
-INLINE vint vi_load(const uint32_t *p) { return _mm256_loadu_si256((const __m256i *)p); }
+INLINE vint vi_load(const void *p) { return _mm256_loadu_si256((const __m256i *)p); }
 INLINE vint vi_load_8(const uint8_t *p) {
     return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p));
 }

@@ -2,7 +2,7 @@
 #ifndef ASZ_VEC_AVX512_H
 #define ASZ_VEC_AVX512_H
 
-#include "vec/x86_gather.h"
+#include "vec/x86.h"
 
 #if REAL_IS_F64
 typedef __m512d vreal;
@@ -46,6 +46,8 @@ INLINE vreal v_fma(vreal a, vreal b, vreal c) { return ZMM(fmadd)(a, b, c); }
 INLINE vreal v_min(vreal a, vreal b) { return ZMM(min)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return ZMM(max)(a, b); }
 INLINE vreal v_abs(vreal x) { return ZMM(andnot)(v_set(-0.0F), x); }
+INLINE vreal v_sqrt(vreal x) { return ZMM(sqrt)(x); }
+INLINE vreal v_exponent(vreal x) { return ZMM(getexp)(x); }
 INLINE vreal v_floor(vreal x) {
     return ZMM(roundscale)(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }
@@ -92,6 +94,9 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm256_storeu_pd(p, _mm256_add_pd(_mm256_loadu_pd(p), sums));
 }
 
+INLINE vreal v_larger_size(vreal a, vreal b) {
+    return (vreal)_mm512_max_epu64((__m512i)a, (__m512i)b);
+}
 INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm512_slli_epi64((__m512i)v_add(n, v_set(0x1p52 + 1023)), 52);
 }
@@ -179,6 +184,9 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
 }
 
+INLINE vreal v_larger_size(vreal a, vreal b) {
+    return (vreal)_mm512_max_epu32((__m512i)a, (__m512i)b);
+}
 INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm512_slli_epi32((__m512i)v_add(n, v_set(0x1p23F + 127)), 23);
 }
@@ -247,13 +255,22 @@ INLINE vint vi_byte(vint x, int byte) {
     return _mm512_shuffle_epi8(x, _mm512_set4_epi32(first + 12, first + 8, first + 4, first));
 }
 
+INLINE vint vi_xor(vint a, vint b) { return _mm512_xor_si512(a, b); }
+
+INLINE vint vi_popcount(vint x) {
+    const vint table = _mm512_broadcast_i32x4(xmm_nibble_counts()), nibbles = vi_set(0x0f0f0f0f);
+    const vint bytes = _mm512_add_epi8(_mm512_shuffle_epi8(table, vi_and(x, nibbles)),
+                                       _mm512_shuffle_epi8(table, vi_and(vi_shr(x, 4), nibbles)));
+    return _mm512_madd_epi16(_mm512_maddubs_epi16(bytes, vi_set(0x01010101)), vi_set(0x00010001));
+}
+
 INLINE vint vi_round(vreal x) { return _mm512_cvtps_epi32(x); }
 INLINE vreal v_from_int(vint x) { return _mm512_cvtepi32_ps(x); }
 INLINE vreal v_from_f16(vint x) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(x)); }
 INLINE vreal v_from_bits(vint x) { return _mm512_castsi512_ps(x); }
 INLINE vint vi_bits(vreal x) { return _mm512_castps_si512(x); }
 
-INLINE vint vi_load(const uint32_t *p) { return _mm512_loadu_si512(p); }
+INLINE vint vi_load(const void *p) { return _mm512_loadu_si512(p); }
 INLINE vint vi_load_8(const uint8_t *p) {
     return _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)p));
 }

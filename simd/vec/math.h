@@ -6,8 +6,10 @@
 #include "vec/vec.h"
 
 #if REAL_IS_F64
+#define REAL_MAX DBL_MAX
 #define REAL_MAX_EXP DBL_MAX_EXP
 #else
+#define REAL_MAX FLT_MAX
 #define REAL_MAX_EXP FLT_MAX_EXP
 #endif
 #define LN_2 0.693147180559945309417
@@ -41,7 +43,7 @@ INLINE vreal v_exp_near_zero(vreal r) {
     return v_polynomial(r, series, COUNT_OF(series), REAL_IS_F64 ? 14 : 7);
 }
 
-/* For an x that is not NaN. */
+/* NaN gives 0. */
 INLINE vreal v_exp2(vreal x) {
     x = v_clamp(x, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP));
     const vreal whole = v_round(x);
@@ -56,6 +58,31 @@ INLINE vreal v_exp(vreal x) {
     const vreal rest = v_fma(whole, v_set((real)-3.194618494530941723e-5),
                              v_fma(whole, v_set((real)-ln_2_head), x));
     return v_mul(v_exp_near_zero(rest), v_pow2(whole));
+}
+
+/* log2(x) + offset, for a normal x above 0 and below a quarter of the largest number. With m the
+ * x scaled to lie around 1, it sums the series of 2 atanh((m - 1) / (m + 1)). */
+INLINE vreal v_log2_plus(vreal x, real offset) {
+    static const real series[] = {
+        (real)(2 * LOG2_E / 21), (real)(2 * LOG2_E / 19), (real)(2 * LOG2_E / 17),
+        (real)(2 * LOG2_E / 15), (real)(2 * LOG2_E / 13), (real)(2 * LOG2_E / 11),
+        (real)(2 * LOG2_E / 9),  (real)(2 * LOG2_E / 7),  (real)(2 * LOG2_E / 5),
+        (real)(2 * LOG2_E / 3),  (real)(2 * LOG2_E / 1)};
+    const vreal whole = v_exponent(v_mul(x, v_set((real)1.4142135623730951)));
+    const vreal m = v_mul(x, v_pow2(v_sub(v_zero(), whole)));
+    const vreal s = v_div(v_sub(m, v_set(1)), v_add(m, v_set(1)));
+    return v_fma(s, v_polynomial(v_mul(s, s), series, COUNT_OF(series), REAL_IS_F64 ? 11 : 4),
+                 v_add(whole, v_set(offset)));
+}
+
+/* x^p for x >= 0, subnormals included, and 0 at x = 0 for any p. It errs by about |p log2(x)| ulp.
+ * An x that is NaN, infinite, or within 2^60 or so of overflowing gives NaN. */
+INLINE vreal v_power(vreal x, vreal p) {
+    const real shift = REAL_IS_F64 ? 54 : 24;
+    const vreal normal = v_mul(x, v_set(REAL_IS_F64 ? 0x1p54F : 0x1p24F));
+    const vmask usable = v_lt(normal, v_set(REAL_MAX / 8));
+    const vreal power = v_exp2(v_mul(p, v_log2_plus(normal, -shift)));
+    return v_select(usable, v_keep(v_lt(v_zero(), x), power), v_set((real)NAN));
 }
 
 /* The upper tail of the standard normal distribution, for x >= 0: exp(-x^2 / 2) / (x + 3) times a

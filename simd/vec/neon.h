@@ -61,6 +61,8 @@ INLINE vreal v_fma(vreal a, vreal b, vreal c) { return NEON(vfmaq)(c, a, b); }
 INLINE vreal v_min(vreal a, vreal b) { return NEON(vminq)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return NEON(vmaxnmq)(a, b); }
 INLINE vreal v_abs(vreal x) { return NEON(vabsq)(x); }
+INLINE vreal v_sqrt(vreal x) { return NEON(vsqrtq)(x); }
+INLINE vreal v_larger_size(vreal a, vreal b) { return NEON(vmaxq)(a, b); }
 INLINE vreal v_floor(vreal x) { return NEON(vrndmq)(x); }
 INLINE vreal v_round(vreal x) { return NEON(vrndnq)(x); }
 INLINE real v_sum(vreal x) { return NEON(vaddvq)(x); }
@@ -103,6 +105,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     v_store(p + 2, v_add(v_load(p + 2), vpaddq_f64(x[2], x[3])));
 }
 
+INLINE vreal v_exponent(vreal x) { return v_sub(vcvtq_f64_u64((vmask)x >> 52), v_set(1023)); }
 INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p52 + 1023)) << 52); }
 
 INLINE vreal v_gather(const char *base, places at) {
@@ -150,6 +153,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     v_store(p, v_add(v_load(p), vpaddq_f32(vpaddq_f32(x[0], x[1]), vpaddq_f32(x[2], x[3]))));
 }
 
+INLINE vreal v_exponent(vreal x) { return v_sub(vcvtq_f32_u32((vmask)x >> 23), v_set(127)); }
 INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p23F + 127)) << 23); }
 
 INLINE float neon_load_4(const void *p) {
@@ -224,13 +228,16 @@ INLINE vint vi_byte(vint x, int byte) {
                             (uint8x16_t)(vint){first, first + 4, first + 8, first + 12});
 }
 
+INLINE vint vi_xor(vint a, vint b) { return veorq_s32(a, b); }
+INLINE vint vi_popcount(vint x) { return (vint)vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)x))); }
+
 INLINE vint vi_round(vreal x) { return vcvtnq_s32_f32(x); }
 INLINE vreal v_from_int(vint x) { return vcvtq_f32_s32(x); }
 INLINE vreal v_from_f16(vint x) { return vcvt_f32_f16(vreinterpret_f16_s16(vmovn_s32(x))); }
 INLINE vreal v_from_bits(vint x) { return vreinterpretq_f32_s32(x); }
 INLINE vint vi_bits(vreal x) { return vreinterpretq_s32_f32(x); }
 
-INLINE vint vi_load(const uint32_t *p) { return (vint)vld1q_u32(p); }
+INLINE vint vi_load(const void *p) { return (vint)vld1q_u8(p); }
 INLINE vint vi_load_8(const uint8_t *p) {
     return (vint)vmovl_u16(vget_low_u16(vmovl_u8((uint8x8_t)vdup_n_f32(neon_load_4(p)))));
 }

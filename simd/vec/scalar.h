@@ -55,9 +55,24 @@ INLINE vreal v_fma(vreal a, vreal b, vreal c) { return a * b + c; }
 INLINE vreal v_min(vreal a, vreal b) { return a < b ? a : b; }
 INLINE vreal v_max(vreal a, vreal b) { return a > b ? a : b; }
 INLINE vreal v_abs(vreal x) { return REAL_MATH(fabs)(x); }
+INLINE vreal v_sqrt(vreal x) { return REAL_MATH(sqrt)(x); }
 INLINE vreal v_floor(vreal x) { return REAL_MATH(floor)(x); }
 INLINE vreal v_round(vreal x) { return REAL_MATH(rint)(x); } /* ties to even */
 INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in a fixed order */
+
+/* The larger of two results of v_abs; NaN if either is. */
+INLINE vreal v_larger_size(vreal a, vreal b) { return a > b || isnan(a) ? a : b; }
+
+/* floor(log2(x)) for a normal x above 0. */
+INLINE vreal v_exponent(vreal x) {
+#if REAL_IS_F64
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return (real)((int)(bits >> 52) - 1023);
+#else
+    return (real)((int)(bits_of_float(x) >> 23) - 127);
+#endif
+}
 
 /* p[k] += the sum of the lanes of x[k], for k from 0 to 3. */
 INLINE void v_add_sums(real *p, const vreal x[4]) {
@@ -68,11 +83,11 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
 /* 2^n for a whole n. Just below the normal range it is 0, and just above it infinite. */
 INLINE vreal v_pow2(vreal n) {
 #if REAL_IS_F64
-    const uint64_t bits = n > -1023 ? (uint64_t)(n + 1023) << 52 : 0;
+    const uint64_t bits = n > -1023 && n <= 1024 ? (uint64_t)(n + 1023) << 52 : 0;
     memcpy(&n, &bits, sizeof n);
     return n;
 #else
-    return float_of_bits(n > -127 ? (uint32_t)(n + 127) << 23 : 0);
+    return float_of_bits(n > -127 && n <= 128 ? (uint32_t)(n + 127) << 23 : 0);
 #endif
 }
 
@@ -103,6 +118,12 @@ INLINE void vl_store(ptrdiff_t *p, vlong x) { *p = x; }
 /* Words: the 32-bit lanes through which narrower dtypes come and go. Shifts are by 0 to 31. */
 INLINE vint vi_and(vint a, vint b) { return a & b; }
 INLINE vint vi_or(vint a, vint b) { return a | b; }
+INLINE vint vi_xor(vint a, vint b) { return a ^ b; }
+INLINE vint vi_popcount(vint x) {
+    x -= (x >> 1) & 0x55555555;
+    x = (x & 0x33333333) + ((x >> 2) & 0x33333333);
+    return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
 INLINE vint vi_shl(vint x, int bits) { return x << bits; }
 INLINE vint vi_shr(vint x, int bits) { return x >> bits; }
 INLINE vint vi_sar(vint x, int bits) { return (uint32_t)((int32_t)x >> bits); }
@@ -115,7 +136,11 @@ INLINE vreal v_from_bits(vint x) { return float_of_bits(x); }
 INLINE vint vi_bits(vreal x) { return bits_of_float(x); }
 
 /* Loads extend with zeros. Stores keep the low 1, 2, 3 or 4 bytes of each lane, packed. */
-INLINE vint vi_load(const uint32_t *p) { return *p; }
+INLINE vint vi_load(const void *p) {
+    uint32_t word;
+    memcpy(&word, p, sizeof word);
+    return word;
+}
 INLINE vint vi_load_8(const uint8_t *p) { return *p; }
 INLINE vint vi_load_16(const uint16_t *p) { return *p; }
 INLINE vreal v_load_f16(const uint16_t *p) { return float_of_f16(*p); }
@@ -132,11 +157,7 @@ INLINE void vi_store_32(uint8_t *p, vint x) {
 INLINE void v_store_f16(uint16_t *p, vreal x) { *p = f16_of_float(x); }
 
 /* One or two words in the machine's byte order, at any alignment. */
-INLINE vint vi_gather(const char *base, places at) {
-    uint32_t word;
-    memcpy(&word, base + at.lane[0], sizeof word);
-    return word;
-}
+INLINE vint vi_gather(const char *base, places at) { return vi_load(base + at.lane[0]); }
 INLINE void vi_gather2(const char *base, places at, vint out[2]) {
     out[0] = vi_gather(base, at);
     out[1] = vi_gather(base + 4, at);

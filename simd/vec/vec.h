@@ -154,6 +154,17 @@ INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low
 /* x where the mask is true, else 0. */
 INLINE vreal v_keep(vmask m, vreal x) { return v_select(m, x, v_zero()); }
 
+/* x, computed here and now. Without this, GCC reorders the steps of an unrolled register tile until
+ * it has to spill. */
+INLINE vreal v_settled(vreal x) {
+#if defined(ASZ_FOR_NEON)
+    __asm__ volatile("" : "+w"(x));
+#elif !IS_SCALAR && !defined(ASZ_AVX512_STAND_IN)
+    __asm__ volatile("" : "+v"(x));
+#endif
+    return x;
+}
+
 /* `count` rounded up to whole vectors. */
 INLINE int whole_vectors(int count) { return (count + LANES - 1) / LANES * LANES; }
 

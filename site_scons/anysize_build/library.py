@@ -81,7 +81,7 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
     env.Append(
         CPPPATH=["#src", "#simd"],
         CPPDEFINES=[f"ASZ_WITH_{isa.upper()}=1" for isa in found.isas[1:]],
-        CFLAGS=LIBRARY_FLAGS,
+        CFLAGS=[*LIBRARY_FLAGS, *found.tuning],
     )
     env.Append(
         CPPDEFINES=[

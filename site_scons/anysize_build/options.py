@@ -14,6 +14,7 @@ TARGETS = """\
 Targets:
   (none)     build/lib/libanysize.a and .so
   test       build and run the tests and the examples
+  test-large the cases of billions of elements; they need 12 GiB of memory
   demo       undistort a test chart, or image=FILE
   perf       time each kernel on each instruction set
   peers      time anysize beside PyTorch, OpenCV, ONNX Runtime and others

@@ -17,6 +17,10 @@ WARNINGS = (
     "-Wstrict-prototypes -Wmissing-prototypes"
 ).split()
 
+# Used where the compiler knows them. GCC would clear a small struct with `rep stos`, whose start-up
+# is a tenth of a small call.
+TUNING = ["-mmemset-strategy=vector_loop:1024:noalign,libcall:-1:noalign"]
+
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mpopcnt"]
 ISA_FLAGS = {
     "scalar": [],
@@ -40,6 +44,7 @@ class Found:
     isas: list[str]
     openmp: bool
     openblas: bool
+    tuning: list[str]
     emulator: list[str]  # what runs the target's programs here; empty if they run natively
 
     @property
@@ -121,6 +126,7 @@ def _probe(settings: Settings) -> Found:
         isas=_isas(settings),
         openmp=_optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
         openblas=_optional("openblas", settings.openblas, _has_openblas(settings)),
+        tuning=[flag for flag in TUNING if _builds(settings, "", ["-E", "-Werror", flag])],
         emulator=[f"qemu-{settings.target.split('-')[0]}"] if settings.target else [],
     )
 

@@ -55,7 +55,7 @@ static asz_status check_operand(const asz_call *call, asz_operand *operand) {
         return REFUSE(call, ASZ_ERR_DTYPE, "%s has unknown dtype %d", name, (int)t->dtype);
     if (!dtype_in(t->dtype, operand->dtypes))
         return refuse_dtype(call, operand);
-    if (!dtype_in(t->dtype, ASZ_DTYPES))
+    if (!dtype_in(t->dtype, ASZ_DTYPES) && !(operand->role & ROLE_UNCONVERTED))
         return REFUSE(call, ASZ_ERR_UNSUPPORTED, "%s has dtype %s, which this build leaves out",
                       name, dtype_name(t->dtype));
     if (t->device != ASZ_CPU)

@@ -9,8 +9,9 @@
 enum {
     ROLE_INPUT = 0,
     ROLE_OUTPUT = 1,
-    ROLE_OPTIONAL = 2, /* may be NULL */
-    ROLE_IN_PLACE = 4  /* an input that may be the same view as the call's first operand */
+    ROLE_OPTIONAL = 2,   /* may be NULL */
+    ROLE_IN_PLACE = 4,   /* an input that may be the same view as the call's first operand */
+    ROLE_UNCONVERTED = 8 /* needs no code for its dtype, so dtypes= cannot have left it out */
 };
 
 /* One tensor argument of a call. */

@@ -67,8 +67,8 @@ void asz_loop_offsets(const asz_loop *loop, int64_t index, ptrdiff_t offset[LOOP
     for (int i = 0; i < LOOP_OPERANDS; i++)
         offset[i] = 0;
     for (int d = loop->ndim - 1; d >= 0 && index > 0; d--) {
-        const int64_t at = index % loop->dim[d].size;
-        index /= loop->dim[d].size;
+        const int64_t size = loop->dim[d].size, at = index < size ? index : index % size;
+        index = index < size ? 0 : index / size;
         for (int i = 0; i < LOOP_OPERANDS; i++)
             offset[i] += (ptrdiff_t)(at * loop->dim[d].stride[i]);
     }

@@ -115,7 +115,7 @@ static void choose_items(asz_product *p, int64_t batch, int64_t threads) {
         p->item_rows = ceil_div(p->rows, wanted);
     } else {
         const int64_t widest = p->method == PRODUCT_TILES
-                                   ? max64(PANEL_ELEMENTS / max64(p->depth, 32) / 64, 1) * 64
+                                   ? max64(PANEL_ELEMENTS / max64(p->depth, 32) / 64, 2) * 64
                                    : 2048;
         p->item_columns = min64(widest, ceil_div(ceil_div(p->columns, wanted), 64) * 64);
         const int64_t across = ceil_div(p->columns, p->item_columns);

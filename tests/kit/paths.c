@@ -35,8 +35,7 @@ const oracle_answer *kit_answer(const asz_tensor *t, double tolerance, int count
     return answer;
 }
 
-/* The bound holds before the result is rounded to its dtype. */
-static bool agrees(asz_dtype dtype, long double got, oracle_answer wanted) {
+bool kit_agrees(asz_dtype dtype, long double got, oracle_answer wanted) {
     if (isinf(wanted.bound) || fabsl(got - wanted.value) <= wanted.bound)
         return true;
     if (isnan(wanted.value))
@@ -56,7 +55,7 @@ static void compare(int which, const kit_output *output, const void *packed) {
         }
         const long double got = oracle_read(t->dtype, e.address);
         const oracle_answer wanted = output->answer[e.flat];
-        REQUIRE(agrees(t->dtype, got, wanted),
+        REQUIRE(kit_agrees(t->dtype, got, wanted),
                 "output %d, element %lld is %.17Lg, not %.17Lg within %.3Lg", which,
                 (long long)e.flat, got, wanted.value, wanted.bound);
     }
@@ -90,6 +89,13 @@ static void run_path(const kit_case *c, asz_isa isa, int variant, bool threaded)
     REQUIRE(a.status == ASZ_OK && error.message[0] == '\0', "refused: %s", error.message);
 }
 
+static void restore(int which, const asz_tensor *output, const void *initial) {
+    kit_poison(output);
+    REQUIRE(kit_all_canaries(output), "output %d was written outside its elements", which);
+    if (initial)
+        kit_unpack(output, initial);
+}
+
 void kit_check(const kit_case *c) {
     enum { OUTPUTS = COUNT_OF(c->outputs) };
     const void *initial[OUTPUTS] = {0};
@@ -107,14 +113,15 @@ void kit_check(const kit_case *c) {
                 const kit_output *output = &c->outputs[i];
                 if (!output->view)
                     continue;
-                compare(i, output, run == 0 || c->foreign ? output->packed : first[i]);
+                if (run == 0 && output->judge)
+                    output->judge(c->arguments);
+                else
+                    compare(i, output, run == 0 || c->foreign ? output->packed : first[i]);
                 first[i] = run == 0 ? kit_pack(output->view) : first[i];
-                kit_poison(output->view);
-                REQUIRE(kit_all_canaries(output->view),
-                        "output %d was written outside its elements", i);
-                if (initial[i])
-                    kit_unpack(output->view, initial[i]);
             }
+            for (int i = 0; i < OUTPUTS; i++)
+                if (c->outputs[i].view)
+                    restore(i, c->outputs[i].view, initial[i]);
         }
     }
 }

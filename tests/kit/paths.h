@@ -20,8 +20,9 @@ int kit_parallel_calls(void);
 typedef struct {
     const asz_tensor *view; /* NULL for a gradient that is not wanted */
     const oracle_answer *answer;
-    const void *packed; /* instead of an answer: the very bytes */
-    bool read_too;      /* the call reads it, so each run starts from what it holds now */
+    const void *packed;                   /* instead of an answer: the very bytes */
+    void (*judge)(const void *arguments); /* instead of either: checks what was written */
+    bool read_too; /* the call reads it, so each run starts from what it holds now */
 } kit_output;
 
 /* Makes the call under test. Variants are ways that must give the same bits, such as wide lanes. */
@@ -46,6 +47,9 @@ const oracle_answer *kit_answer(const asz_tensor *t, double tolerance, int count
 #define KIT_ANSWER(t, tolerance, ...)                                                 \
     kit_answer(t, tolerance, (int)(sizeof((double[]){__VA_ARGS__}) / sizeof(double)), \
                (const double[]){__VA_ARGS__})
+
+/* The bound holds before the result is rounded to its dtype. */
+bool kit_agrees(asz_dtype dtype, long double got, oracle_answer wanted);
 
 /* Room for an oracle's answer for t; NULL if t is. */
 oracle_answer *kit_blank_answer(const asz_tensor *t);

@@ -1,41 +1,12 @@
-/* What reaches OpenBLAS. The linker routes its two entry points through the spies here. */
+/* What reaches OpenBLAS. */
 #include "core/config.h"
 #include "kit/test.h"
 
 #if ASZ_WITH_OPENBLAS
-#include <stdatomic.h>
-
-#include <cblas.h>
-
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "matmul/calls.h"
-
-static atomic_int calls;
-
-static void watch(enum CBLAS_TRANSPOSE a, enum CBLAS_TRANSPOSE b, int m, int n, int k, double alpha,
-                  int lda, int ldb, int ldc) {
-    CHECK(m > 0 && n > 0 && k > 0 && k <= 65536 && alpha != 0);
-    CHECK(lda >= (a == CblasNoTrans ? k : m) && ldb >= (b == CblasNoTrans ? n : k) && ldc >= n);
-    calls++;
-}
-
-__typeof__(cblas_sgemm) __real_cblas_sgemm, __wrap_cblas_sgemm;
-__typeof__(cblas_dgemm) __real_cblas_dgemm, __wrap_cblas_dgemm;
-
-void __wrap_cblas_sgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE ta, enum CBLAS_TRANSPOSE tb,
-                        int m, int n, int k, float alpha, const float *a, int lda, const float *b,
-                        int ldb, float beta, float *c, int ldc) {
-    watch(ta, tb, m, n, k, alpha, lda, ldb, ldc);
-    __real_cblas_sgemm(order, ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
-
-void __wrap_cblas_dgemm(enum CBLAS_ORDER order, enum CBLAS_TRANSPOSE ta, enum CBLAS_TRANSPOSE tb,
-                        int m, int n, int k, double alpha, const double *a, int lda,
-                        const double *b, int ldb, double beta, double *c, int ldc) {
-    watch(ta, tb, m, n, k, alpha, lda, ldb, ldc);
-    __real_cblas_dgemm(order, ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
+#include "matmul/openblas_spy.h"
 
 enum { M = 257, N = 261, K = 259 };
 
@@ -68,9 +39,9 @@ static void taken_case(void) {
     }
     if (p.beta == 0)
         kit_poison(&p.out);
-    calls = 0;
+    openblas_calls = 0;
     check_product(&p, NULL);
-    CHECK(calls > 0);
+    CHECK(openblas_calls > 0);
 }
 
 TEST(openblas, takes_large_products) { kit_generate(16, taken_case); }
@@ -78,11 +49,11 @@ TEST(openblas, takes_large_products) { kit_generate(16, taken_case); }
 TEST(openblas, takes_large_gradients) {
     const asz_tensor grad_x = KIT_DENSE(ASZ_F32, M, K), grad_weight = KIT_DENSE(ASZ_F32, N, K),
                      grad_bias = KIT_DENSE(ASZ_F32, N);
-    calls = 0;
+    openblas_calls = 0;
     check_linear_backward(&(linear_gradients){&grad_x, &grad_weight, &grad_bias,
                                               padded(ASZ_F32, M, N), padded(ASZ_F32, M, K),
                                               padded(ASZ_F32, N, K), true});
-    CHECK(calls > 0 && asz_context_hosted().blas == asz_openblas());
+    CHECK(openblas_calls > 0 && asz_context_hosted().blas == asz_openblas());
 }
 
 /* The factors are all ones, so that the result is known. */
@@ -95,12 +66,12 @@ static int calls_for(asz_tensor a, asz_tensor b, double alpha) {
                        alpha,
                        0,
                        .with_blas = true};
-    calls = 0;
+    openblas_calls = 0;
     CHECK(call_product(kit_listening(), &p, 0) == ASZ_OK);
     ORACLE_EACH(&p.out, e) {
         CHECK(oracle_read(a.dtype, e.address) == alpha * (double)b.shape[0]);
     }
-    return calls;
+    return openblas_calls;
 }
 
 TEST(openblas, declines_the_rest) {

@@ -64,6 +64,11 @@ OP vreal v_fma(vreal a, vreal b, vreal c) {
 OP vreal v_min(vreal a, vreal b) { LANEWISE(vreal, a.lane[i] < b.lane[i] ? a.lane[i] : b.lane[i]); }
 OP vreal v_max(vreal a, vreal b) { LANEWISE(vreal, a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]); }
 OP vreal v_abs(vreal x) { LANEWISE(vreal, REAL_MATH(fabs)(x.lane[i])); }
+OP vreal v_sqrt(vreal x) { LANEWISE(vreal, REAL_MATH(sqrt)(x.lane[i])); }
+OP vreal v_exponent(vreal x) { LANEWISE(vreal, REAL_MATH(logb)(x.lane[i])); }
+OP vreal v_larger_size(vreal a, vreal b) {
+    LANEWISE(vreal, a.lane[i] > b.lane[i] || isnan(a.lane[i]) ? a.lane[i] : b.lane[i]);
+}
 OP vreal v_floor(vreal x) { LANEWISE(vreal, REAL_MATH(floor)(x.lane[i])); }
 OP vreal v_round(vreal x) { LANEWISE(vreal, REAL_MATH(rint)(x.lane[i])); }
 OP real v_sum(vreal x) {
@@ -104,6 +109,8 @@ OP void vl_store(ptrdiff_t *p, vlong x) { EACH_LANE p[i] = x.lane[i]; }
 #if !REAL_IS_F64
 OP vint vi_and(vint a, vint b) { LANEWISE(vint, a.lane[i] & b.lane[i]); }
 OP vint vi_or(vint a, vint b) { LANEWISE(vint, a.lane[i] | b.lane[i]); }
+OP vint vi_xor(vint a, vint b) { LANEWISE(vint, a.lane[i] ^ b.lane[i]); }
+OP vint vi_popcount(vint x) { LANEWISE(vint, (uint32_t)__builtin_popcount(x.lane[i])); }
 OP vint vi_shl(vint x, int bits) { LANEWISE(vint, x.lane[i] << bits); }
 OP vint vi_shr(vint x, int bits) { LANEWISE(vint, x.lane[i] >> bits); }
 OP vint vi_sar(vint x, int bits) { LANEWISE(vint, (uint32_t)((int32_t)x.lane[i] >> bits)); }
@@ -115,7 +122,11 @@ OP vreal v_from_f16(vint x) { LANEWISE(vreal, float_of_f16((uint16_t)x.lane[i]))
 OP vreal v_from_bits(vint x) { LANEWISE(vreal, float_of_bits(x.lane[i])); }
 OP vint vi_bits(vreal x) { LANEWISE(vint, bits_of_float(x.lane[i])); }
 
-OP vint vi_load(const uint32_t *p) { LANEWISE(vint, p[i]); }
+OP vint vi_load(const void *p) {
+    vint x;
+    memcpy(x.lane, p, sizeof x.lane);
+    return x;
+}
 OP vint vi_load_8(const uint8_t *p) { LANEWISE(vint, p[i]); }
 OP vint vi_load_16(const uint16_t *p) { LANEWISE(vint, p[i]); }
 OP vreal v_load_f16(const uint16_t *p) { LANEWISE(vreal, float_of_f16(p[i])); }

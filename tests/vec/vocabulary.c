@@ -63,6 +63,10 @@ static void arithmetic(void) {
     REALS(v_max(w, v_set(500)), fmax(whole[i], 500));
     REALS(v_max(v_set(NAN), w), whole[i]);
     REALS(v_abs(x), fabs(a[i]));
+    REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
+    REALS(v_exponent(v_mul(w, v_set(0x1p-5F))), ilogb(whole[i]) - 5);
+    REALS(v_larger_size(v_abs(x), v_abs(y)),
+          isnan(a[i]) || isnan(b[i]) ? NAN : fmax(fabs(a[i]), fabs(b[i])));
     REALS(v_floor(x), floor(a[i]));
     REALS(v_round(x), nearbyint(a[i]));
     CHECK(v_sum(w) == total);
@@ -104,6 +108,11 @@ static void functions(void) {
     REALS(v_exp2(v_set(INFINITY)), INFINITY);
     CLOSE(v_exp(x), expl(a[i]), 3);
     CLOSE(v_exp2(x), exp2l(a[i]), 3);
+    CLOSE(v_power(v_abs(x), v_set(2.75F)), powl(fabsl(a[i]), 2.75L),
+          4 + 3 * fabs(log2(fabs(a[i]))));
+    REALS(v_power(v_zero(), v_set(-1)), 0);
+    REALS(v_power(v_set(INFINITY), v_set(2)), NAN);
+    REALS(v_power(v_set(0x1p-140F), v_set(0.5F)), 0x1p-70);
     /* Rounding x^2 costs about x^2 / 4 ulp. */
     CLOSE(v_normal_tail(v_abs(x)), erfcl(fabsl(a[i]) / sqrtl(2)) / 2, 8 + a[i] * a[i] / 2);
 }
@@ -193,6 +202,8 @@ static void words(void) {
     const vint x = vi_load(a), y = vi_load(b);
     const int bits = (int)kit_between(0, 31);
     WORDS(vi_and(x, y), a[i] & b[i]);
+    WORDS(vi_xor(x, y), a[i] ^ b[i]);
+    WORDS(vi_popcount(x), __builtin_popcount(a[i]));
     WORDS(vi_or(x, y), a[i] | b[i]);
     WORDS(vi_shl(x, bits), a[i] << bits);
     WORDS(vi_shr(x, bits), a[i] >> bits);

@@ -1,6 +1,6 @@
-/* Gathers of 256 bits from plain loads and inserts, for AVX2 and AVX-512 alike. */
-#ifndef ASZ_VEC_X86_GATHER_H
-#define ASZ_VEC_X86_GATHER_H
+/* What AVX2 and AVX-512 share: above all, gathers of 256 bits from plain loads and inserts. */
+#ifndef ASZ_VEC_X86_H
+#define ASZ_VEC_X86_H
 
 #include <immintrin.h>
 
@@ -30,6 +30,11 @@ INLINE __m256d ymm_gather_8(const char *base, const ptrdiff_t *low, const ptrdif
 /* Twice 16 bytes. */
 INLINE __m256 ymm_gather_16(const char *base, ptrdiff_t low, ptrdiff_t high) {
     return _mm256_loadu2_m128((const float *)(base + high), (const float *)(base + low));
+}
+
+/* How many bits each of the 16 nibbles has. */
+INLINE __m128i xmm_nibble_counts(void) {
+    return _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
 }
 
 #endif

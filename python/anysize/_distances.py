@@ -1,0 +1,96 @@
+"""distance.h"""
+
+import ctypes
+from typing import Any
+
+from ._binding import Array, Call, Context, Operator, enum_value, output, view
+
+
+class _OptionsStruct(ctypes.Structure):
+    _fields_ = (("metric", ctypes.c_int), ("method", ctypes.c_int), ("p", ctypes.c_double))
+
+
+def _options(*, metric: str = "euclidean", method: str = "auto", p: float = 0) -> Any:
+    metrics = ["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
+    return ctypes.pointer(
+        _OptionsStruct(
+            enum_value("metric", metric, metrics),
+            enum_value("method", method, ["auto", "direct", "matmul"]),
+            p,
+        )
+    )
+
+
+@Operator
+def cdist(
+    out: Array, x: Array, y: Array, *, context: Context | None = None, **options: Any
+) -> Call:
+    """From each row of x to each row of y. The options are the fields of asz_distance_options."""
+    return Call("cdist", context, output(out), view(x), view(y), _options(**options))
+
+
+@Operator
+def cdist_backward(
+    grad_x: Array | None,
+    grad_y: Array | None,
+    grad_out: Array,
+    x: Array,
+    y: Array,
+    distances: Array,
+    *,
+    context: Context | None = None,
+    **options: Any,
+) -> Call:
+    """The gradients of cdist; None for one that is not wanted."""
+    inputs = map(view, (grad_out, x, y, distances))
+    return Call(
+        "cdist_backward", context, output(grad_x), output(grad_y), *inputs, _options(**options)
+    )
+
+
+@Operator
+def pdist(out: Array, x: Array, *, context: Context | None = None, **options: Any) -> Call:
+    """Between the rows i < j of x."""
+    return Call("pdist", context, output(out), view(x), _options(**options))
+
+
+@Operator
+def pdist_backward(
+    grad_x: Array,
+    grad_out: Array,
+    x: Array,
+    distances: Array,
+    *,
+    context: Context | None = None,
+    **options: Any,
+) -> Call:
+    """The gradient of pdist."""
+    return Call(
+        "pdist_backward",
+        context,
+        output(grad_x),
+        *map(view, (grad_out, x, distances)),
+        _options(**options),
+    )
+
+
+@Operator
+def knn(
+    distances: Array,
+    indices: Array,
+    queries: Array,
+    points: Array,
+    *,
+    context: Context | None = None,
+    **options: Any,
+) -> Call:
+    """The nearest points of each query, as many as the outputs have room for."""
+    return Call(
+        "knn",
+        context,
+        output(distances),
+        output(indices),
+        view(queries),
+        view(points),
+        _options(**options),
+    )

@@ -1,0 +1,204 @@
+/* A gradient's sweeps and its items. */
+#include "distance/gradient.h"
+
+#include "matmul/sweeps.h"
+
+/* The strip's coordinates of one vector of own points; rows and lanes past the last repeat it. */
+INLINE void read_own(const gradient_item *item, const block_step *step, int column,
+                     vreal own[TILE_ROWS]) {
+    const asz_matrix points =
+        submatrix(item->own, 0, item->first_own + step->column + column, step->row);
+    const places at = column_places(points.row, step->columns - column);
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++)
+        own[r] = v_gather(opaque(points.data + min64(r, step->rows - 1) * points.column), at);
+}
+
+INLINE vreal with_sign_of(vreal difference, vreal x) {
+    return v_sub(v_keep(v_lt(v_zero(), difference), x), v_keep(v_lt(difference, v_zero()), x));
+}
+
+INLINE vreal add_pair(gradient_form form, vreal sum, vreal weight, vreal difference, vreal distance,
+                      vreal power) {
+    if (form == FORM_LINEAR)
+        return v_fma(weight, difference, sum);
+    if (form == FORM_SIGN)
+        return v_add(sum, with_sign_of(difference, weight));
+    if (form == FORM_LARGEST)
+        return v_add(sum,
+                     v_keep(v_eq(v_abs(difference), distance), with_sign_of(difference, weight)));
+    const vreal ratio = v_div(difference, distance);
+    if (form == FORM_RATIO)
+        return v_fma(weight, ratio, sum);
+    const vreal size = v_power(v_abs(ratio), power);
+    return v_fma(weight, v_select(v_lt(ratio, v_zero()), v_sub(v_zero(), size), size), sum);
+}
+
+INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradient_form form,
+                        strip others, int rows) {
+    const vreal power = v_set(NUMBER(item->plan->gauge.power) - 1);
+    const ptrdiff_t depth = step->depth;
+    for (int column = 0; column < step->columns; column += LANES) {
+        const real *weights = panel_at(step->panel, step->depth, column);
+        pair_reader distances;
+        if (form >= FORM_RATIO)
+            open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
+        vreal own[TILE_ROWS],
+            sum[TILE_ROWS] = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
+        read_own(item, step, column, own);
+        for (ptrdiff_t j = 0; j < depth; j++) {
+            const vreal weight = v_load(weights + j * TILE_COLUMNS);
+            vreal distance =
+                form >= FORM_RATIO ? read_pairs(&distances, step->slice_start + j) : weight;
+            distance = v_select(v_eq(distance, v_zero()), v_set(1),
+                                distance); /* such a pair has no weight */
+            UNROLL
+            for (int r = 0; r < TILE_ROWS; r++)
+                if (r < rows)
+                    sum[r] = add_pair(
+                        form, sum[r], weight,
+                        v_sub(own[r], v_set(others.data[r * others.row + j * others.step])),
+                        distance, power);
+        }
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            real *to = step->sums + r * step->pitch + column;
+            if (r < rows)
+                v_store(to, step->first ? sum[r] : v_add(sum[r], v_load(to)));
+        }
+    }
+}
+
+INLINE void sweep_form(const gradient_item *item, const block_step *step, gradient_form form) {
+    if (!IS_SCALAR && form < FORM_RATIO && step->a.step == TILE_ROWS)
+        sweep_pairs(item, step, form, (strip){step->a.data, 1, TILE_ROWS}, TILE_ROWS);
+    else
+        sweep_pairs(item, step, form, step->a, step->rows);
+}
+
+/* Takes the centre from each row of the strip, which ends up in the spare room. */
+static void centre_strip(block_step *step, const real centre[TILE_ROWS]) {
+    const strip a = step->a;
+    ptrdiff_t done = 0;
+    if (a.step == TILE_ROWS) {
+        /* The centre repeats every three vectors. */
+        enum { PERIOD = TILE_ROWS * LANES / 2 };
+        real repeated[TILE_ROWS * LANES];
+        for (ptrdiff_t i = 0; i < PERIOD; i += TILE_ROWS)
+            memcpy(repeated + i, centre, TILE_ROWS * sizeof(real));
+        for (; !IS_SCALAR && done + PERIOD <= (ptrdiff_t)step->depth * TILE_ROWS; done += PERIOD) {
+            UNROLL
+            for (ptrdiff_t i = 0; i < PERIOD; i += LANES)
+                v_store(step->spare + done + i,
+                        v_sub(v_load(step->spare + done + i), v_load(repeated + i)));
+        }
+    } else {
+        step->a = (strip){step->spare, step->depth, 1};
+    }
+    for (int r = 0; r < step->rows; r++)
+        for (ptrdiff_t j = done / TILE_ROWS; j < step->depth; j++)
+            step->spare[r * step->a.row + j * step->a.step] =
+                a.data[r * a.row + j * a.step] - centre[r];
+}
+
+static NOINLINE void sweep_product(const gradient_item *item, block_step *step) {
+    const asz_matrix own = submatrix(item->own, 0, item->first_own + step->column, step->row);
+    const bool centred = item->plan->gauge.measure != MEASURE_COSINE;
+    real centre[TILE_ROWS] = {0};
+    for (int r = 0; r < step->rows && centred; r++)
+        centre[r] = *(const real *)(own.data + r * own.column);
+
+    for (int column = 0; column < step->columns; column += LANES) {
+        vreal points[TILE_ROWS];
+        read_own(item, step, column, points);
+        for (int r = 0; r < step->rows; r++) {
+            real *to = step->sums + r * step->pitch + column;
+            v_store(to, v_fma(v_sub(points[r], v_set(centre[r])), v_load(item->weight_sum + column),
+                              step->first ? v_zero() : v_load(to)));
+        }
+    }
+    for (const near_pair *pair = item->near; pair < item->near + item->near_count; pair++) {
+        for (int r = 0; r < step->rows; r++) {
+            const real difference =
+                *(const real *)(own.data + pair->column * own.row + r * own.column) -
+                step->a.data[r * step->a.row + pair->other * step->a.step];
+            step->sums[r * step->pitch + pair->column] += pair->weight * difference;
+        }
+    }
+    if (centred)
+        centre_strip(step, centre);
+    KERNEL(asz_multiply_tiles)
+    (step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
+}
+
+static void sweep_gradient(block_loop *loop, block_step *step) {
+    const gradient_item *item = (gradient_item *)loop;
+    switch (item->form) {
+    case FORM_PRODUCT:
+        sweep_product(item, step);
+        break;
+    case FORM_LINEAR:
+        sweep_form(item, step, FORM_LINEAR);
+        break;
+    case FORM_SIGN:
+        sweep_form(item, step, FORM_SIGN);
+        break;
+    default:
+        sweep_form(item, step, item->form);
+    }
+}
+
+static void store_gradient(block_loop *loop, block_step *step) {
+    const gradient_item *item = (gradient_item *)loop;
+    for (int r = 0; r < step->rows; r++) {
+        real *sums = step->sums + r * step->pitch;
+        for (int c = 0; c < step->columns && item->plan->gauge.measure == MEASURE_COSINE;
+             c += LANES) {
+            const vreal length = v_load(item->radius + c);
+            v_store(sums + c,
+                    v_keep(m_not(v_eq(length, v_zero())), v_div(v_load(sums + c), length)));
+        }
+        const asz_matrix out =
+            submatrix(item->out, 0, item->first_own + step->column, step->row + r);
+        store_row(REAL_DTYPE, out.data, out.row, sums, step->columns);
+    }
+}
+
+static asz_matrix out_of(const asz_gradient_plan *plan, int64_t entry) {
+    asz_matrix out = plan->out;
+    for (int d = plan->batch.ndim - 1; d >= 0; entry /= plan->batch.dim[d--].size)
+        out.data += entry % plan->batch.dim[d].size * plan->out_stride[d];
+    return out;
+}
+
+void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
+    const asz_gradient_plan *plan = job;
+    gradient_item item;
+    item.plan = plan;
+    for (int64_t index = begin; index < end; index++) {
+        ptrdiff_t offset[LOOP_OPERANDS];
+        item.out = out_of(plan, index / plan->items_across);
+        asz_loop_offsets(&plan->batch, index / plan->items_across, offset);
+        item.own = submatrix(plan->own, offset[PAIRS_OWN], 0, 0);
+        item.others = submatrix(plan->others, offset[PAIRS_OTHERS], 0, 0);
+        item.gradient = submatrix(plan->gradient, offset[PAIRS_GRADIENT], 0, 0);
+        item.distances = submatrix(plan->distances, offset[PAIRS_DISTANCES], 0, 0);
+        item.first_own = index % plan->items_across * GRADIENT_ITEM_POINTS;
+        item.loop = (block_loop){
+            .a = transposed(item.others),
+            .rows = plan->gauge.dimensions,
+            .columns = min64(plan->own_count - item.first_own, GRADIENT_ITEM_POINTS),
+            .depth = plan->other_count,
+            .segments = &plan->segments,
+            .deepest = (int)min64(DEEPEST_SLICE, 208),
+            .run = 32,
+            .widest = WIDEST_GRADIENT,
+            .tallest = AREA,
+            .own_panel = true,
+            .on_panel = KERNEL(asz_weigh_pairs),
+            .sweep = sweep_gradient,
+            .finish = store_gradient,
+        };
+        run_blocks(&item.loop);
+    }
+}

@@ -1,0 +1,130 @@
+/* knn: each row of a scan is screened against its query's farthest neighbour so far. */
+#include "distance/heap.h"
+#include "distance/scan.h"
+
+/* Twice the worst error of a sum, as a share of itself or, if it is centred, of its norms. */
+#define SCREEN_MARGIN ((real)(REAL_IS_F64 ? 4e-12 : 4e-5))
+
+typedef struct {
+    distance_scan scan;
+    asz_matrix distances, indices;
+} neighbour_scan;
+
+INLINE heap heap_of(const neighbour_scan *search, int64_t query) {
+    return (heap){submatrix(search->distances, 0, query, 0).data,
+                  submatrix(search->indices, 0, query, 0).data, search->distances.column,
+                  search->indices.column};
+}
+
+static bool offer(const distance_scan *scan, const heap *h, real distance, int64_t index) {
+    const neighbour candidate = neighbour_of(distance, index);
+    if (!is_nearer(candidate, heap_at(h, 0)))
+        return false;
+    replace_farthest(h, scan->plan->neighbours, candidate);
+    return true;
+}
+
+/* Sums of squares above this are too far. It is NaN while the heap has room. */
+INLINE real limit_of(const distance_scan *scan, const heap *h) {
+    const real farthest = *distance_at(h, 0);
+    const real squared =
+        scan->plan->gauge.measure == MEASURE_SQUARES ? farthest : farthest * farthest;
+    return squared * (1 + SCREEN_MARGIN) + 2 * LEAST_SQUARES;
+}
+
+/* The least that the squared distances of vector i can be. */
+INLINE vreal least_squares(const distance_scan *scan, const sum_row *row, int i, bool centred) {
+    if (!centred)
+        return v_load(row->sums + i);
+    vreal norms;
+    const vreal squares = centred_squares(scan, row, i, &norms);
+    return v_fma(norms, v_set(-SCREEN_MARGIN), squares);
+}
+
+/* Under the matmul method every candidate is measured as a pair, even once the scan has gone
+ * direct, so that equal points get equal distances. */
+static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const heap *h, int i) {
+    const asz_gauge *gauge = &scan->plan->gauge;
+    real least[LANES];
+    v_store(least,
+            scan->centred ? least_squares(scan, row, i, true) : least_squares(scan, row, i, false));
+    unsigned lanes =
+        m_bits(m_not(v_lt(v_set(limit_of(scan, h)), v_load(least)))) & lanes_within(row->count, i);
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = lowest_bit(lanes);
+        const int64_t index = row->column + i + lane;
+        const real sum = least[lane];
+        if (sum > limit_of(scan, h))
+            continue;
+        real distance = gauge->measure == MEASURE_SQUARES ? sum : REAL_MATH(sqrt)(sum);
+        if (gauge->centred ||
+            (gauge->measure == MEASURE_EUCLIDEAN && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
+            distance = pair_distance(gauge, scan->x.dtype, point_of(&scan->x, row->row),
+                                     point_of(&scan->y, index));
+        scan->misses += !offer(scan, h, distance, index);
+    }
+}
+
+INLINE void screen_squares(distance_scan *scan, const sum_row *original, const heap *h,
+                           bool centred) {
+    const sum_row row = *original;
+    vreal limit = v_set(limit_of(scan, h));
+    for (int i = 0; i < row.count; i += TILE_COLUMNS) {
+        vmask far = v_lt(limit, least_squares(scan, &row, i, centred));
+        const bool whole = i + TILE_COLUMNS <= row.count;
+        UNROLL
+        for (int v = 1; v < TILE_VECTORS; v++)
+            far = whole ? m_and(far, v_lt(limit, least_squares(scan, &row, i + v * LANES, centred)))
+                        : far;
+        if (whole && m_all(far))
+            continue;
+        for (int at = i; at < min64(i + TILE_COLUMNS, row.count); at += LANES)
+            offer_vector(scan, original, h, at);
+        limit = v_set(limit_of(scan, h));
+    }
+}
+
+static void screen_row(distance_scan *scan, const sum_row *row) {
+    const heap h = heap_of((neighbour_scan *)scan, row->row);
+    if (!IS_SCALAR && scan->centred) {
+        screen_squares(scan, row, &h, true);
+        return;
+    }
+    if (sums_squares(&scan->plan->gauge) && scan->loop.depth > 0) {
+        screen_squares(scan, row, &h, false);
+        return;
+    }
+    finish_distances(scan, row, row->sums);
+    for (int i = 0; i < row->count; i += LANES) {
+        const vmask far = v_le(v_set(*distance_at(&h, 0)), v_load(row->sums + i));
+        for (unsigned lanes = m_bits(m_not(far)) & lanes_within(row->count, i); lanes;
+             lanes &= lanes - 1)
+            offer(scan, &h, row->sums[i + lowest_bit(lanes)], row->column + i + lowest_bit(lanes));
+    }
+}
+
+void KERNEL(asz_neighbour_items)(const void *job, int64_t begin, int64_t end) {
+    const asz_distance_plan *plan = job;
+    neighbour_scan search;
+    search.scan.plan = plan;
+    search.scan.take = screen_row;
+    for (int64_t index = begin; index < end; index++) {
+        const int64_t top = index % plan->items_down * plan->item_rows,
+                      rows = min64(plan->rows - top, plan->item_rows);
+        ptrdiff_t offset[LOOP_OPERANDS];
+        asz_loop_offsets(&plan->batch, index / plan->items_down, offset);
+        search.scan.x = submatrix(plan->x, offset[DISTANCE_X], 0, 0);
+        search.scan.y = submatrix(plan->y, offset[DISTANCE_Y], 0, 0);
+        search.distances = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
+        search.indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
+        for (int64_t query = top; query < top + rows; query++) {
+            const heap h = heap_of(&search, query);
+            clear_heap(&h, plan->neighbours);
+        }
+        run_scan(&search.scan, top, rows, 0, plan->columns);
+        for (int64_t query = top; query < top + rows; query++) {
+            const heap h = heap_of(&search, query);
+            sort_heap(&h, plan->neighbours);
+        }
+    }
+}

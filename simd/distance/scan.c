@@ -1,0 +1,183 @@
+/* Sets up the block loop for a measure, and turns its sums into distances. */
+#include "distance/scan.h"
+
+#include "matmul/dots.h"
+
+/* The product's error goes by the norms, so it is trusted only for a distance of their order. */
+#define TRUSTED_SHARE ((real)0.4)
+
+/* The distances of vector i, and which of them can be trusted. */
+INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_measure measure,
+                          bool centred, vmask *trusted) {
+    vreal sums = v_load(row->sums + i);
+    if (centred) {
+        vreal norms;
+        sums = centred_squares(scan, row, i, &norms);
+        *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), sums),
+                         v_le(sums, v_set(REAL_MAX)));
+        return measure == MEASURE_SQUARES ? sums : v_sqrt(sums);
+    }
+    if (measure == MEASURE_EUCLIDEAN) {
+        *trusted =
+            m_and(v_le(v_set(LEAST_SQUARES), sums), v_le(sums, v_set(REAL_MAX)));
+        return v_sqrt(sums);
+    }
+    if (measure == MEASURE_COSINE) {
+        const vreal own = v_set(row->norm), other = v_load(scan->column_norm + i);
+        *trusted = m_and(is_safe(own), is_safe(other));
+        return v_clamp(v_sub(v_set(1), v_div(sums, v_sqrt(v_mul(own, other)))), v_zero(), v_set(2));
+    }
+    *trusted = is_safe(sums);
+    return v_power(sums, v_set(NUMBER(scan->plan->gauge.root)));
+}
+
+static NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
+                                   real *to) {
+    const asz_gauge *gauge = &scan->plan->gauge;
+    for (; lanes; lanes &= lanes - 1) {
+        const int at = i + lowest_bit(lanes);
+        const point x = point_of(&scan->x, row->row), y = point_of(&scan->y, row->column + at);
+        to[at] = scan->centred ? pair_distance(gauge, scan->x.dtype, x, y)
+                               : rescue_pair(gauge, scan->x.dtype, x, y);
+        scan->misses++;
+    }
+}
+
+INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_measure measure,
+                      bool centred) {
+    const sum_row row = *original;
+    vmask trusted;
+    int i = 0;
+    for (; i + LANES <= row.count; i += LANES) {
+        v_store(to + i, distances_at(scan, &row, i, measure, centred, &trusted));
+        if (!m_all(trusted))
+            measure_again(scan, original, i, m_bits(m_not(trusted)), to);
+    }
+    if (i < row.count) {
+        v_store_n(to + i, distances_at(scan, &row, i, measure, centred, &trusted), row.count - i);
+        measure_again(scan, original, i, m_bits(m_not(trusted)) & lanes_within(row.count, i), to);
+    }
+}
+
+void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
+    const asz_measure measure = scan->plan->gauge.measure;
+    if (!IS_SCALAR && scan->centred)
+        finish_as(scan, row, to, measure, true);
+    else if (measure == MEASURE_EUCLIDEAN && scan->loop.depth > 0)
+        finish_as(scan, row, to, MEASURE_EUCLIDEAN, false);
+    else if ((measure == MEASURE_COSINE ||
+              (measure >= MEASURE_CUBES && measure <= MEASURE_POWERS)) &&
+             scan->loop.depth > 0)
+        finish_as(scan, row, to, measure, false);
+    else if (to != row->sums)
+        memcpy(to, row->sums, (size_t)row->count * sizeof *to);
+}
+
+static real squared_norm(const distance_scan *scan, const asz_matrix *points, int64_t row) {
+    return pair_squares(points->dtype, point_of(points, row), (point){0},
+                        scan->plan->gauge.dimensions);
+}
+
+static void finish_strip(block_loop *loop, block_step *step) {
+    distance_scan *scan = (distance_scan *)loop;
+    const bool cosine = scan->plan->gauge.measure == MEASURE_COSINE;
+    sum_row row = {.column = scan->left + step->column, .count = step->columns};
+    for (int c = 0; cosine && scan->normed_column != row.column && c < whole_vectors(row.count);
+         c++)
+        scan->column_norm[c] = c < row.count ? squared_norm(scan, &scan->y, row.column + c) : 1;
+    scan->normed_column = row.column;
+
+    scan->misses = 0;
+    for (int r = 0; r < step->rows; r++) {
+        row.row = scan->top + step->row + r;
+        row.sums = step->sums + r * step->pitch;
+        row.norm = cosine          ? squared_norm(scan, &scan->x, row.row)
+                   : scan->centred ? scan->row_norm[step->row_in_block + r]
+                                   : 0;
+        scan->take(scan, &row);
+    }
+
+    /* A pair on its own costs about ten of a tile's, and each row may well meet itself. */
+    if (scan->centred && scan->misses > step->rows + step->rows * step->columns / 48) {
+        loop->stop = true;
+        scan->resume_row = row.row + 1;
+        scan->resume_column = row.column;
+        scan->resume_columns = step->columns;
+    }
+}
+
+static void choose_sweep(distance_scan *scan) {
+    block_loop *loop = &scan->loop;
+    const asz_measure measure = scan->plan->gauge.measure;
+    loop->sweep = measure == MEASURE_HALVES || measure == MEASURE_POWERS ? KERNEL(asz_sweep_powers)
+                                                                         : KERNEL(asz_sweep_terms);
+    loop->dense_strips = true;
+    if (measure == MEASURE_LARGEST)
+        loop->run = INT32_MAX;
+    if (!IS_SCALAR && scan->centred) {
+        loop->on_panel = KERNEL(asz_centre_panel);
+        loop->sweep = KERNEL(asz_sweep_centred);
+    } else if (!IS_SCALAR && scan->plan->few_rows) {
+        loop->unpacked = true;
+        loop->deepest = (int)min64(DEEPEST_DOT, (int64_t)PLAIN_TERMS / 2 * LANES);
+        loop->sweep = KERNEL(asz_sweep_in_place);
+    } else if (!REAL_IS_F64 && measure == MEASURE_HAMMING) {
+        loop->own_panel = loop->own_strips = true;
+        loop->depth = ceil_div(loop->depth, 4); /* in words */
+        loop->on_panel = KERNEL_F32(asz_pack_bits);
+        loop->sweep = KERNEL_F32(asz_sweep_bits);
+    }
+}
+
+/* Points without coordinates. */
+static NOINLINE void scan_nothing(distance_scan *scan) {
+    real sums[TILE_COLUMNS];
+    for (int64_t r = 0; r < scan->loop.rows; r++) {
+        for (int64_t c = 0; c < scan->loop.columns; c += TILE_COLUMNS) {
+            for (int i = 0; i < TILE_COLUMNS; i++)
+                sums[i] = scan->plan->gauge.measure == MEASURE_COSINE ? 1 : 0;
+            scan->take(scan, &(sum_row){scan->top + r, scan->left + c,
+                                        (int)min64(scan->loop.columns - c, TILE_COLUMNS), sums, 0});
+        }
+    }
+}
+
+static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
+                           int64_t columns, bool centred) {
+    if (rows <= 0 || columns <= 0)
+        return;
+    const int64_t dimensions = scan->plan->gauge.dimensions;
+    scan->top = top;
+    scan->left = left;
+    scan->centred = centred && dimensions > 0;
+    scan->normed_column = -1;
+    scan->loop = (block_loop){
+        .a = submatrix(scan->x, 0, top, 0),
+        .b = transposed(submatrix(scan->y, 0, left, 0)),
+        .rows = rows,
+        .columns = columns,
+        .depth = dimensions,
+        .deepest = DEEPEST_SLICE,
+        .run = 16,
+        .widest = WIDEST_SCAN,
+        .tallest = TALLEST_SCAN,
+        .finish = finish_strip,
+    };
+    choose_sweep(scan);
+    if (dimensions == 0)
+        scan_nothing(scan);
+    else
+        run_blocks(&scan->loop);
+}
+
+/* Where the product needs too much repair, the rest goes the direct way. */
+void run_scan(distance_scan *scan, int64_t top, int64_t rows, int64_t left, int64_t columns) {
+    scan->loop.stop = false;
+    scan_rectangle(scan, top, rows, left, columns, scan->plan->gauge.centred);
+    if (!scan->loop.stop)
+        return;
+    const int64_t next = scan->resume_column + scan->resume_columns;
+    scan_rectangle(scan, scan->resume_row, top + rows - scan->resume_row, scan->resume_column,
+                   scan->resume_columns, false);
+    scan_rectangle(scan, top, rows, next, left + columns - next, false);
+}

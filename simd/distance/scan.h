@@ -1,0 +1,65 @@
+/* The scan that cdist, pdist and knn share: the block loop of the products, with another term. Its
+ * user is handed each row of sums, and may have them turned into distances. */
+#ifndef ASZ_SIMD_DISTANCE_SCAN_H
+#define ASZ_SIMD_DISTANCE_SCAN_H
+
+#include "distance/pairs.h"
+#include "matmul/blocks.h"
+
+enum {
+    WIDEST_SCAN = ROOMY ? 8 * NARROWEST_PANEL : 2 * NARROWEST_PANEL,
+    TALLEST_SCAN = ROOMY ? 168 : 12,
+    /* A longer plain sum could, if all its roundings leaned one way, break the bound of 1e-5. */
+    PLAIN_TERMS = 128
+};
+
+/* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
+typedef struct {
+    int64_t row, column;
+    int count;
+    real *sums;
+    real norm; /* squared and centred, or for cosine squared */
+} sum_row;
+
+typedef struct distance_scan distance_scan;
+struct distance_scan {
+    block_loop loop;
+    const asz_distance_plan *plan;
+    asz_matrix x, y; /* of this batch entry */
+    void (*take)(distance_scan *scan, const sum_row *row);
+
+    int64_t top, left; /* of the loop's rectangle */
+    bool centred;      /* the sums are dot products of centred points */
+    int misses;        /* entries of this strip that had to be measured again; `take` may add */
+    int64_t resume_row, resume_column, resume_columns;
+    int64_t normed_column;
+    real column_norm[WIDEST_SCAN], row_norm[IS_SCALAR ? 1 : TALLEST_SCAN],
+        centre[IS_SCALAR ? 1 : DEEPEST_SLICE];
+};
+
+/* Scans rows [top, top + rows) against columns [left, left + columns), given plan, x, y and take.
+ */
+void KERNEL(asz_scan)(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
+                      int64_t columns);
+
+/* Writes the row's distances; `to` may be its sums. */
+void KERNEL(asz_finish_distances)(distance_scan *scan, const sum_row *row, real *to);
+
+#define run_scan KERNEL(asz_scan)
+#define finish_distances KERNEL(asz_finish_distances)
+
+/* The squared distances of a centred row, from vector i on, and the norms that their error goes by.
+ */
+INLINE vreal centred_squares(const distance_scan *scan, const sum_row *row, int i, vreal *norms) {
+    *norms = v_add(v_set(row->norm), v_load(scan->column_norm + i));
+    return v_fma(v_load(row->sums + i), v_set(-2), *norms);
+}
+
+/* The lanes of vector i that a row has. */
+INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }
+
+block_hook KERNEL(asz_sweep_terms), KERNEL(asz_sweep_in_place), KERNEL(asz_sweep_powers);
+block_hook KERNEL(asz_centre_panel), KERNEL(asz_sweep_centred);
+block_hook KERNEL_F32(asz_pack_bits), KERNEL_F32(asz_sweep_bits);
+
+#endif

@@ -1,0 +1,183 @@
+/* A gradient's panels: the weight of each pair, and the form in which it will be used. */
+#include "distance/gradient.h"
+
+/* Others up to the vector's last point: their pairs lie in their own rows, and on the diagonal
+ * none. */
+vreal KERNEL(asz_read_condensed)(const pair_reader *reader, int64_t other) {
+    if (other < reader->own && reader->contiguous)
+        return v_load((const real *)reader->data + pair_index(reader->count, other, reader->own));
+    real lanes[LANES];
+    for (int i = 0; i < LANES; i++) {
+        const int64_t own = reader->own + min64(i, reader->lanes - 1);
+        lanes[i] = own == other
+                       ? 0
+                       : *(const real *)(reader->data + pair_index(reader->count, min64(own, other),
+                                                                   max64(own, other)) *
+                                                            reader->step);
+    }
+    return v_load(lanes);
+}
+
+typedef enum { WEIGH_PLAIN, WEIGH_DOUBLED, WEIGH_BY_DISTANCE } weighing;
+
+static NOINLINE void note_near(gradient_item *item, unsigned lanes, int other, int column) {
+    for (; lanes && item->near_count <= MOST_NEAR_PAIRS; lanes &= lanes - 1)
+        if (item->near_count++ < MOST_NEAR_PAIRS)
+            item->near[item->near_count - 1] =
+                (near_pair){(int16_t)other, (int16_t)(column + lowest_bit(lanes)), 0};
+}
+
+INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vreal distance,
+                         weighing how, vreal reach, int other, int column, int lanes, vmask *safe) {
+    const vmask apart = m_not(v_eq(distance, v_zero()));
+    const vreal weight = how == WEIGH_BY_DISTANCE ? v_div(gradient, distance)
+                         : how == WEIGH_DOUBLED   ? v_add(gradient, gradient)
+                                                  : gradient;
+    v_store(weights + (ptrdiff_t)other * TILE_COLUMNS, v_keep(apart, weight));
+    if (how == WEIGH_PLAIN || m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH)))))
+        return;
+    *safe = m_and(*safe, m_or(m_not(apart), is_safe(distance)));
+    if (item->form == FORM_PRODUCT)
+        note_near(item, m_bits(m_and(apart, v_lt(distance, reach))) & ((1U << lanes) - 1), other,
+                  column);
+}
+
+/* Fills the panel. False if a distance is too extreme to divide by, or to centre. */
+INLINE bool weigh_panel(gradient_item *item, const block_step *step, weighing how) {
+    vmask safe = v_eq(v_zero(), v_zero());
+    item->near_count = 0;
+    for (int column = 0; column < step->columns; column += LANES) {
+        pair_reader gradients, distances;
+        open_pairs(&gradients, item, step, PAIRS_GRADIENT, column);
+        open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
+        /* Beyond a third of the radius, the product's terms are at most 7 times the pair's own. */
+        const vreal third = item->form == FORM_PRODUCT
+                                ? v_mul(v_load(item->radius + column), v_set((real)1 / 3))
+                                : v_zero();
+        const vreal reach =
+            v_max(how == WEIGH_DOUBLED ? v_mul(third, third) : third, v_set(SAFE_LOW));
+        real *const weights = panel_at(step->panel, step->depth, column);
+        const int64_t first = step->slice_start;
+        int j = 0;
+        for (; !IS_SCALAR && !gradients.count && gradients.step == REAL_SIZE &&
+               distances.step == REAL_SIZE && j + 4 <= step->depth;
+             j += 4) {
+            vreal gradient[4], distance[4];
+            v_gather4(opaque(gradients.data + (first + j) * REAL_SIZE), gradients.at, gradient);
+            v_gather4(opaque(distances.data + (first + j) * REAL_SIZE), distances.at, distance);
+            /* Each step asks for one line of the next slice. */
+            const size_t ahead = (size_t)(first + step->depth + j) * sizeof(real);
+            prefetch(gradients.data + gradients.at.lane[j / 4 % LANES], ahead);
+            prefetch(distances.data + distances.at.lane[j / 4 % LANES], ahead);
+            UNROLL
+            for (int i = 0; i < 4; i++)
+                weigh_vector(item, weights, gradient[i], distance[i], how, reach, j + i, column,
+                             gradients.lanes, &safe);
+        }
+        for (; j < step->depth; j++)
+            weigh_vector(item, weights, read_pairs(&gradients, first + j),
+                         read_pairs(&distances, first + j), how, reach, j, column, gradients.lanes,
+                         &safe);
+    }
+    return m_all(safe);
+}
+
+static bool weigh(gradient_item *item, const block_step *step, weighing how) {
+    if (how == WEIGH_BY_DISTANCE)
+        return weigh_panel(item, step, WEIGH_BY_DISTANCE);
+    return weigh_panel(item, step, how);
+}
+
+/* False if some radius is not finite, or too large. */
+static bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
+    const int64_t first = item->first_own + step->column;
+    const point centre = from_origin ? (point){0} : point_of(&item->own, first);
+    for (int c = 0; step->first && step->row == 0 && c < whole_vectors(step->columns); c++)
+        item->radius[c] =
+            c < step->columns
+                ? pair_length(REAL_DTYPE, point_of(&item->own, first + c), centre, item->loop.rows)
+                : 0;
+    vmask safe = v_eq(v_zero(), v_zero());
+    for (int c = 0; c < step->columns; c += LANES)
+        safe = m_and(safe, v_le(v_load(item->radius + c), v_set(SAFE_HIGH)));
+    return m_all(safe);
+}
+
+/* Takes the near pairs out of the product, and sums the rest. */
+static void prepare_product(gradient_item *item, const block_step *step) {
+    for (int n = 0; n < item->near_count; n++) {
+        real *weight = panel_at(step->panel, step->depth, item->near[n].column) +
+                       (ptrdiff_t)item->near[n].other * TILE_COLUMNS;
+        item->near[n].weight = *weight;
+        *weight = 0;
+    }
+    for (int column = 0; column < step->columns; column += LANES) {
+        const real *weights = panel_at(step->panel, step->depth, column);
+        vreal sum = v_zero();
+        for (ptrdiff_t j = 0; j < step->depth; j++)
+            sum = v_add(sum, v_load(weights + j * TILE_COLUMNS));
+        v_store(item->weight_sum + column, sum);
+    }
+}
+
+/* With unit vectors u and v, a pair's gradient is (cos u - v) / |own|: a product about the origin,
+ * whose last division waits for the finish. Zero rows have no part in it. */
+static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) {
+    find_radii(item, step, true);
+    const asz_matrix others =
+        submatrix(item->others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
+    real *const length = step->spare;
+    for (int j = 0; j < step->depth; j++)
+        length[j] = pair_length(REAL_DTYPE, point_of(&others, j), (point){0}, item->loop.rows);
+    for (int column = 0; column < step->columns; column += LANES) {
+        pair_reader gradients, distances;
+        open_pairs(&gradients, item, step, PAIRS_GRADIENT, column);
+        open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
+        real *const weights = panel_at(step->panel, step->depth, column);
+        vreal sum = v_zero();
+        for (ptrdiff_t j = 0; j < step->depth; j++) {
+            const vreal gradient =
+                length[j] == 0 ? v_zero() : read_pairs(&gradients, step->slice_start + j);
+            sum = v_fma(gradient, v_sub(v_set(1), read_pairs(&distances, step->slice_start + j)),
+                        sum);
+            v_store(weights + j * TILE_COLUMNS,
+                    length[j] == 0 ? gradient : v_div(gradient, v_set(length[j])));
+        }
+        v_store(item->weight_sum + column, v_div(sum, v_load(item->radius + column)));
+    }
+    item->near_count = 0;
+    item->form = FORM_PRODUCT;
+}
+
+void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
+    gradient_item *item = (gradient_item *)loop;
+    const asz_gauge *gauge = &item->plan->gauge;
+    /* The product reads whole tiles. */
+    for (int column = whole_vectors(step->columns); column % TILE_COLUMNS; column += LANES)
+        for (ptrdiff_t j = 0; j < step->depth; j++)
+            v_store(panel_at(step->panel, step->depth, column) + j * TILE_COLUMNS, v_zero());
+
+    if (gauge->measure == MEASURE_COSINE) {
+        weigh_cosines(item, step);
+        return;
+    }
+    if (!sums_squares(gauge)) {
+        item->form = gauge->measure == MEASURE_SIZES     ? FORM_SIGN
+                     : gauge->measure == MEASURE_LARGEST ? FORM_LARGEST
+                                                         : FORM_POWER;
+        weigh(item, step, WEIGH_PLAIN);
+        return;
+    }
+    item->form =
+        !IS_SCALAR && gauge->centred && find_radii(item, step, false) ? FORM_PRODUCT : FORM_LINEAR;
+    const bool safe =
+        weigh(item, step, gauge->measure == MEASURE_SQUARES ? WEIGH_DOUBLED : WEIGH_BY_DISTANCE);
+    if (!safe && gauge->measure == MEASURE_EUCLIDEAN) {
+        item->form = FORM_RATIO;
+        weigh(item, step, WEIGH_PLAIN);
+    } else if (!safe || item->near_count > MOST_NEAR_PAIRS) {
+        item->form = FORM_LINEAR;
+    } else if (item->form == FORM_PRODUCT) {
+        prepare_product(item, step);
+    }
+}

@@ -1,0 +1,79 @@
+/* The sweep for few rows against a b whose columns are contiguous: vectors run along the depth,
+ * four columns against up to three rows at a time. The term of two zeros must be 0. */
+#ifndef ASZ_SIMD_MATMUL_DOTS_H
+#define ASZ_SIMD_MATMUL_DOTS_H
+
+#include "matmul/tile.h"
+
+enum { DEEPEST_DOT = AREA / 12 < 1024 ? AREA / 12 / LANES * LANES : 1024 };
+
+INLINE void clear_sums(const block_step *step) {
+    if (step->first)
+        memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
+}
+
+/* The first n elements, then zeros. */
+INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
+    if (dtype == REAL_DTYPE)
+        return v_load_n((const real *)p, n);
+    real lanes[LANES] = {0};
+    load_row(lanes, dtype, p, dtype_size(dtype), n);
+    return v_load(lanes);
+}
+
+enum { DOT_ROWS = 3 };
+
+INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip a, asz_dtype dtype,
+                          const char *const *column, ptrdiff_t k, int lanes) {
+    vreal row[DOT_ROWS];
+    UNROLL
+    for (int r = 0; r < rows; r++)
+        row[r] = lanes == LANES ? v_load(a.data + r * a.row + k)
+                                : v_load_n(a.data + r * a.row + k, lanes);
+    UNROLL
+    for (int c = 0; c < 4; c++) {
+        const char *from = column[c] + k * dtype_size(dtype);
+        const vreal b = lanes == LANES ? v_load_as(dtype, from) : v_load_tail(dtype, from, lanes);
+        UNROLL
+        for (int r = 0; r < rows; r++)
+            sum[r][c] = term(row[r], b, sum[r][c]);
+    }
+}
+
+INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
+                     int first_column, asz_dtype dtype) {
+    const strip a = {step->a.data + first_row * step->a.row, step->a.row, 1};
+    const char *column[4];
+    vreal sum[DOT_ROWS][4];
+    UNROLL
+    for (int c = 0; c < 4; c++) {
+        column[c] = step->b.data + min64(first_column + c, step->columns - 1) * step->b.column;
+        UNROLL
+        for (int r = 0; r < rows; r++)
+            sum[r][c] = v_zero();
+    }
+    const ptrdiff_t depth = step->depth;
+    ptrdiff_t k = 0;
+    for (; k + LANES <= depth; k += LANES)
+        add_dot_terms(sum, term, rows, a, dtype, column, k, LANES);
+    if (k < depth)
+        add_dot_terms(sum, term, rows, a, dtype, column, k, (int)(depth - k) % LANES);
+    UNROLL
+    for (int r = 0; r < rows; r++)
+        v_add_sums(step->sums + (first_row + r) * step->pitch + first_column, sum[r]);
+}
+
+INLINE void sweep_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
+    for (int column = 0; column < step->columns; column += 4) {
+        for (int row = 0; row < step->rows; row += DOT_ROWS) {
+            if (step->rows - row == 1)
+                dot_tile(step, term, row, 1, column, dtype);
+            else if (step->rows - row == 2)
+                dot_tile(step, term, row, 2, column, dtype);
+            else
+                dot_tile(step, term, row, DOT_ROWS, column, dtype);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* asz_cdist, and asz_pdist: the same, with y = x and only the pairs above the diagonal. */
+#include "distance/planner.h"
+
+static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_distance_items);
+
+enum { ITEM_ROWS = 516 };
+
+/* The matrix product centres each block on its own, so items depend on the shapes alone. Few
+ * dimensions make writing the work, and that likes long rows. */
+static void choose_items(asz_distance_plan *plan) {
+    const int64_t dimensions = plan->gauge.dimensions;
+    plan->item_rows =
+        ceil_div(
+            ceil_div(plan->rows, ceil_div(plan->rows, dimensions < 16 ? ITEM_ROWS / 4 : ITEM_ROWS)),
+            6) *
+        6;
+    plan->item_columns = plan->condensed    ? 128
+                         : plan->rows < 24  ? 4096
+                         : dimensions < 16  ? 1024
+                         : dimensions <= 64 ? 256
+                                            : 128;
+    plan->items_down = ceil_div(plan->rows, plan->item_rows);
+    plan->items_across = ceil_div(plan->columns, plan->item_columns);
+}
+
+static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_tensor *out,
+                              const asz_tensor *x, const asz_tensor *y,
+                              const asz_distance_options *options) {
+    asz_operand operands[] = {
+        OPERAND("out", out, ROLE_OUTPUT, DTYPES_ARITHMETIC),
+        OPERAND("x", x, ROLE_INPUT, DTYPES_POINTS),
+        OPERAND("y", y, condensed ? ROLE_OPTIONAL : ROLE_INPUT, DTYPES_POINTS),
+    };
+    asz_call call;
+    asz_tensor matrix;
+    TRY(asz_begin_call(&call, condensed ? "pdist" : "cdist", ctx, operands, COUNT_OF(operands)));
+    TRY(asz_check_points(&call, &operands[0], &operands[1], condensed ? NULL : &operands[2],
+                         options, &matrix));
+    TRY(asz_check_shape(&call, &operands[0], matrix.ndim, matrix.shape));
+    TRY(asz_check_overlap(&call, operands, COUNT_OF(operands)));
+    if (operands[0].extent.count == 0)
+        return ASZ_OK;
+
+    asz_distance_plan plan;
+    asz_plan_distances(&plan, &call, out, NULL, x, y, options);
+    choose_items(&plan);
+    asz_parallel(&call.context->threads,
+                 asz_loop_count(&plan.batch) * plan.items_down * plan.items_across,
+                 asz_distance_work(&plan.gauge, operands[0].extent.count),
+                 kernels[call.isa][plan.gauge.f64], &plan);
+    return ASZ_OK;
+}
+
+asz_status asz_cdist(const asz_context *ctx, const asz_tensor *out, const asz_tensor *x,
+                     const asz_tensor *y, const asz_distance_options *options) {
+    return measure_all(false, ctx, out, x, y, options);
+}
+
+asz_status asz_pdist(const asz_context *ctx, const asz_tensor *out, const asz_tensor *x,
+                     const asz_distance_options *options) {
+    return measure_all(true, ctx, out, x, NULL, options);
+}

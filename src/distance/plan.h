@@ -1,0 +1,80 @@
+/* The plans of the distance operators. */
+#ifndef ASZ_DISTANCE_PLAN_H
+#define ASZ_DISTANCE_PLAN_H
+
+#include <anysize/distance.h>
+
+#include "core/dispatch.h"
+#include "core/loop.h"
+#include "core/number.h"
+#include "core/parallel.h"
+#include "matmul/matrix.h"
+
+/* A metric, by what its kernel does with each pair of coordinates. */
+typedef enum asz_measure {
+    MEASURE_EUCLIDEAN,
+    MEASURE_SQUARES,
+    MEASURE_COUNT,   /* p = 0 */
+    MEASURE_SIZES,   /* p = 1 */
+    MEASURE_CUBES,   /* p = 3 */
+    MEASURE_HALVES,  /* another small multiple of 1/2 */
+    MEASURE_POWERS,  /* any other finite p */
+    MEASURE_LARGEST, /* p = infinity */
+    MEASURE_COSINE,
+    MEASURE_HAMMING
+} asz_measure;
+
+typedef struct asz_gauge {
+    asz_measure measure;
+    int64_t dimensions;
+    double p;
+    asz_number power, root; /* p and 1 / p */
+    int halves;             /* 2 p */
+    bool centred;           /* Euclidean sums come from a matrix product */
+    bool f64;
+} asz_gauge;
+
+static inline bool sums_squares(const asz_gauge *gauge) {
+    return gauge->measure <= MEASURE_SQUARES;
+}
+
+/* The operands of a forward plan's loop. */
+enum { DISTANCE_X, DISTANCE_Y, DISTANCE_OUT, DISTANCE_INDICES };
+
+/* A matrix's rows are points. An item is a block of one matrix of distances; for knn, whole rows.
+ */
+typedef struct asz_distance_plan {
+    asz_gauge gauge;
+    asz_matrix x, y, out, indices;
+    int64_t rows, columns; /* the points of x and of y */
+    asz_loop batch;
+    bool condensed;     /* pdist: y is x, and out is one row of the pairs i < j */
+    bool few_rows;      /* y is read in place */
+    int64_t neighbours; /* knn */
+    int64_t item_rows, item_columns, items_down, items_across;
+} asz_distance_plan;
+
+/* The operands of a gradient's loops. */
+enum { PAIRS_OTHERS, PAIRS_GRADIENT, PAIRS_DISTANCES, PAIRS_OWN };
+
+/* The gradient of one set of points, its own, from their pairs with the others. An item is a block
+ * of one batch entry's own points. */
+typedef struct asz_gradient_plan {
+    asz_gauge gauge;
+    asz_matrix out, own, others;
+    asz_matrix gradient, distances; /* [others, own], or one row of pairs */
+    int64_t own_count, other_count;
+    bool condensed;
+    asz_loop batch,
+        segments;       /* the dimensions that own has, and those that it is broadcast along */
+    ptrdiff_t out_stride[ASZ_MAX_DIMS - 2]; /* along `batch` */
+    int64_t items_across;
+} asz_gradient_plan;
+
+enum { GRADIENT_ITEM_POINTS = 128 };
+
+DECLARE_KERNEL(asz_range_fn, asz_distance_items);
+DECLARE_KERNEL(asz_range_fn, asz_neighbour_items);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_items);
+
+#endif

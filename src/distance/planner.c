@@ -1,0 +1,130 @@
+#include "distance/planner.h"
+
+#include <math.h>
+
+#include "distance/pair_index.h"
+
+enum {
+    /* From here on, `scons perf filter=method` has the matrix product ahead. */
+    CENTRED_DIMENSIONS = 32,
+    CENTRED_POINTS = 48,
+    /* Its norms are plain sums. */
+    MOST_CENTRED_DIMENSIONS = 4096,
+    MOST_HALVES = 32
+};
+
+static const asz_distance_options defaults = {0};
+
+static asz_status check_options(const asz_call *call, const asz_distance_options *options,
+                                const asz_operand *x) {
+    TRY(check_option(call, "metric", (int)options->metric, ASZ_METRIC_HAMMING));
+    TRY(check_option(call, "method", (int)options->method, ASZ_METHOD_MATMUL));
+    if (!(options->p >= 0))
+        return REFUSE(call, ASZ_ERR_ARGUMENT, "p is %s, but must be from 0 to infinity",
+                      options->p < 0 ? "negative" : "NaN");
+    if (options->p != 0 && options->metric != ASZ_METRIC_MINKOWSKI)
+        return REFUSE(call, ASZ_ERR_ARGUMENT,
+                      "p is set, but the metric is not ASZ_METRIC_MINKOWSKI");
+    if (options->metric == ASZ_METRIC_HAMMING && x->view->dtype != ASZ_U8)
+        return REFUSE(call, ASZ_ERR_DTYPE, "%s has dtype %s, but the Hamming metric takes u8",
+                      x->name, dtype_name(x->view->dtype));
+    return ASZ_OK;
+}
+
+asz_status asz_check_points(const asz_call *call, const asz_operand *out, const asz_operand *x,
+                            const asz_operand *y, const asz_distance_options *options,
+                            asz_tensor *matrix) {
+    const asz_operand *other = y ? y : x;
+    TRY(check_options(call, options ? options : &defaults, x));
+    TRY(asz_check_alike(call, other, 1, x));
+    const asz_dtype result = x->view->dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32;
+    if (out->view->dtype != result)
+        return REFUSE(call, ASZ_ERR_DTYPE, "%s has dtype %s, but points of %s give %s", out->name,
+                      dtype_name(out->view->dtype), dtype_name(x->view->dtype), dtype_name(result));
+
+    TRY(asz_check_batches(call, x, other, matrix->shape, &matrix->ndim));
+    const int64_t *of_x = x->view->shape + x->view->ndim - 2,
+                  *of_y = other->view->shape + other->view->ndim - 2;
+    if (of_x[1] != of_y[1])
+        return REFUSE(call, ASZ_ERR_SHAPE, "%s has %jd columns but %s has %jd", x->name, of_x[1],
+                      other->name, of_y[1]);
+    if (!y && pair_count(of_x[0]) < 0)
+        return REFUSE(call, ASZ_ERR_TOO_LARGE, "the %jd rows of %s make more than 2^63 - 1 pairs",
+                      of_x[0], x->name);
+    matrix->shape[matrix->ndim++] = y ? of_x[0] : pair_count(of_x[0]);
+    if (y)
+        matrix->shape[matrix->ndim++] = of_y[0];
+    return ASZ_OK;
+}
+
+static asz_measure measure_of(const asz_distance_options *options) {
+    static const asz_measure by_metric[] = {MEASURE_EUCLIDEAN, MEASURE_SQUARES, MEASURE_POWERS,
+                                            MEASURE_COSINE, MEASURE_HAMMING};
+    static const asz_measure by_whole_p[] = {MEASURE_COUNT, MEASURE_SIZES, MEASURE_EUCLIDEAN,
+                                             MEASURE_CUBES};
+    const double p = options->p;
+    if (options->metric != ASZ_METRIC_MINKOWSKI)
+        return by_metric[options->metric];
+    if (2 * p > MOST_HALVES)
+        return isinf(p) ? MEASURE_LARGEST : MEASURE_POWERS;
+    if (p <= 3 && p == (int)p)
+        return by_whole_p[(int)p];
+    return 2 * p == (int)(2 * p) ? MEASURE_HALVES : MEASURE_POWERS;
+}
+
+asz_gauge asz_plan_gauge(const asz_call *call, const asz_distance_options *options,
+                         const asz_tensor *x, bool worthwhile) {
+    options = options ? options : &defaults;
+    asz_gauge gauge = {.measure = measure_of(options),
+                       .dimensions = x->shape[x->ndim - 1],
+                       .f64 = x->dtype == ASZ_F64};
+    gauge.p = sums_squares(&gauge) ? 2 : options->p;
+    gauge.power = number_of(gauge.p, gauge.f64);
+    if (gauge.measure >= MEASURE_CUBES && gauge.measure <= MEASURE_POWERS) {
+        gauge.root = number_of(1 / gauge.p, gauge.f64);
+        gauge.halves = gauge.measure == MEASURE_POWERS ? 0 : (int)(2 * gauge.p);
+    }
+    const bool wanted = options->method == ASZ_METHOD_AUTO
+                            ? worthwhile && gauge.dimensions >= CENTRED_DIMENSIONS
+                            : options->method == ASZ_METHOD_MATMUL;
+    gauge.centred = wanted && sums_squares(&gauge) && call->isa != ASZ_ISA_SCALAR &&
+                    gauge.dimensions <= MOST_CENTRED_DIMENSIONS;
+    return gauge;
+}
+
+void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz_tensor *out,
+                        const asz_tensor *indices, const asz_tensor *x, const asz_tensor *y,
+                        const asz_distance_options *options) {
+    plan->condensed = !y;
+    y = y ? y : x;
+    const int leading = out->ndim - (plan->condensed ? 1 : 2);
+    plan->x = matrix_of(x, x->ndim - 2, x->ndim - 1);
+    plan->y = matrix_of(y, y->ndim - 2, y->ndim - 1);
+    plan->out = matrix_of(out, plan->condensed ? -1 : leading, out->ndim - 1);
+    plan->indices = indices ? matrix_of(indices, leading, leading + 1) : (asz_matrix){0};
+    plan->rows = x->shape[x->ndim - 2];
+    plan->columns = y->shape[y->ndim - 2];
+    plan->neighbours = indices ? out->shape[leading + 1] : 0;
+
+    /* The matrix product only screens for knn, which must then measure each candidate again. */
+    const bool worthwhile = min64(plan->rows, plan->columns) >= CENTRED_POINTS &&
+                            plan->neighbours <= plan->columns / 256;
+    plan->gauge = asz_plan_gauge(call, options, x, worthwhile);
+    plan->few_rows = (sums_squares(&plan->gauge) || plan->gauge.measure == MEASURE_COSINE) &&
+                     !plan->gauge.centred && plan->rows <= 6 &&
+                     plan->gauge.dimensions >= 12 * plan->rows &&
+                     plan->y.column == dtype_size(y->dtype);
+
+    asz_loop_init(&plan->batch, leading, out->shape);
+    asz_loop_bind(&plan->batch, DISTANCE_X, x, plan->x.data ? x->ndim - 2 : 0);
+    asz_loop_bind(&plan->batch, DISTANCE_Y, y, plan->y.data ? y->ndim - 2 : 0);
+    asz_loop_bind(&plan->batch, DISTANCE_OUT, out, leading);
+    asz_loop_bind(&plan->batch, DISTANCE_INDICES, indices, indices ? leading : 0);
+    asz_loop_collapse(&plan->batch);
+}
+
+int64_t asz_distance_work(const asz_gauge *gauge, int64_t pairs) {
+    const bool heavy = gauge->measure == MEASURE_HALVES || gauge->measure == MEASURE_POWERS;
+    return mul_saturated(
+        pairs, 1 + (heavy ? min64(gauge->dimensions, INT32_MAX) * 2 : gauge->dimensions / 4));
+}

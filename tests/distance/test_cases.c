@@ -1,0 +1,212 @@
+/* Distances that other libraries get wrong, and refusals. */
+#include <math.h>
+
+#include "distance/calls.h"
+#include "distance/pair_index.h"
+#include "kit/tensors.h"
+#include "kit/test.h"
+
+#define EACH_METHOD(method) \
+    for (asz_method method = ASZ_METHOD_AUTO; (method) <= ASZ_METHOD_MATMUL; (method)++)
+#define MINKOWSKI(power) \
+    (asz_distance_options) { .metric = ASZ_METRIC_MINKOWSKI, .p = (power) }
+
+TEST(distance_cases, a_point_is_at_0_from_itself) {
+    const asz_tensor x = KIT_DENSE(ASZ_F32, 26, 3);
+    ORACLE_EACH(&x, e) {
+        *(float *)e.address = 10 + 0.1F * (float)e.flat;
+    }
+    oracle_answer *answer = kit_allocate((int64_t)26 * 26, sizeof *answer);
+    for (int i = 0; i < 26 * 26; i++) {
+        const int apart = i / 26 - i % 26;
+        answer[i] = (oracle_answer){fabs(0.3 * sqrt(3) * apart), apart ? 1e-4 : 0};
+    }
+    EACH_METHOD(method) {
+        check_distances(&(measuring){KIT_DENSE(ASZ_F32, 26, 26), x, &x, {.method = method}},
+                        answer);
+    }
+}
+
+TEST(distance_cases, no_cancellation) {
+    const asz_tensor x = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30000),
+                     y = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30001),
+                     out = KIT_DENSE(ASZ_F32, 26, 26);
+    EACH_METHOD(method) {
+        check_distances(&(measuring){out, x, &y, {.method = method}}, KIT_ANSWER(&out, 0, 1));
+    }
+}
+
+TEST(distance_cases, no_nan_gradient_at_distance_0) {
+    const asz_tensor y = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 2), 1, 2, 4, 6),
+                     grad_out = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2), 1),
+                     grad_x = KIT_DENSE(ASZ_F32, 1, 2);
+    EACH_METHOD(method) {
+        check_distances_backward(&(measuring){kit_like(&grad_out),
+                                              KIT_WITH(kit_like(&grad_x), 1, 2),
+                                              &y,
+                                              {.method = method},
+                                              &grad_out,
+                                              &grad_x},
+                                 KIT_ANSWER(&grad_x, 1e-6, -0.6, -0.8));
+    }
+}
+
+TEST(distance_cases, a_nan_row_spoils_only_its_own_gradient) {
+    EACH_METHOD(method) {
+        const asz_tensor y = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2), 4, 6),
+                         grad_out = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 1), 1),
+                         grad_x = KIT_DENSE(ASZ_F32, 2, 2);
+        check_distances_backward(&(measuring){kit_like(&grad_out),
+                                              KIT_WITH(kit_like(&grad_x), NAN, 0, 1, 2),
+                                              &y,
+                                              {.method = method},
+                                              &grad_out,
+                                              &grad_x},
+                                 KIT_ANSWER(&grad_x, 1e-6, NAN, NAN, -0.6, -0.8));
+    }
+}
+
+static void check_from_origin(asz_distance_options options, const double *two_points, double first,
+                              double second) {
+    const asz_tensor y = kit_with(KIT_DENSE(ASZ_F32, 38, 2), 4, two_points),
+                     out = KIT_DENSE(ASZ_F32, 7, 38);
+    EACH_METHOD(method) {
+        options.method = method;
+        check_distances(&(measuring){out, KIT_WITH(KIT_DENSE(ASZ_F32, 7, 2), 0), &y, options},
+                        KIT_ANSWER(&out, 1e-6, first, second));
+    }
+}
+
+TEST(distance_cases, powers_may_leave_the_range) {
+    check_from_origin(MINKOWSKI(2), (double[]){3e20, 4e20, 3e-30, 4e-30}, 5e20, 5e-30);
+    check_from_origin(MINKOWSKI(30), (double[]){30, 40, 0.003, 0.004}, 40.00024, 0.004000024);
+    check_from_origin(MINKOWSKI(1e300), (double[]){1, 0.5, 3, 4}, 1, 4);
+}
+
+TEST(distance_cases, no_comparison_drops_a_nan) {
+    check_from_origin(MINKOWSKI(0), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
+    check_from_origin(MINKOWSKI(INFINITY), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
+}
+
+TEST(distance_cases, backward_of_nothing) {
+    const asz_tensor x = KIT_DENSE(ASZ_F32, 0, 3), none = KIT_DENSE(ASZ_F32, 0);
+    CHECK(asz_pdist_backward(NULL, &x, &none, &x, &none, NULL) == ASZ_OK);
+}
+
+/* Equal terms are the worst case for a plain sum: all its roundings lean one way. */
+TEST(distance_cases, long_rows_of_equal_terms) {
+    static const int64_t lengths[] = {128, 256, 2048, 4096, 100000};
+    for (int form = 0; form < 6 * COUNT_OF(lengths); form++) {
+        kit_describe("form %d", form);
+        const int64_t dimensions = lengths[form / 6], rows = form % 2 ? 7 : 1,
+                      columns = dimensions > 4096 ? 2 : 17;
+        const asz_tensor x = KIT_DENSE(ASZ_F32, rows, dimensions),
+                         y = KIT_DENSE(ASZ_F32, columns, dimensions);
+        ORACLE_EACH(&x, e) {
+            *(float *)e.address = 0.1F + 0.37F * (float)e.index[0];
+        }
+        ORACLE_EACH(&y, e) {
+            *(float *)e.address = 0.53F * (float)e.index[0] - 2.9F;
+        }
+        const asz_distance_options options[] = {{ASZ_METRIC_SQEUCLIDEAN, ASZ_METHOD_DIRECT},
+                                                {ASZ_METRIC_SQEUCLIDEAN, ASZ_METHOD_MATMUL},
+                                                {ASZ_METRIC_COSINE}};
+        check_distances(
+            &(measuring){KIT_DENSE(ASZ_F32, rows, columns), x, &y, options[form / 2 % 3]}, NULL);
+        kit_release();
+    }
+}
+
+TEST(distance_cases, rows_more_than_2_to_the_32_apart) {
+    const int64_t apart = INT64_C(1) << 28;
+    const asz_tensor x = kit_far(ASZ_F32, KIT_SHAPE(18, 40), -1, 0, apart + 1),
+                     y = kit_far(ASZ_F32, KIT_SHAPE(19, 40), -1, 0, -apart);
+    const asz_tensor out = kit_far(ASZ_F32, KIT_SHAPE(18, 19), -1, 0, apart),
+                     grad_out = kit_far(ASZ_F32, KIT_SHAPE(18, 19), -1, 1, apart),
+                     grad_y = kit_like(&y);
+    kit_fill_uniform(&x, -1, 1);
+    kit_fill_uniform(&y, -1, 1);
+    kit_fill_uniform(&grad_out, -1, 1);
+    const asz_tensor grad_x = kit_far(ASZ_F32, KIT_SHAPE(18, 40), -1, 0, -apart),
+                     indices =
+                         kit_like(&(asz_tensor){.dtype = ASZ_I64, .ndim = 2, .shape = {18, 19}});
+    EACH_METHOD(method) {
+        measuring m = {out, x, &y, {.method = method}, &grad_out, &grad_x, &grad_y};
+        check_distances(&m, NULL);
+        check_distances_backward(&m, NULL);
+        m.indices = &indices;
+        check_neighbours(m);
+    }
+}
+
+/* Counted row by row, for point counts around 2^31, 2^32, 2^53 and 2^63 pairs. */
+TEST(distance_cases, the_pair_index_is_exact) {
+    static const int64_t counts[][2] = {{65536, 2147450880},
+                                        {65537, 2147516416},
+                                        {92682, 4294930221},
+                                        {92683, 4295022903},
+                                        {134217728, 9007199187632128},
+                                        {134217729, 9007199321849856},
+                                        {4294967296, 9223372034707292160}};
+    for (int c = 0; c < COUNT_OF(counts); c++) {
+        const int64_t n = counts[c][0], pairs = counts[c][1];
+        CHECK(pair_count(n) == pairs);
+        for (int64_t i = 0, from_start = 0, from_end = pairs; i < 60000;
+             from_start += n - 1 - i, i++) {
+            from_end -= i + 1;
+            CHECK(pair_index(n, i, i + 1) == from_start &&
+                  pair_index(n, i, n - 1) == from_start + n - i - 2);
+            CHECK(pair_index(n, n - 2 - i, n - 1 - i) == from_end);
+        }
+    }
+    CHECK(pair_count(4294967297) == -1 && pair_count(0) == 0 && pair_count(1) == 0);
+}
+
+#define F32(...) \
+    (asz_tensor[]) { KIT_DENSE(ASZ_F32, __VA_ARGS__) }
+#define I64(...) \
+    (asz_tensor[]) { KIT_DENSE(ASZ_I64, __VA_ARGS__) }
+
+TEST(distance_cases, refusals) {
+    const asz_context *ctx = kit_listening();
+    const asz_tensor *x = F32(2, 3), *y = F32(4, 3), *out = F32(2, 4), *square = F32(3, 3);
+    const asz_tensor bytes = KIT_DENSE(ASZ_U8, 2, 3), doubles = KIT_DENSE(ASZ_F64, 2, 3),
+                     vast = ASZ_TENSOR(NULL, ASZ_F32, INT64_C(1) << 33, 0);
+    const asz_distance_options hamming = {.metric = ASZ_METRIC_HAMMING};
+    REFUSED(asz_cdist(ctx, out, x, F32(4, 4), NULL), ASZ_ERR_SHAPE,
+            "cdist: x has 3 columns but y has 4");
+    REFUSED(asz_cdist(ctx, F32(4, 2), x, y, NULL), ASZ_ERR_SHAPE, "must have [2,4]");
+    REFUSED(asz_cdist(ctx, out, F32(3), y, NULL), ASZ_ERR_SHAPE, "x must have 2 to 8 dimensions");
+    REFUSED(asz_cdist(ctx, out, x, NULL, NULL), ASZ_ERR_ARGUMENT, "y is NULL");
+    REFUSED(asz_cdist(ctx, out, x, y, &MINKOWSKI(-1)), ASZ_ERR_ARGUMENT, "p is negative");
+    REFUSED(asz_cdist(ctx, out, x, y, &MINKOWSKI(NAN)), ASZ_ERR_ARGUMENT, "p is NaN");
+    REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.p = 1}), ASZ_ERR_ARGUMENT,
+            "not ASZ_METRIC_MINKOWSKI");
+    REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.metric = 5}), ASZ_ERR_ARGUMENT,
+            "unknown metric 5");
+    REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.method = 3}), ASZ_ERR_ARGUMENT,
+            "unknown method 3");
+    REFUSED(asz_cdist(ctx, out, x, y, &hamming), ASZ_ERR_DTYPE, "the Hamming metric takes u8");
+    REFUSED(asz_cdist(ctx, out, &bytes, y, NULL), ASZ_ERR_DTYPE, "y has dtype f32 but x has u8");
+    REFUSED(asz_cdist(ctx, F32(2, 2), &doubles, &doubles, NULL), ASZ_ERR_DTYPE,
+            "points of f64 give f64");
+    REFUSED(asz_cdist(ctx, square, square, square, NULL), ASZ_ERR_OVERLAP, "out overlaps x");
+    REFUSED(asz_pdist(ctx, F32(5), y, NULL), ASZ_ERR_SHAPE,
+            "pdist: out has shape [5] but must have [6]");
+    REFUSED(asz_pdist(ctx, F32(5), &vast, NULL), ASZ_ERR_TOO_LARGE, "8589934592 rows");
+    REFUSED(asz_knn(ctx, F32(2, 5), I64(2, 5), x, y, NULL), ASZ_ERR_SHAPE,
+            "knn: k is 5 but there are only 4 points");
+    REFUSED(asz_knn(ctx, F32(2, 2), I64(2, 3), x, y, NULL), ASZ_ERR_SHAPE,
+            "indices has shape [2,3]");
+    REFUSED(asz_knn(ctx, F32(2, 2), F32(2, 2), x, y, NULL), ASZ_ERR_DTYPE, "indices has dtype f32");
+    REFUSED(asz_knn(ctx, F32(2, 2), NULL, x, y, NULL), ASZ_ERR_ARGUMENT, "indices is NULL");
+    REFUSED(
+        asz_cdist_backward(ctx, F32(2, 3), NULL, F32(2, 2), &bytes, &bytes, F32(2, 2), &hamming),
+        ASZ_ERR_ARGUMENT, "has no gradient");
+    REFUSED(asz_cdist_backward(ctx, F32(2, 3), F32(2, 3), out, x, y, out, NULL), ASZ_ERR_SHAPE,
+            "grad_y has shape [2,3]");
+    REFUSED(asz_cdist_backward(ctx, F32(2, 3), NULL, out, x, y, NULL, NULL), ASZ_ERR_ARGUMENT,
+            "distances is NULL");
+    REFUSED(asz_pdist_backward(ctx, y, F32(6), y, F32(6), NULL), ASZ_ERR_OVERLAP,
+            "pdist_backward: grad_x overlaps x");
+}
