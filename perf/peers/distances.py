@@ -1,6 +1,7 @@
 """The distance and nearest-neighbour workloads."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,8 +9,11 @@ import anysize
 import faiss
 import numpy as np
 import torch
+from anysize import Array
 
 from .race import Race, Row, Side, blank, noise
+
+np.seterr(invalid="ignore")  # faiss's squares can be just below 0
 
 # PyTorch has a matmul mode and a direct one, and each gets a side where it has a chance.
 MODES = {"torch mm": "use_mm_for_euclid_dist", "torch direct": "donot_use_mm_for_euclid_dist"}
@@ -20,6 +24,24 @@ def modes(p: float, depth: int) -> dict[str, str]:
     return {name: MODES[name] for name in names}
 
 
+def faiss_squares(x: Array, y: Array) -> Callable[[], Array]:
+    squares = blank(len(x), len(y))
+    of_x, of_y, to = (faiss.swig_ptr(array) for array in (x, y, squares))
+
+    def run() -> Array:
+        faiss.pairwise_L2sqr(x.shape[1], len(x), of_x, len(y), of_y, to)
+        return squares
+
+    return run
+
+
+def squared(rows: int, columns: int, depth: int) -> Race:
+    """What faiss computes by itself."""
+    x, y, out = noise(rows, depth), noise(columns, depth), blank(rows, columns)
+    ours = Side(anysize.cdist.bind(out, x, y, metric="sqeuclidean"), lambda _: [out])
+    return Race(ours, {"faiss": Side(faiss_squares(x, y))}, out.nbytes, rows * columns * depth)
+
+
 def cdist(rows: int, columns: int, depth: int, p: float = 2) -> Race:
     x, y, out = noise(rows, depth), noise(columns, depth), blank(rows, columns)
     pair = (torch.from_numpy(x), torch.from_numpy(y))
@@ -27,11 +49,10 @@ def cdist(rows: int, columns: int, depth: int, p: float = 2) -> Race:
         name: Side(partial(torch.cdist, *pair, p, mode)) for name, mode in modes(p, depth).items()
     }
     if p == 2:
-        # faiss stops at the squares, and is not charged for their roots.
-        squares = blank(rows, columns)
-        pointers = [faiss.swig_ptr(array) for array in (x, y, squares)]
-        call = partial(faiss.pairwise_L2sqr, depth, rows, pointers[0], columns, *pointers[1:])
-        sides["faiss"] = Side(call, lambda _: [np.sqrt(np.maximum(squares, 0))])
+        squares = faiss_squares(x, y)
+        sides["faiss + sqrt"] = Side(
+            lambda: np.sqrt(found := squares(), out=found), lambda found: [np.nan_to_num(found)]
+        )
     ours = Side(anysize.cdist.bind(out, x, y, metric="minkowski", p=p), lambda _: [out])
     return Race(
         ours, sides, x.nbytes + y.nbytes + out.nbytes, rows * columns * depth, tolerance=1e-3
@@ -102,6 +123,8 @@ ROWS = [
     Row("cdist 2048x2048x3", 5, partial(cdist, 2048, 2048, 3)),
     Row("cdist 1024x1024x64", 1.3, partial(cdist, 1024, 1024, 64)),
     Row("cdist 1024x1024x256", 1, partial(cdist, 1024, 1024, 256)),
+    Row("cdist squared 2048x2048x3", 0.9, partial(squared, 2048, 2048, 3)),
+    Row("cdist squared 1024x1024x64", 0.9, partial(squared, 1024, 1024, 64)),
     Row("cdist and backward 133x972800x12", 3, partial(both_ways, 1, 133, 972800, 12)),
     Row("cdist and backward 8 of 2500x2500x256", 1, partial(both_ways, 8, 2500, 2500, 256)),
     *(

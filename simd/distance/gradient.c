@@ -82,15 +82,19 @@ static void centre_strip(block_step *step, const real centre[TILE_ROWS]) {
     ptrdiff_t done = 0;
     if (a.step == TILE_ROWS) {
         /* The centre repeats every three vectors. */
-        enum { PERIOD = TILE_ROWS * LANES / 2 };
-        real repeated[TILE_ROWS * LANES];
-        for (ptrdiff_t i = 0; i < PERIOD; i += TILE_ROWS)
-            memcpy(repeated + i, centre, TILE_ROWS * sizeof(real));
-        for (; !IS_SCALAR && done + PERIOD <= (ptrdiff_t)step->depth * TILE_ROWS; done += PERIOD) {
+        enum { PERIOD = 3 * LANES };
+        real repeated[PERIOD];
+        for (int i = 0; i < PERIOD; i++)
+            repeated[i] = centre[i % TILE_ROWS];
+        const vreal pattern[3] = {v_load(repeated), v_load(repeated + LANES),
+                                  v_load(repeated + PERIOD - LANES)};
+        real *const steps = step->spare;
+        for (const ptrdiff_t count = (ptrdiff_t)step->depth * TILE_ROWS;
+             !IS_SCALAR && done + PERIOD <= count; done += PERIOD) {
             UNROLL
-            for (ptrdiff_t i = 0; i < PERIOD; i += LANES)
-                v_store(step->spare + done + i,
-                        v_sub(v_load(step->spare + done + i), v_load(repeated + i)));
+            for (ptrdiff_t v = 0; v < 3; v++)
+                v_store(steps + done + v * LANES,
+                        v_sub(v_load(steps + done + v * LANES), pattern[v]));
         }
     } else {
         step->a = (strip){step->spare, step->depth, 1};
@@ -101,22 +105,36 @@ static void centre_strip(block_step *step, const real centre[TILE_ROWS]) {
                 a.data[r * a.row + j * a.step] - centre[r];
 }
 
-static NOINLINE void sweep_product(const gradient_item *item, block_step *step) {
+/* The strip's coordinates of the panel's centre: its first own point, or for cosine the origin. */
+INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step,
+                              real centre[TILE_ROWS]) {
     const asz_matrix own = submatrix(item->own, 0, item->first_own + step->column, step->row);
-    const bool centred = item->plan->gauge.measure != MEASURE_COSINE;
-    real centre[TILE_ROWS] = {0};
-    for (int r = 0; r < step->rows && centred; r++)
-        centre[r] = *(const real *)(own.data + r * own.column);
+    for (int r = 0; r < TILE_ROWS; r++)
+        centre[r] = r < step->rows && item->plan->gauge.measure != MEASURE_COSINE
+                        ? *(const real *)(own.data + r * own.column)
+                        : 0;
+    return own;
+}
 
+static NOINLINE void add_own_terms(const gradient_item *item, const block_step *step) {
+    real centre[TILE_ROWS];
+    read_centre(item, step, centre);
     for (int column = 0; column < step->columns; column += LANES) {
         vreal points[TILE_ROWS];
         read_own(item, step, column, points);
         for (int r = 0; r < step->rows; r++) {
             real *to = step->sums + r * step->pitch + column;
             v_store(to, v_fma(v_sub(points[r], v_set(centre[r])), v_load(item->weight_sum + column),
-                              step->first ? v_zero() : v_load(to)));
+                              v_load(to)));
         }
     }
+}
+
+static NOINLINE void sweep_product(const gradient_item *item, block_step *step) {
+    real centre[TILE_ROWS];
+    const asz_matrix own = read_centre(item, step, centre);
+    if (step->first)
+        memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
     for (const near_pair *pair = item->near; pair < item->near + item->near_count; pair++) {
         for (int r = 0; r < step->rows; r++) {
             const real difference =
@@ -125,7 +143,7 @@ static NOINLINE void sweep_product(const gradient_item *item, block_step *step) 
             step->sums[r * step->pitch + pair->column] += pair->weight * difference;
         }
     }
-    if (centred)
+    if (item->plan->gauge.measure != MEASURE_COSINE)
         centre_strip(step, centre);
     KERNEL(asz_multiply_tiles)
     (step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
@@ -146,6 +164,8 @@ static void sweep_gradient(block_loop *loop, block_step *step) {
     default:
         sweep_form(item, step, item->form);
     }
+    if (item->unsettled == SETTLE_EVERY || (step->last && item->unsettled > 0))
+        add_own_terms(item, step);
 }
 
 static void store_gradient(block_loop *loop, block_step *step) {

@@ -10,6 +10,7 @@
 
 enum {
     WIDEST_GRADIENT = ROOMY ? GRADIENT_ITEM_POINTS : NARROWEST_PANEL,
+    SETTLE_EVERY = 16,
     MOST_NEAR_PAIRS = IS_SCALAR ? 1
                       : ROOMY   ? 96
                                 : 16
@@ -41,7 +42,9 @@ typedef struct {
     int near_count;
     near_pair near[MOST_NEAR_PAIRS];
     real radius[WIDEST_GRADIENT]; /* from the centre, the panel's first own point; cosine: from 0 */
-    real weight_sum[WIDEST_GRADIENT];
+    real weight_sum[WIDEST_GRADIENT]; /* over the `unsettled` products, whose own term is still due
+                                       */
+    int unsettled;
 } gradient_item;
 
 /* Reads what a matrix of pairs holds for one vector of own points, against each other point. Lanes
@@ -82,7 +85,6 @@ INLINE vreal read_pairs(const pair_reader *reader, int64_t other) {
     const char *row = reader->data + other * reader->step;
     if (reader->count || !reader->contiguous)
         return v_gather(opaque(row), reader->at);
-    prefetch(row + reader->at.lane[0], 128);
     return v_load((const real *)(row + reader->at.lane[0]));
 }
 

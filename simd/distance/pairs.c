@@ -97,8 +97,7 @@ static double rescue_minkowski(const pair *p, double power) {
     if (largest == 0 || !isfinite(largest))
         return largest;
     /* Below p = 1 no power can leave the range, but a ratio could. */
-    const double scale = power < 1 ? 1 : largest,
-                 sum = reduce(p, POWERS, &scale, power);
+    const double scale = power < 1 ? 1 : largest, sum = reduce(p, POWERS, &scale, power);
     return scale * (power == 2 ? sqrt(sum) : pow(sum, 1 / power));
 }
 

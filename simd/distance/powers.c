@@ -1,7 +1,14 @@
 /* The sweep for a general p. Its terms are long enough to need no register tile. */
 #include "distance/scan.h"
 
-enum { TOGETHER = IS_SCALAR ? 1 : TILE_VECTORS };
+/* Four terms at a time: a tile's vectors, for one row or two. */
+enum {
+    VECTORS = IS_SCALAR ? 1 : TILE_VECTORS,
+    ROWS = VECTORS == 2 ? 2 : 1,
+    TOGETHER = ROWS * VECTORS
+};
+
+typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
 
 /* x^(halves / 2), by squaring and at most one square root. */
 INLINE void raise_by_halves(vreal x[TOGETHER], int halves) {
@@ -20,43 +27,54 @@ INLINE void raise_by_halves(vreal x[TOGETHER], int halves) {
     }
 }
 
-INLINE void add_powers(real *sums, bool fresh, const real *a, const real *b, int depth,
-                       const asz_gauge *gauge, bool by_halves) {
+/* Steps [first, first + depth) of the tile at a row and a column. */
+INLINE void add_powers(const block_step *step, int row, int column, int first,
+                       const asz_gauge *gauge, raising how) {
     const vreal p = v_set(NUMBER(gauge->power));
+    const real *const b = panel_at(step->panel, step->depth, column);
+    const real *const a[2] = {step->a.data + row * step->a.row,
+                              step->a.data + min64(row + 1, step->rows - 1) * step->a.row};
+    const ptrdiff_t end = (ptrdiff_t)min64(first + PLAIN_TERMS / 2, step->depth);
     vreal sum[TOGETHER];
     UNROLL
-    for (int v = 0; v < TOGETHER; v++)
-        sum[v] = v_zero();
-    for (ptrdiff_t k = 0; k < depth; k++) {
+    for (int i = 0; i < TOGETHER; i++)
+        sum[i] = v_zero();
+    for (ptrdiff_t k = first; k < end; k++) {
         vreal term[TOGETHER];
         UNROLL
-        for (ptrdiff_t v = 0; v < TOGETHER; v++)
-            term[v] = v_abs(v_sub(v_set(a[k]), v_load(b + k * TILE_COLUMNS + v * LANES)));
-        if (by_halves)
+        for (ptrdiff_t i = 0; i < TOGETHER; i++)
+            term[i] = v_abs(v_sub(v_set(a[i / VECTORS][k]),
+                                  v_load(b + k * TILE_COLUMNS + i % VECTORS * LANES)));
+        if (how == BY_HALVES)
             raise_by_halves(term, gauge->halves);
+        else if (how ==
+                 ABOVE_ONE) /* Tiny terms count for nothing, and huge ones lead to a rescue. */
+            v_raise(term, TOGETHER, p, 0);
+        else
+            v_powers(term, TOGETHER, p);
         UNROLL
-        for (int v = 0; v < TOGETHER; v++)
-            sum[v] = v_add(sum[v], by_halves ? term[v] : v_power(term[v], p));
+        for (int i = 0; i < TOGETHER; i++)
+            sum[i] = v_add(sum[i], term[i]);
     }
     UNROLL
-    for (ptrdiff_t v = 0; v < TOGETHER; v++)
-        v_store(sums + v * LANES, fresh ? sum[v] : v_add(sum[v], v_load(sums + v * LANES)));
+    for (ptrdiff_t i = 0; i < TOGETHER; i++) {
+        real *to = step->sums + (row + i / VECTORS) * step->pitch + column + i % VECTORS * LANES;
+        if (row + i / VECTORS < step->rows)
+            v_store(to, step->first && first == 0 ? sum[i] : v_add(sum[i], v_load(to)));
+    }
 }
 
 void KERNEL(asz_sweep_powers)(block_loop *loop, block_step *step) {
     const asz_gauge *gauge = &((distance_scan *)loop)->plan->gauge;
-    for (int column = 0; column < step->columns; column += TOGETHER * LANES) {
-        for (int r = 0; r < step->rows; r++) {
+    for (int column = 0; column < step->columns; column += VECTORS * LANES) {
+        for (int row = 0; row < step->rows; row += ROWS) {
             for (int k = 0; k < step->depth; k += PLAIN_TERMS / 2) {
-                const int depth = (int)min64(step->depth - k, PLAIN_TERMS / 2);
-                const real *a = step->a.data + r * step->a.row + k,
-                           *b = panel_at(step->panel, step->depth, column) +
-                                (ptrdiff_t)k * TILE_COLUMNS;
-                real *sums = step->sums + r * step->pitch + column;
                 if (gauge->measure == MEASURE_HALVES)
-                    add_powers(sums, step->first && k == 0, a, b, depth, gauge, true);
+                    add_powers(step, row, column, k, gauge, BY_HALVES);
+                else if (!IS_SCALAR && NUMBER(gauge->power) > 1)
+                    add_powers(step, row, column, k, gauge, ABOVE_ONE);
                 else
-                    add_powers(sums, step->first && k == 0, a, b, depth, gauge, false);
+                    add_powers(step, row, column, k, gauge, BELOW_ONE);
             }
         }
     }

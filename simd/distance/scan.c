@@ -18,8 +18,7 @@ INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, 
         return measure == MEASURE_SQUARES ? sums : v_sqrt(sums);
     }
     if (measure == MEASURE_EUCLIDEAN) {
-        *trusted =
-            m_and(v_le(v_set(LEAST_SQUARES), sums), v_le(sums, v_set(REAL_MAX)));
+        *trusted = m_and(v_le(v_set(LEAST_SQUARES), sums), v_le(sums, v_set(REAL_MAX)));
         return v_sqrt(sums);
     }
     if (measure == MEASURE_COSINE) {
@@ -49,6 +48,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
     vmask trusted;
     int i = 0;
     for (; i + LANES <= row.count; i += LANES) {
+        prefetch(to + i, 1024);
         v_store(to + i, distances_at(scan, &row, i, measure, centred, &trusted));
         if (!m_all(trusted))
             measure_again(scan, original, i, m_bits(m_not(trusted)), to);

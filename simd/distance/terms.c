@@ -82,7 +82,7 @@ void KERNEL(asz_sweep_terms)(block_loop *loop, block_step *step) {
         sweep_with(step, TILE_ROWS, product_term, false, 4);
         break;
     default:
-        sweep_with(step, TILE_ROWS, square_term, false, 2);
+        sweep_with(step, TILE_ROWS, square_term, false, 1);
     }
 }
 

@@ -42,20 +42,53 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
                   column);
 }
 
+/* Beyond a third of the radius, the product's terms are at most 7 times the pair's own. */
+INLINE vreal reach_of(const gradient_item *item, int column, weighing how) {
+    const vreal third = item->form == FORM_PRODUCT
+                            ? v_mul(v_load(item->radius + column), v_set((real)1 / 3))
+                            : v_zero();
+    return v_max(how == WEIGH_DOUBLED ? v_mul(third, third) : third, v_set(SAFE_LOW));
+}
+
+/* Where each other point's pairs are contiguous, the whole tiles go in that order. Returns their
+ * width. */
+INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how, vmask *safe) {
+    if (IS_SCALAR || item->plan->condensed || item->gradient.column != REAL_SIZE ||
+        item->distances.column != REAL_SIZE)
+        return 0;
+    const int64_t own = item->first_own + step->column;
+    const asz_matrix gradients =
+        submatrix(item->gradient, step->segment[PAIRS_GRADIENT], step->slice_start, own);
+    const asz_matrix distances =
+        submatrix(item->distances, step->segment[PAIRS_DISTANCES], step->slice_start, own);
+    const int width = step->columns / TILE_COLUMNS * TILE_COLUMNS, depth = step->depth;
+    for (int j = 0; j < depth; j++) {
+        const real *gradient = (const real *)(gradients.data + j * gradients.row),
+                   *distance = (const real *)(distances.data + j * distances.row);
+        real *tile = step->panel;
+        for (int column = 0; column < width;
+             column += TILE_COLUMNS, tile += (ptrdiff_t)depth * TILE_COLUMNS) {
+            prefetch(gradient + column, 4 * (size_t)gradients.row);
+            prefetch(distance + column, 4 * (size_t)distances.row);
+            UNROLL
+            for (int at = 0; at < TILE_COLUMNS; at += LANES)
+                weigh_vector(item, tile + at, v_load(gradient + column + at),
+                             v_load(distance + column + at), how, reach_of(item, column + at, how),
+                             j, column + at, LANES, safe);
+        }
+    }
+    return width;
+}
+
 /* Fills the panel. False if a distance is too extreme to divide by, or to centre. */
 INLINE bool weigh_panel(gradient_item *item, const block_step *step, weighing how) {
     vmask safe = v_eq(v_zero(), v_zero());
     item->near_count = 0;
-    for (int column = 0; column < step->columns; column += LANES) {
+    for (int column = weigh_rows(item, step, how, &safe); column < step->columns; column += LANES) {
         pair_reader gradients, distances;
         open_pairs(&gradients, item, step, PAIRS_GRADIENT, column);
         open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
-        /* Beyond a third of the radius, the product's terms are at most 7 times the pair's own. */
-        const vreal third = item->form == FORM_PRODUCT
-                                ? v_mul(v_load(item->radius + column), v_set((real)1 / 3))
-                                : v_zero();
-        const vreal reach =
-            v_max(how == WEIGH_DOUBLED ? v_mul(third, third) : third, v_set(SAFE_LOW));
+        const vreal reach = reach_of(item, column, how);
         real *const weights = panel_at(step->panel, step->depth, column);
         const int64_t first = step->slice_start;
         int j = 0;
@@ -116,7 +149,7 @@ static void prepare_product(gradient_item *item, const block_step *step) {
         vreal sum = v_zero();
         for (ptrdiff_t j = 0; j < step->depth; j++)
             sum = v_add(sum, v_load(weights + j * TILE_COLUMNS));
-        v_store(item->weight_sum + column, sum);
+        v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column), sum));
     }
 }
 
@@ -143,15 +176,21 @@ static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) 
             v_store(weights + j * TILE_COLUMNS,
                     length[j] == 0 ? gradient : v_div(gradient, v_set(length[j])));
         }
-        v_store(item->weight_sum + column, v_div(sum, v_load(item->radius + column)));
+        v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column),
+                                                 v_div(sum, v_load(item->radius + column))));
     }
     item->near_count = 0;
     item->form = FORM_PRODUCT;
+    item->unsettled++;
 }
 
 void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
     gradient_item *item = (gradient_item *)loop;
     const asz_gauge *gauge = &item->plan->gauge;
+    if (step->first || item->unsettled == SETTLE_EVERY) {
+        item->unsettled = 0;
+        memset(item->weight_sum, 0, sizeof item->weight_sum);
+    }
     /* The product reads whole tiles. */
     for (int column = whole_vectors(step->columns); column % TILE_COLUMNS; column += LANES)
         for (ptrdiff_t j = 0; j < step->depth; j++)
@@ -179,5 +218,6 @@ void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
         item->form = FORM_LINEAR;
     } else if (item->form == FORM_PRODUCT) {
         prepare_product(item, step);
+        item->unsettled++;
     }
 }

@@ -23,7 +23,7 @@ INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const re
     vreal columns[TILE_VECTORS];
     UNROLL
     for (ptrdiff_t v = 0; v < shape.vectors; v++)
-        columns[v] = v_load(b + v * LANES);
+        columns[v] = v_settled(v_load(b + v * LANES));
     UNROLL
     for (int r = 0; r < shape.rows; r++) {
         const vreal element = v_set(a[r][at]);

@@ -6,26 +6,34 @@
 #include "vec/vec.h"
 
 #if REAL_IS_F64
+#define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_MAX_EXP DBL_MAX_EXP
 #else
+#define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_MAX_EXP FLT_MAX_EXP
 #endif
 #define LN_2 0.693147180559945309417
 #define LOG2_E 1.442695040888963407360
 
-/* The last `terms` of the coefficients, which start at the highest power. */
-INLINE vreal v_polynomial(vreal x, const real *coefficients, int count, int terms) {
-    vreal sum = v_set(coefficients[count - terms]);
+/* sum[i] is the polynomial at x[i]. It has the last `terms` of the coefficients, which start at the
+ * highest power. */
+INLINE void v_polynomials(vreal *sum, const vreal *x, int n, const real *coefficients, int count,
+                          int terms) {
     UNROLL
-    for (int i = count - terms + 1; i < count; i++)
-        sum = v_fma(sum, x, v_set(coefficients[i]));
-    return sum;
+    for (int k = count - terms; k < count; k++) {
+        UNROLL
+        for (int i = 0; i < n; i++) {
+            sum[i] = k == count - terms ? v_set(coefficients[k])
+                                        : v_fma(sum[i], x[i], v_set(coefficients[k]));
+            sum[i] = n > 1 && k > count - terms ? v_settled(sum[i]) : sum[i];
+        }
+    }
 }
 
 /* e^r for |r| <= ln(2) / 2, by Taylor's series. */
-INLINE vreal v_exp_near_zero(vreal r) {
+INLINE void v_exps_near_zero(vreal *result, const vreal *r, int n) {
     static const real series[] = {(real)(1.0 / 6227020800),
                                   (real)(1.0 / 479001600),
                                   (real)(1.0 / 39916800),
@@ -40,14 +48,7 @@ INLINE vreal v_exp_near_zero(vreal r) {
                                   (real)(1.0 / 2),
                                   1,
                                   1};
-    return v_polynomial(r, series, COUNT_OF(series), REAL_IS_F64 ? 14 : 7);
-}
-
-/* NaN gives 0. */
-INLINE vreal v_exp2(vreal x) {
-    x = v_clamp(x, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP));
-    const vreal whole = v_round(x);
-    return v_mul(v_exp_near_zero(v_mul(v_sub(x, whole), v_set((real)LN_2))), v_pow2(whole));
+    v_polynomials(result, r, n, series, COUNT_OF(series), REAL_IS_F64 ? 14 : 7);
 }
 
 /* For an x that is not NaN. */
@@ -57,32 +58,68 @@ INLINE vreal v_exp(vreal x) {
     const vreal whole = v_round(v_mul(x, v_set((real)LOG2_E)));
     const vreal rest = v_fma(whole, v_set((real)-3.194618494530941723e-5),
                              v_fma(whole, v_set((real)-ln_2_head), x));
-    return v_mul(v_exp_near_zero(rest), v_pow2(whole));
+    vreal result;
+    v_exps_near_zero(&result, &rest, 1);
+    return v_mul(result, v_pow2(whole));
 }
 
-/* log2(x) + offset, for a normal x above 0 and below a quarter of the largest number. With m the
- * x scaled to lie around 1, it sums the series of 2 atanh((m - 1) / (m + 1)). */
-INLINE vreal v_log2_plus(vreal x, real offset) {
-    static const real series[] = {
+/* x[i] = (2^-shift x[i])^p for up to four vectors of results of v_abs, as exp2(p log2 x). Each step
+ * is taken for all of them before the next, since one alone is a chain of a hundred cycles. It errs
+ * by about |p log2 x| ulp. An x below the normal range counts as its lowest number; one near the
+ * top of the range or past it gives NaN or, for p >= 1, something just as large. */
+INLINE void v_raise(vreal *x, int n, vreal p, real shift) {
+    /* 2 atanh(s) / ln(2), for s = (m - 1) / (m + 1) and m around 1. */
+    static const real log_series[] = {
         (real)(2 * LOG2_E / 21), (real)(2 * LOG2_E / 19), (real)(2 * LOG2_E / 17),
         (real)(2 * LOG2_E / 15), (real)(2 * LOG2_E / 13), (real)(2 * LOG2_E / 11),
         (real)(2 * LOG2_E / 9),  (real)(2 * LOG2_E / 7),  (real)(2 * LOG2_E / 5),
         (real)(2 * LOG2_E / 3),  (real)(2 * LOG2_E / 1)};
-    const vreal whole = v_exponent(v_mul(x, v_set((real)1.4142135623730951)));
-    const vreal m = v_mul(x, v_pow2(v_sub(v_zero(), whole)));
-    const vreal s = v_div(v_sub(m, v_set(1)), v_add(m, v_set(1)));
-    return v_fma(s, v_polynomial(v_mul(s, s), series, COUNT_OF(series), REAL_IS_F64 ? 11 : 4),
-                 v_add(whole, v_set(offset)));
+    vreal whole[4], s[4], square[4], t[4];
+    UNROLL
+    for (int i = 0; i < n; i++) {
+        x[i] = v_larger_size(x[i], v_set(REAL_MIN));
+        whole[i] = v_settled(v_exponent(v_mul(x[i], v_set((real)1.4142135623730951))));
+    }
+    UNROLL
+    for (int i = 0; i < n; i++) {
+        const vreal unit = v_pow2(v_sub(v_zero(), whole[i]));
+        s[i] = v_settled(v_div(v_fma(x[i], unit, v_set(-1)), v_fma(x[i], unit, v_set(1))));
+    }
+    UNROLL
+    for (int i = 0; i < n; i++)
+        square[i] = v_mul(s[i], s[i]);
+    v_polynomials(t, square, n, log_series, COUNT_OF(log_series), REAL_IS_F64 ? 11 : 4);
+    UNROLL
+    for (int i = 0; i < n; i++)
+        t[i] = v_settled(
+            v_mul(p, v_fma(s[i], t[i], shift == 0 ? whole[i] : v_sub(whole[i], v_set(shift)))));
+    UNROLL
+    for (int i = 0; i < n; i++) {
+        whole[i] = v_round(t[i]);
+        s[i] = v_settled(v_mul(v_sub(t[i], whole[i]), v_set((real)LN_2)));
+    }
+    v_exps_near_zero(t, s, n);
+    UNROLL
+    for (int i = 0; i < n; i++)
+        x[i] = v_mul(t[i], v_pow2(v_clamp(whole[i], v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP))));
 }
 
-/* x^p for x >= 0, subnormals included, and 0 at x = 0 for any p. It errs by about |p log2(x)| ulp.
- * An x that is NaN, infinite, or within 2^60 or so of overflowing gives NaN. */
+/* The same for any p and all small x: 0 gives 0, and an x within 2^60 or so of overflowing NaN. */
+INLINE void v_powers(vreal *x, int n, vreal p) {
+    vreal power[4], scaled[4];
+    UNROLL
+    for (int i = 0; i < n; i++)
+        power[i] = scaled[i] = v_mul(x[i], v_set(REAL_IS_F64 ? 0x1p54F : 0x1p24F));
+    v_raise(power, n, p, REAL_IS_F64 ? 54 : 24);
+    UNROLL
+    for (int i = 0; i < n; i++)
+        x[i] = v_select(v_lt(scaled[i], v_set(REAL_MAX / 8)),
+                        v_keep(v_lt(v_zero(), scaled[i]), power[i]), v_set((real)NAN));
+}
+
 INLINE vreal v_power(vreal x, vreal p) {
-    const real shift = REAL_IS_F64 ? 54 : 24;
-    const vreal normal = v_mul(x, v_set(REAL_IS_F64 ? 0x1p54F : 0x1p24F));
-    const vmask usable = v_lt(normal, v_set(REAL_MAX / 8));
-    const vreal power = v_exp2(v_mul(p, v_log2_plus(normal, -shift)));
-    return v_select(usable, v_keep(v_lt(v_zero(), x), power), v_set((real)NAN));
+    v_powers(&x, 1, p);
+    return x;
 }
 
 /* The upper tail of the standard normal distribution, for x >= 0: exp(-x^2 / 2) / (x + 3) times a
@@ -105,8 +142,9 @@ INLINE vreal v_normal_tail(vreal x) {
 #endif
     x = v_min(x, v_set(REAL_IS_F64 ? 39 : 14));
     const vreal inverse = v_div(v_set(1), v_add(x, v_set(3)));
-    const vreal smooth =
-        v_polynomial(v_mul(v_sub(x, v_set(3)), inverse), fit, COUNT_OF(fit), COUNT_OF(fit));
+    const vreal mapped = v_mul(v_sub(x, v_set(3)), inverse);
+    vreal smooth;
+    v_polynomials(&smooth, &mapped, 1, fit, COUNT_OF(fit), COUNT_OF(fit));
     return v_mul(v_mul(smooth, inverse), v_exp(v_mul(v_mul(x, x), v_set((real)-0.5))));
 }
 

@@ -152,7 +152,13 @@ INLINE vreal v_iota(void) {
 INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low), high); }
 
 /* x where the mask is true, else 0. */
-INLINE vreal v_keep(vmask m, vreal x) { return v_select(m, x, v_zero()); }
+INLINE vreal v_keep(vmask m, vreal x) {
+#ifdef ASZ_FOR_AVX2
+    return m_and(m, x); /* Its masks are vectors, and a blend costs more. */
+#else
+    return v_select(m, x, v_zero());
+#endif
+}
 
 /* x, computed here and now. Without this, GCC reorders the steps of an unrolled register tile until
  * it has to spill. */

@@ -60,7 +60,7 @@ static void find_gradient(const asz_call *call, const asz_tensor *const *tensors
 }
 
 static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
-                                          const asz_distance_options *options) {
+                                const asz_distance_options *options) {
     asz_tensor matrix;
     TRY(asz_check_alike(call, operands, BACKWARD_OPERANDS, &operands[X]));
     TRY(asz_check_points(call, &operands[DISTANCES], &operands[X],
@@ -74,8 +74,9 @@ static asz_status check_tensors(const asz_call *call, const asz_operand *operand
 }
 
 /* Out of line, so that the kernels find the stack free of its operands. */
-static NOINLINE asz_status check_backward(asz_call *call, bool condensed, const asz_context *ctx, const asz_tensor *const *tensors,
-                           const asz_distance_options *options) {
+static NOINLINE asz_status check_backward(asz_call *call, bool condensed, const asz_context *ctx,
+                                          const asz_tensor *const *tensors,
+                                          const asz_distance_options *options) {
     /* Hamming's u8 is let in, only to hear that the metric has no gradient. */
     const bool hamming = options && options->metric == ASZ_METRIC_HAMMING;
     const unsigned dtypes = hamming ? DTYPES_ALL : DTYPES_ARITHMETIC;
@@ -87,13 +88,15 @@ static NOINLINE asz_status check_backward(asz_call *call, bool condensed, const 
         OPERAND("grad_out", tensors[GRAD_OUT], ROLE_INPUT, dtypes),
         OPERAND("distances", tensors[DISTANCES], ROLE_INPUT, dtypes),
     };
-    TRY(asz_begin_call(call, condensed ? "pdist_backward" : "cdist_backward", ctx, operands, BACKWARD_OPERANDS));
+    TRY(asz_begin_call(call, condensed ? "pdist_backward" : "cdist_backward", ctx, operands,
+                       BACKWARD_OPERANDS));
     if (hamming)
         return REFUSE(call, ASZ_ERR_ARGUMENT, "the Hamming metric has no gradient");
     return check_tensors(call, operands, options);
 }
 
-static asz_status backward(bool condensed, const asz_context *ctx, const asz_tensor *const *tensors, const asz_distance_options *options) {
+static asz_status backward(bool condensed, const asz_context *ctx, const asz_tensor *const *tensors,
+                           const asz_distance_options *options) {
     asz_call call;
     TRY(check_backward(&call, condensed, ctx, tensors, options));
     for (int side = 0; side < 2; side++)

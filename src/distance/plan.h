@@ -66,7 +66,7 @@ typedef struct asz_gradient_plan {
     int64_t own_count, other_count;
     bool condensed;
     asz_loop batch,
-        segments;       /* the dimensions that own has, and those that it is broadcast along */
+        segments; /* the dimensions that own has, and those that it is broadcast along */
     ptrdiff_t out_stride[ASZ_MAX_DIMS - 2]; /* along `batch` */
     int64_t items_across;
 } asz_gradient_plan;

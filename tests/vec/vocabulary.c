@@ -105,9 +105,8 @@ static void functions(void) {
     REALS(v_pow2(v_set(1 - REAL_MAX_EXP)), 0);
     REALS(v_pow2(v_set(REAL_MAX_EXP)), INFINITY);
     REALS(v_exp(v_set(-INFINITY)), 0);
-    REALS(v_exp2(v_set(INFINITY)), INFINITY);
+    REALS(v_exp(v_set(INFINITY)), INFINITY);
     CLOSE(v_exp(x), expl(a[i]), 3);
-    CLOSE(v_exp2(x), exp2l(a[i]), 3);
     CLOSE(v_power(v_abs(x), v_set(2.75F)), powl(fabsl(a[i]), 2.75L),
           4 + 3 * fabs(log2(fabs(a[i]))));
     REALS(v_power(v_zero(), v_set(-1)), 0);
