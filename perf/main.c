@@ -89,6 +89,7 @@ int main(int argc, char **argv) {
     bench_sample();
     bench_matmul();
     bench_distance();
+    bench_mask();
     free_tensors();
     if (json && (fputs("\n]\n", json) < 0 || fclose(json) != 0)) {
         perror(argv[2]);

@@ -38,6 +38,8 @@ def compilations(source: str) -> list[list[str]]:
         else:
             print("skipped: clang-tidy on the NEON vocabulary, for want of AArch64 headers")
         return [["-DKIT_PLAIN_RUNNER", *isa, *real] for isa in sets for real in ([], F64)]
+    if source.startswith(("simd/mask/", "simd/distance/hamming")):
+        return [[], *([AVX2, AVX512] if ON_X86 else [NEON])]
     if source.startswith("simd/"):
         return [AVX2 if ON_X86 else NEON, F64]
     flags = [

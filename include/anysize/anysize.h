@@ -14,6 +14,7 @@
 #include <anysize/context.h>
 #include <anysize/copy.h>
 #include <anysize/distance.h>
+#include <anysize/mask.h>
 #include <anysize/matmul.h>
 #include <anysize/sample.h>
 #include <anysize/status.h>

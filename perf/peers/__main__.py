@@ -12,10 +12,10 @@ import cv2
 import faiss
 import torch
 
-from . import distances, products, sampling
+from . import distances, masks, products, sampling
 from .race import Row, best_times, disagreeing, helper
 
-ROWS = [*sampling.ROWS, *products.ROWS, *distances.ROWS]
+ROWS = [*sampling.ROWS, *products.ROWS, *distances.ROWS, *masks.ROWS]
 PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy", "faiss-cpu"]
 
 

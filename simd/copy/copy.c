@@ -1,7 +1,8 @@
 /* asz_copy: moves blocks of equal dtype, and converts others through rows of reals. */
 #include "copy/plan.h"
 #include "copy/rows.h"
-#include "core/arith.h"
+#include "core/convert.h"
+#include "core/stream.h"
 
 enum { CHUNK = IS_SCALAR ? 32 : 256 };
 
@@ -11,16 +12,6 @@ static real real_of_integer(int64_t x, bool rounded_again) {
     if (rounded_again && magnitude(x) > UINT64_C(1) << DBL_MANT_DIG && (x & cut))
         x = (x & ~cut) | (cut + 1);
     return (real)x;
-}
-
-/* Rounds to even, and saturates to [-most - 1, most]; NaN becomes 0. */
-static int64_t integer_of_real(real x, int64_t most) {
-    const real whole = REAL_MATH(rint)(x), lowest = (real)(-most - 1);
-    if (whole >= -lowest)
-        return most;
-    if (whole >= lowest)
-        return (int64_t)whole;
-    return isnan(x) ? 0 : -most - 1;
 }
 
 static void load_any(real *reals, const asz_copy_plan *plan, const char *src, int count) {
@@ -49,10 +40,12 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
             dst[i * stride] = (char)(reals[i] != 0);
     } else if (dtype_is(dtype, ASZ_I32)) {
         for (int i = 0; i < count; i++)
-            *(int32_t *)(dst + i * stride) = (int32_t)integer_of_real(reals[i], INT32_MAX);
+            *(int32_t *)(dst + i * stride) =
+                (int32_t)saturated_integer((double)reals[i], INT32_MIN, INT32_MAX);
     } else if (dtype_is(dtype, ASZ_I64)) {
         for (int i = 0; i < count; i++)
-            *(int64_t *)(dst + i * stride) = integer_of_real(reals[i], INT64_MAX);
+            *(int64_t *)(dst + i * stride) =
+                saturated_integer((double)reals[i], INT64_MIN, INT64_MAX);
     } else {
         store_row(dtype, dst, stride, reals, count);
     }
@@ -74,30 +67,6 @@ static void convert_row(const asz_copy_plan *plan, char *dst, const char *src, i
             store_any(plan, to, reals, n);
         }
     }
-}
-
-INLINE void move_elements(char *dst, const char *src, const ptrdiff_t *stride, int size,
-                          int count) {
-    const ptrdiff_t dst_stride = stride[COPY_DST], src_stride = stride[COPY_SRC];
-    for (int i = 0; i < count; i++)
-        memcpy(dst + i * dst_stride, src + i * src_stride, (size_t)size);
-}
-
-static void move_row(const asz_copy_plan *plan, char *dst, const char *src, int count) {
-    const ptrdiff_t *stride = plan->columns.stride;
-    const int size = dtype_size(plan->dst_dtype);
-    if (stride[COPY_DST] == size && stride[COPY_SRC] == size)
-        memcpy(dst, src, (size_t)count * (size_t)size);
-    else if (size == 1)
-        move_elements(dst, src, stride, 1, count);
-    else if (size == 2)
-        move_elements(dst, src, stride, 2, count);
-    else if (size == 4)
-        move_elements(dst, src, stride, 4, count);
-    else if (size == 8)
-        move_elements(dst, src, stride, 8, count);
-    else
-        move_elements(dst, src, stride, 16, count);
 }
 
 /* Moves four rows whose elements are neighbours in src. Returns how many columns it took. */
@@ -134,8 +103,9 @@ static void copy_block(const asz_copy_plan *plan, char *dst, const char *src, in
         if (converts)
             convert_row(plan, to, from, columns);
         else if (done < columns)
-            move_row(plan, to + done * across[COPY_DST], from + done * across[COPY_SRC],
-                     columns - done);
+            asz_move_elements(to + done * across[COPY_DST], across[COPY_DST],
+                              from + done * across[COPY_SRC], across[COPY_SRC],
+                              dtype_size(plan->dst_dtype), columns - done);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "copy/rows.h"
 
 #include "core/arith.h"
+#include "core/convert.h"
 
 enum { CHUNK = IS_SCALAR ? 8 : 64 };
 
@@ -75,17 +76,6 @@ INLINE void store_vectors(asz_dtype dtype, char *dst, ptrdiff_t stride, const re
 
 #if REAL_IS_F64
 
-/* Rounds to odd: the bits that are cut stick to the last one kept. Rounding the result again, to
- * at least two bits fewer, is then the same as rounding x once. */
-static float sticky_float(double x, int kept_bits) {
-    const uint64_t cut = (UINT64_C(1) << (DBL_MANT_DIG - kept_bits)) - 1;
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    bits = (bits | ((bits & cut) + cut)) & ~cut;
-    memcpy(&x, &bits, sizeof x);
-    return (float)x;
-}
-
 /* The narrow dtypes go through f32. */
 void load_row(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride, int count) {
     if (dtype_is(dtype, ASZ_F64)) {
@@ -113,8 +103,7 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
         store_vectors(ASZ_F32, dst, stride, reals, count);
         return;
     }
-    /* Few enough bits that f32's subnormals, where bf16 has its own, still hold them all. */
-    const int kept_bits = dtype_in(dtype, DTYPES_HALF) ? 13 : FLT_MANT_DIG;
+    const int kept_bits = dtype_in(dtype, DTYPES_HALF) ? BITS_BEFORE_HALF : FLT_MANT_DIG;
     for (int first = 0; first < count; first += CHUNK) {
         const int n = (int)min64(count - first, CHUNK);
         float singles[CHUNK];

@@ -1,8 +1,6 @@
 /* Differing bits. The panel and the strip hold words of four bytes, in the place of reals. */
 #include "distance/scan.h"
 
-#if !REAL_IS_F64
-
 /* Word `word` of a point; bytes past its last are 0. */
 INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {
     uint8_t four[4] = {0};
@@ -52,5 +50,3 @@ void KERNEL(asz_sweep_bits)(block_loop *loop, block_step *step) {
         }
     }
 }
-
-#endif

@@ -16,6 +16,9 @@ SONAME_VERSION = 0
 # These do f64 arithmetic on other dtypes too, so dtypes= never drops their f64 copies.
 ALWAYS_F64 = {"copy/copy", "copy/rows", "sample/locate", "sample/affine", "sample/affine_backward"}
 
+# These do no arithmetic, so one copy serves.
+UNTYPED = {"mask/count", "mask/move", "distance/hamming"}
+
 LIBRARY_FLAGS = [
     "-fvisibility=hidden",
     "-ffunction-sections",
@@ -69,7 +72,8 @@ def kernels(env: Environment, settings: Settings, isa: str, stand_in: bool = Fal
     for bits in (32, 64):
         copy = kernel_env(env, isa, bits, stand_in)
         for name in _sources(env, "simd"):
-            if bits == 32 or "f64" in settings.dtypes or name in ALWAYS_F64:
+            needs_f64 = name in ALWAYS_F64 or ("f64" in settings.dtypes and name not in UNTYPED)
+            if bits == 32 or needs_f64:
                 stem = f"{name.replace('/', '_')}_{'stand_in' if stand_in else isa}_f{bits}"
                 objects += copy.Object(f"{settings.directory}/simd/{stem}.o", f"#simd/{name}.c")
     return objects

@@ -171,19 +171,20 @@ asz_status asz_check_alike(const asz_call *call, const asz_operand *operands, in
     return ASZ_OK;
 }
 
-asz_status asz_check_batches(const asz_call *call, const asz_operand *a, const asz_operand *b,
-                             int64_t *shape, int *ndim) {
-    TRY(asz_check_rank(call, a, 2, ASZ_MAX_DIMS));
-    TRY(asz_check_rank(call, b, 2, ASZ_MAX_DIMS));
-    *ndim = (int)max64(a->view->ndim, b->view->ndim) - 2;
+asz_status asz_check_together(const asz_call *call, const asz_operand *a, const asz_operand *b,
+                              int trailing, int64_t *shape, int *ndim) {
+    TRY(asz_check_rank(call, a, trailing, ASZ_MAX_DIMS));
+    TRY(asz_check_rank(call, b, trailing, ASZ_MAX_DIMS));
+    const int rank = (int)max64(a->view->ndim, b->view->ndim);
+    *ndim = rank - trailing;
     for (int d = 0; d < *ndim; d++) {
-        const int in_a = d - (*ndim + 2 - a->view->ndim), in_b = d - (*ndim + 2 - b->view->ndim);
+        const int in_a = d - (rank - a->view->ndim), in_b = d - (rank - b->view->ndim);
         const int64_t of_a = in_a < 0 ? 1 : a->view->shape[in_a],
                       of_b = in_b < 0 ? 1 : b->view->shape[in_b];
         if (of_a != of_b && of_a != 1 && of_b != 1)
-            return REFUSE(call, ASZ_ERR_SHAPE,
-                          "the batches of %s %p and %s %p do not broadcast together", a->name,
-                          SHAPE(a->view), b->name, SHAPE(b->view));
+            return REFUSE(call, ASZ_ERR_SHAPE, "%s%s %p and %s %p do not broadcast together",
+                          trailing ? "the batches of " : "", a->name, SHAPE(a->view), b->name,
+                          SHAPE(b->view));
         shape[d] = of_a == 1 ? of_b : of_a;
     }
     return ASZ_OK;

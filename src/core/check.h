@@ -42,10 +42,10 @@ asz_status asz_check_shape(const asz_call *call, const asz_operand *operand, int
 asz_status asz_check_broadcast(const asz_call *call, const asz_operand *from,
                                const asz_operand *to);
 
-/* Checks that a and b have at least two dimensions, and that those before their last two broadcast
+/* Checks that a and b have at least `trailing` dimensions, and that those before them broadcast
  * together. Gives that shape, and its rank. */
-asz_status asz_check_batches(const asz_call *call, const asz_operand *a, const asz_operand *b,
-                             int64_t *shape, int *ndim);
+asz_status asz_check_together(const asz_call *call, const asz_operand *a, const asz_operand *b,
+                              int trailing, int64_t *shape, int *ndim);
 
 /* All of these operands that are present have the dtype of `model`. */
 asz_status asz_check_alike(const asz_call *call, const asz_operand *operands, int count,

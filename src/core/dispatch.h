@@ -42,6 +42,7 @@
     IF_NEON([ASZ_ISA_NEON] = pair(name##_neon),)             \
 }
 #define KERNELS_BY_DTYPE(name) {name##_f32, IF_F64(name##_f64)}
+#define KERNEL_UNTYPED(name) name##_f32
 #define KERNELS_BOTH(name) {name##_f32, name##_f64}
 /* clang-format on */
 
@@ -50,6 +51,9 @@
 
 /* The same for a kernel that needs f64 arithmetic even in a build without f64 tensors. */
 #define KERNEL_TABLE_WITH_F64(name) KERNEL_ROWS(KERNELS_BOTH, name)
+
+/* Initialises `type *const table[ISA_SLOTS]`, for a kernel that does no arithmetic. */
+#define KERNEL_TABLE_UNTYPED(name) KERNEL_ROWS(KERNEL_UNTYPED, name)
 
 enum { ISA_SLOTS = ASZ_ISA_NEON + 1 };
 

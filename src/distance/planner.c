@@ -42,7 +42,7 @@ asz_status asz_check_points(const asz_call *call, const asz_operand *out, const 
         return REFUSE(call, ASZ_ERR_DTYPE, "%s has dtype %s, but points of %s give %s", out->name,
                       dtype_name(out->view->dtype), dtype_name(x->view->dtype), dtype_name(result));
 
-    TRY(asz_check_batches(call, x, other, matrix->shape, &matrix->ndim));
+    TRY(asz_check_together(call, x, other, 2, matrix->shape, &matrix->ndim));
     const int64_t *of_x = x->view->shape + x->view->ndim - 2,
                   *of_y = other->view->shape + other->view->ndim - 2;
     if (of_x[1] != of_y[1])

@@ -13,7 +13,7 @@ static asz_status check_matrices(const asz_call *call, const asz_operand *operan
     const asz_operand *a = &operands[FORWARD_A], *b = &operands[FORWARD_B];
     int64_t shape[ASZ_MAX_DIMS];
     int leading;
-    TRY(asz_check_batches(call, a, b, shape, &leading));
+    TRY(asz_check_together(call, a, b, 2, shape, &leading));
     TRY(asz_check_depths(call, a, a->view->ndim - 1, b, b->view->ndim - 2));
     shape[leading] = a->view->shape[a->view->ndim - 2];
     shape[leading + 1] = b->view->shape[b->view->ndim - 1];

@@ -17,7 +17,7 @@ $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" 
 nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
 
 # The core asks the C library for nothing but arithmetic and mem*: no heap, no stdio, no abort.
-allowed='asz_.*|mem(cpy|set|move|cmp)|__mem.*_chk|(floor|rint|sqrt|fma|erf|exp|exp2|log2|pow|ldexp|frexp)f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_.*'
+allowed='asz_.*|mem(cpy|set|move|cmp)|__mem.*_chk|__popcount.*|(floor|rint|sqrt|fma|erf|exp|exp2|log2|pow|ldexp|frexp)f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_.*'
 nm -A -u "$build/lib/libanysize.a" | grep -v ':adapters_' | awk '{print $NF}' | grep -Evx "$allowed" &&
     fail "the core needs the symbols above"
 nm -g --defined-only "$build/lib/libanysize.a" | awk 'NF == 3 {print $3}' | grep -v '^asz_' &&

@@ -1,0 +1,54 @@
+#include <string.h>
+
+#include "mask/planner.h"
+
+static asz_range_fn *const kernels[ISA_SLOTS] = KERNEL_TABLE_UNTYPED(asz_move_parts);
+
+asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
+                           const asz_operand *compact, const asz_tensor *mask, int64_t *count) {
+    asz_mask_plan plan;
+    int64_t counts[MOST_MASK_PARTS + 1] = {0};
+    asz_plan_mask(&plan, call, mask, spread->ndim, spread->shape);
+    const int64_t trues = asz_count_trues(call, &plan, counts);
+    const bool fits = trues <= compact->extent.count;
+    if (fits && trues > 0) {
+        plan.move = move;
+        asz_stream_init(&plan.spread, spread, spread->ndim, spread->shape);
+        asz_stream_init(&plan.other, compact->view, compact->view->ndim, compact->view->shape);
+        asz_parallel(&call->context->threads, plan.parts, plan.positions / 2, kernels[call->isa],
+                     &plan);
+    }
+    if (count)
+        *count = trues;
+    if (!fits)
+        return REFUSE(call, ASZ_ERR_SHAPE,
+                      "the mask has %jd true positions but %s has only %jd elements", trues,
+                      compact->name, compact->extent.count);
+    return ASZ_OK;
+}
+
+/* Order means nothing to a fill, so all three go in the order of out's memory. */
+static NOINLINE void plan_fill(asz_mask_plan *plan, const asz_call *call, const asz_tensor *out,
+                               const asz_tensor *kept, const asz_tensor *mask) {
+    asz_tensor ordered = asz_in_memory_order(out, out);
+    asz_stream_init(&plan->spread, &ordered, ordered.ndim, ordered.shape);
+    ordered = asz_in_memory_order(mask, out);
+    asz_plan_mask(plan, call, &ordered, ordered.ndim, ordered.shape);
+    plan->other.data = NULL;
+    if (kept) {
+        ordered = asz_in_memory_order(kept, out);
+        asz_stream_init(&plan->other, &ordered, ordered.ndim, ordered.shape);
+    }
+}
+
+void asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
+                     const asz_tensor *mask, const void *value) {
+    if (shape_count(out->ndim, out->shape) == 0)
+        return;
+    asz_mask_plan plan;
+    plan.move = MOVE_FILL;
+    memcpy(plan.value, value, sizeof plan.value);
+    plan_fill(&plan, call, out, kept, mask);
+    asz_parallel(&call->context->threads, plan.parts, plan.positions / 2, kernels[call->isa],
+                 &plan);
+}

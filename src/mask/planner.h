@@ -1,0 +1,29 @@
+/* What the masked operators share. */
+#ifndef ASZ_MASK_PLANNER_H
+#define ASZ_MASK_PLANNER_H
+
+#include "core/check.h"
+#include "mask/plan.h"
+
+#define MASK_OPERAND(view) \
+    OPERAND("mask", view, ROLE_UNCONVERTED, DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_U8))
+#define DATA_OPERAND(name, view, role) OPERAND(name, view, (role) | ROLE_UNCONVERTED, DTYPES_ALL)
+
+/* Starts a plan for a mask broadcast to a shape. */
+void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
+                   const int64_t *shape);
+
+/* Counts into `counts`, which the plan then refers to, and returns the total. */
+int64_t asz_count_trues(const asz_call *call, asz_mask_plan *plan,
+                        int64_t counts[MOST_MASK_PARTS + 1]);
+
+/* Scatters or selects, unless `compact` is too short. The shape is that of `spread`, broadcast.
+ * *count gets the number of true positions either way. */
+asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
+                           const asz_operand *compact, const asz_tensor *mask, int64_t *count);
+
+/* out = mask ? value : kept, where `kept` is NULL for out itself. `value` has 16 bytes. */
+void asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
+                     const asz_tensor *mask, const void *value);
+
+#endif
