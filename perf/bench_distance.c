@@ -100,7 +100,9 @@ void bench_distance(void) {
         {"cdist p=2.7", 256, 1024, 64, P(2.7)},
         {"cdist cosine", 1024, 1024, 64, .options.metric = ASZ_METRIC_COSINE},
         {"cdist hamming", 1024, 1024, 32, .options.metric = ASZ_METRIC_HAMMING, .dtype = ASZ_U8},
-        {"cdist backward", 133, 97280, 12, .kind = BACKWARD},
+        {"cdist backward method direct", 133, 97280, 12, DIRECT, .kind = BACKWARD},
+        {"cdist backward method matmul", 133, 97280, 12, MATMUL, .kind = BACKWARD},
+
         {"cdist backward method direct", 1000, 1000, 32, DIRECT, .kind = BACKWARD},
         {"cdist backward method matmul", 1000, 1000, 32, MATMUL, .kind = BACKWARD},
         {"cdist backward", 1250, 1250, 256, .kind = BACKWARD},

@@ -8,6 +8,8 @@ enum {
     TOGETHER = ROWS * VECTORS
 };
 
+enum { BATCH = ROOMY ? 16 : 4 };
+
 typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
 
 /* x^(halves / 2), by squaring and at most one square root. */
@@ -39,22 +41,37 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
     UNROLL
     for (int i = 0; i < TOGETHER; i++)
         sum[i] = v_zero();
-    for (ptrdiff_t k = first; k < end; k++) {
-        vreal term[TOGETHER];
-        UNROLL
-        for (ptrdiff_t i = 0; i < TOGETHER; i++)
-            term[i] = v_abs(v_sub(v_set(a[i / VECTORS][k]),
-                                  v_load(b + k * TILE_COLUMNS + i % VECTORS * LANES)));
-        if (how == BY_HALVES)
-            raise_by_halves(term, gauge->halves);
-        else if (how ==
-                 ABOVE_ONE) /* Tiny terms count for nothing, and huge ones lead to a rescue. */
-            v_raise(term, TOGETHER, p, 0);
-        else
-            v_powers(term, TOGETHER, p);
-        UNROLL
-        for (int i = 0; i < TOGETHER; i++)
-            sum[i] = v_add(sum[i], term[i]);
+    for (ptrdiff_t start = first; start < end; start += BATCH) {
+        const ptrdiff_t steps = (ptrdiff_t)min64(end - start, BATCH);
+        vreal staged[BATCH][TOGETHER], term[TOGETHER];
+        for (ptrdiff_t k = 0; k < steps; k++) {
+            UNROLL
+            for (ptrdiff_t i = 0; i < TOGETHER; i++)
+                term[i] =
+                    v_abs(v_sub(v_set(a[i / VECTORS][start + k]),
+                                v_load(b + (start + k) * TILE_COLUMNS + i % VECTORS * LANES)));
+            if (how == BY_HALVES)
+                raise_by_halves(term, gauge->halves);
+            else if (how ==
+                     ABOVE_ONE) /* Tiny terms count for nothing; huge ones lead to a rescue. */
+                v_scaled_log2s(term, TOGETHER, p, 0);
+            else
+                v_powers(term, TOGETHER, p);
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                staged[k][i] = term[i];
+        }
+        /* A loop of its own, because both halves of a power do not fit the registers at once. */
+        for (ptrdiff_t k = 0; k < steps; k++) {
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                term[i] = staged[k][i];
+            if (how == ABOVE_ONE)
+                v_exp2s(term, TOGETHER);
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                sum[i] = v_add(sum[i], term[i]);
+        }
     }
     UNROLL
     for (ptrdiff_t i = 0; i < TOGETHER; i++) {

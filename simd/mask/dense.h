@@ -25,6 +25,7 @@ INLINE unsigned doubled(unsigned bits) {
 INLINE void move_by_vectors(asz_mask_move move, int size, char *spread, const char *kept,
                             char *compact, uint64_t bits) {
     const int unit = size < 4 ? size : 4, step = MOVE_LANES * unit / size;
+    UNROLL
     for (int i = 0; i < BLOCK; i += step, bits >>= step) {
         unsigned lanes = (unsigned)bits & ((1U << step) - 1);
         const ptrdiff_t at = (ptrdiff_t)i * size, taken = count_bits(lanes);
@@ -62,6 +63,8 @@ INLINE int64_t move_dense(asz_mask_move move, int size, const dense_move *window
                    (size_t)size * BLOCK);
         } else if (trues > sparse && w.count - i >= BLOCK &&
                    (move == MOVE_FILL || w.room - done >= MOVE_LANES)) {
+            for (int line = 0; line < size; line += 2)
+                prefetch(compact, 1024 + 64 * (size_t)line);
             move_by_vectors(move, size, spread, w.kept + i * size, compact, bits);
         } else {
             if (move == MOVE_FILL && w.kept != w.spread)

@@ -187,9 +187,6 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
 INLINE vreal v_larger_size(vreal a, vreal b) {
     return (vreal)_mm256_max_epu32((__m256i)a, (__m256i)b);
 }
-INLINE vreal v_exponent(vreal x) {
-    return v_sub(_mm256_cvtepi32_ps(_mm256_srli_epi32((__m256i)x, 23)), v_set(127));
-}
 INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm256_slli_epi32((__m256i)v_add(n, v_set(0x1p23F + 127)), 23);
 }

@@ -6,11 +6,9 @@
 #include "vec/vec.h"
 
 #if REAL_IS_F64
-#define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_MAX_EXP DBL_MAX_EXP
 #else
-#define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_MAX_EXP FLT_MAX_EXP
 #endif
@@ -32,9 +30,10 @@ INLINE void v_polynomials(vreal *sum, const vreal *x, int n, const real *coeffic
     }
 }
 
-/* e^r for |r| <= ln(2) / 2, by Taylor's series. */
-INLINE void v_exps_near_zero(vreal *result, const vreal *r, int n) {
-    static const real series[] = {(real)(1.0 / 6227020800),
+/* For an x that is not NaN. */
+INLINE vreal v_exp(vreal x) {
+    const double ln_2_head = 0x1.62ep-1; /* short, so that its multiples are exact */
+    static const real taylor[] = {(real)(1.0 / 6227020800),
                                   (real)(1.0 / 479001600),
                                   (real)(1.0 / 39916800),
                                   (real)(1.0 / 3628800),
@@ -48,69 +47,99 @@ INLINE void v_exps_near_zero(vreal *result, const vreal *r, int n) {
                                   (real)(1.0 / 2),
                                   1,
                                   1};
-    v_polynomials(result, r, n, series, COUNT_OF(series), REAL_IS_F64 ? 14 : 7);
-}
-
-/* For an x that is not NaN. */
-INLINE vreal v_exp(vreal x) {
-    const double ln_2_head = 0x1.62ep-1; /* short, so that its multiples are exact */
     x = v_clamp(x, v_set((real)((1 - REAL_MAX_EXP) * LN_2)), v_set((real)(REAL_MAX_EXP * LN_2)));
     const vreal whole = v_round(v_mul(x, v_set((real)LOG2_E)));
     const vreal rest = v_fma(whole, v_set((real)-3.194618494530941723e-5),
                              v_fma(whole, v_set((real)-ln_2_head), x));
-    vreal result;
-    v_exps_near_zero(&result, &rest, 1);
-    return v_mul(result, v_pow2(whole));
+    vreal sum;
+    v_polynomials(&sum, &rest, 1, taylor, COUNT_OF(taylor), REAL_IS_F64 ? 14 : 7);
+    return v_mul(sum, v_pow2(whole));
 }
 
-/* x[i] = (2^-shift x[i])^p for up to four vectors of results of v_abs, as exp2(p log2 x). Each step
- * is taken for all of them before the next, since one alone is a chain of a hundred cycles. It errs
- * by about |p log2 x| ulp. An x below the normal range counts as its lowest number; one near the
- * top of the range or past it gives NaN or, for p >= 1, something just as large. */
-INLINE void v_raise(vreal *x, int n, vreal p, real shift) {
+/* x = m 2^whole with m between the roots of 1/2 and 2, for a normal x well below overflow. */
+INLINE vreal v_split(vreal x, vreal *whole) {
+#if REAL_IS_F64
+    x = v_larger_size(x, v_set(DBL_MIN));
+    *whole = v_exponent(v_mul(x, v_set(1.4142135623730951)));
+    return v_mul(x, v_pow2(v_sub(v_zero(), *whole)));
+#else
+    const int32_t root_of_half = 0x3f3504f3;
+    const vint above = vi_add(vi_bits(x), vi_set(-root_of_half));
+    *whole = v_from_int(vi_sar(above, 23));
+    return v_from_bits(vi_add(vi_and(above, vi_set(0x7fffff)), vi_set(root_of_half)));
+#endif
+}
+
+/* The next two take up to four vectors, and take each step for all of them before the next: one
+ * alone is a chain of fifty cycles. */
+
+/* x[i] = p (log2 x[i] - shift), for results of v_abs. An x below the normal range counts as about
+ * its lowest number, and one near the top of the range or past it gives NaN or something about as
+ * large. */
+INLINE void v_scaled_log2s(vreal *x, int n, vreal p, real shift) {
     /* 2 atanh(s) / ln(2), for s = (m - 1) / (m + 1) and m around 1. */
-    static const real log_series[] = {
+    static const real series[] = {
         (real)(2 * LOG2_E / 21), (real)(2 * LOG2_E / 19), (real)(2 * LOG2_E / 17),
         (real)(2 * LOG2_E / 15), (real)(2 * LOG2_E / 13), (real)(2 * LOG2_E / 11),
         (real)(2 * LOG2_E / 9),  (real)(2 * LOG2_E / 7),  (real)(2 * LOG2_E / 5),
         (real)(2 * LOG2_E / 3),  (real)(2 * LOG2_E / 1)};
-    vreal whole[4], s[4], square[4], t[4];
+    vreal whole[4], square[4], sum[4];
     UNROLL
     for (int i = 0; i < n; i++) {
-        x[i] = v_larger_size(x[i], v_set(REAL_MIN));
-        whole[i] = v_settled(v_exponent(v_mul(x[i], v_set((real)1.4142135623730951))));
-    }
-    UNROLL
-    for (int i = 0; i < n; i++) {
-        const vreal unit = v_pow2(v_sub(v_zero(), whole[i]));
-        s[i] = v_settled(v_div(v_fma(x[i], unit, v_set(-1)), v_fma(x[i], unit, v_set(1))));
+        const vreal m = v_split(x[i], &whole[i]);
+        x[i] = v_settled(v_div(v_sub(m, v_set(1)), v_add(m, v_set(1))));
     }
     UNROLL
     for (int i = 0; i < n; i++)
-        square[i] = v_mul(s[i], s[i]);
-    v_polynomials(t, square, n, log_series, COUNT_OF(log_series), REAL_IS_F64 ? 11 : 4);
+        square[i] = v_mul(x[i], x[i]);
+    v_polynomials(sum, square, n, series, COUNT_OF(series), REAL_IS_F64 ? 11 : 4);
     UNROLL
     for (int i = 0; i < n; i++)
-        t[i] = v_settled(
-            v_mul(p, v_fma(s[i], t[i], shift == 0 ? whole[i] : v_sub(whole[i], v_set(shift)))));
-    UNROLL
-    for (int i = 0; i < n; i++) {
-        whole[i] = v_round(t[i]);
-        s[i] = v_settled(v_mul(v_sub(t[i], whole[i]), v_set((real)LN_2)));
-    }
-    v_exps_near_zero(t, s, n);
-    UNROLL
-    for (int i = 0; i < n; i++)
-        x[i] = v_mul(t[i], v_pow2(v_clamp(whole[i], v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP))));
+        x[i] = v_mul(p, v_fma(x[i], sum[i], shift == 0 ? whole[i] : v_sub(whole[i], v_set(shift))));
 }
 
-/* The same for any p and all small x: 0 gives 0, and an x within 2^60 or so of overflowing NaN. */
+/* x[i] = 2^x[i]; NaN for an x that is not finite. The polynomial is a Chebyshev fit. */
+INLINE void v_exp2s(vreal *x, int n) {
+#if REAL_IS_F64
+    static const real fit[] = {2.5729324177362304e-11,
+                               4.4558179083360645e-10,
+                               7.0548973041554993e-9,
+                               1.0178057087733941e-7,
+                               1.3215486808705563e-6,
+                               1.5252733841556773e-5,
+                               0.00015403530393370733,
+                               0.0013333558146406471,
+                               0.0096181291076284795,
+                               0.055504108664821627,
+                               0.24022650695910071,
+                               0.69314718055994531,
+                               1};
+#else
+    static const real fit[] = {0.00133813025F, 0.00966636852F, 0.0555038101F,
+                               0.24022349F,    0.693147181F,   1};
+#endif
+    vreal unit[4], sum[4];
+    UNROLL
+    for (int i = 0; i < n; i++) {
+        const vreal whole = v_round(x[i]);
+        x[i] = v_sub(x[i], whole);
+        unit[i] = v_pow2(v_clamp(whole, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP)));
+    }
+    v_polynomials(sum, x, n, fit, COUNT_OF(fit), COUNT_OF(fit));
+    UNROLL
+    for (int i = 0; i < n; i++)
+        x[i] = v_mul(sum[i], unit[i]);
+}
+
+/* x[i]^p for x >= 0, subnormals included, within about |p log2 x| ulp. 0 gives 0 for any p, and an
+ * x within 2^60 or so of overflowing gives NaN. */
 INLINE void v_powers(vreal *x, int n, vreal p) {
     vreal power[4], scaled[4];
     UNROLL
     for (int i = 0; i < n; i++)
         power[i] = scaled[i] = v_mul(x[i], v_set(REAL_IS_F64 ? 0x1p54F : 0x1p24F));
-    v_raise(power, n, p, REAL_IS_F64 ? 54 : 24);
+    v_scaled_log2s(power, n, p, REAL_IS_F64 ? 54 : 24);
+    v_exp2s(power, n);
     UNROLL
     for (int i = 0; i < n; i++)
         x[i] = v_select(v_lt(scaled[i], v_set(REAL_MAX / 8)),

@@ -153,7 +153,6 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     v_store(p, v_add(v_load(p), vpaddq_f32(vpaddq_f32(x[0], x[1]), vpaddq_f32(x[2], x[3]))));
 }
 
-INLINE vreal v_exponent(vreal x) { return v_sub(vcvtq_f32_u32((vmask)x >> 23), v_set(127)); }
 INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p23F + 127)) << 23); }
 
 INLINE float neon_load_4(const void *p) {

@@ -63,16 +63,14 @@ INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in
 /* The larger of two results of v_abs; NaN if either is. */
 INLINE vreal v_larger_size(vreal a, vreal b) { return a > b || isnan(a) ? a : b; }
 
-/* floor(log2(x)) for a normal x above 0. */
-INLINE vreal v_exponent(vreal x) {
 #if REAL_IS_F64
+/* floor(log2(x)) for a normal x above 0. In f32, words serve for this. */
+INLINE vreal v_exponent(vreal x) {
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
     return (real)((int)(bits >> 52) - 1023);
-#else
-    return (real)((int)(bits_of_float(x) >> 23) - 127);
-#endif
 }
+#endif
 
 /* p[k] += the sum of the lanes of x[k], for k from 0 to 3. */
 INLINE void v_add_sums(real *p, const vreal x[4]) {

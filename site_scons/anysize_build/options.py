@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass
 
 from SCons.Errors import UserError
+from SCons.Script import GetLaunchDir
 
 # In the order of asz_dtype, which starts at 1.
 DTYPES = "f32 f64 f16 bf16 bool u8 i8 u16 i16 i32 i64 c64 c128".split()
@@ -82,6 +83,11 @@ def _choice(name: str, value: str, allowed: list[str]) -> str:
     return value
 
 
+def _path(given: str) -> str:
+    """From where the user stands, which need not be the top of the project. Empty stays empty."""
+    return given and os.path.normpath(os.path.join(GetLaunchDir(), os.path.expanduser(given)))
+
+
 def _help() -> str:
     lines = [TARGETS, "Options, as name=value:"]
     for name, (default, meaning) in OPTIONS.items():
@@ -123,12 +129,12 @@ def read(arguments: dict[str, str]) -> tuple[Settings, str]:
         ar=tool("AR", "ar", "ar"),
         cflags=flags("CFLAGS"),
         ldflags=flags("LDFLAGS"),
-        directory=os.path.abspath(given["build"] or os.path.join("build", variant)),
-        prefix=os.path.abspath(os.path.expanduser(given["prefix"])),
-        destdir=given["DESTDIR"],
-        image=arguments.get("image"),
+        directory=_path(given["build"]) or os.path.abspath(os.path.join("build", variant)),
+        prefix=_path(given["prefix"]),
+        destdir=_path(given["DESTDIR"]),
+        image=_path(given["image"]) if "image" in arguments else None,
         filter=given["filter"],
-        json=given["json"],
+        json=_path(given["json"]),
         verbose=choice("verbose", "yes", "no") == "yes",
     )
     return settings, _help()

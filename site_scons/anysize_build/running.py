@@ -1,5 +1,6 @@
 """Targets that run programs."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -22,6 +23,19 @@ def run(env: Environment, name: str, needs: Any, *commands: Sequence[str], **var
             if status:
                 return status
         return 0
+
+    return env.AlwaysBuild(env.Alias(name, needs, Action(action, None)))
+
+
+def run_last(env: Environment, name: str, needs: Any, command: Sequence[str]) -> Any:
+    """A target whose command runs once SCons has finished, and so has the last word and status."""
+
+    def finish() -> None:
+        sys.stdout.flush()
+        os._exit(subprocess.call(command))
+
+    def action(**_: Any) -> None:
+        atexit.register(finish)
 
     return env.AlwaysBuild(env.Alias(name, needs, Action(action, None)))
 

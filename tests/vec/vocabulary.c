@@ -64,7 +64,10 @@ static void arithmetic(void) {
     REALS(v_max(v_set(NAN), w), whole[i]);
     REALS(v_abs(x), fabs(a[i]));
     REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
-    REALS(v_exponent(v_mul(w, v_set(0x1p-5F))), ilogb(whole[i]) - 5);
+    vreal exponent;
+    REALS(v_split(v_mul(w, v_set(0x1p-5F)), &exponent),
+          ldexp(whole[i], -(int)round(log2(whole[i]))));
+    REALS(exponent, round(log2(whole[i])) - 5);
     REALS(v_larger_size(v_abs(x), v_abs(y)),
           isnan(a[i]) || isnan(b[i]) ? NAN : fmax(fabs(a[i]), fabs(b[i])));
     REALS(v_floor(x), floor(a[i]));
