@@ -96,4 +96,5 @@ done
 
 install_packages
 for name in $python_lists; do install_python_packages "$name"; done
-exec scons -Q -C "$root" "$@"
+[ "$PWD" = "$root" ] || set -- -C "$root" "$@"
+exec scons -Q "$@"

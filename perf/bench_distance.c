@@ -9,8 +9,8 @@ typedef struct {
     int64_t rows, columns, dimensions;
     asz_distance_options options;
     call_kind kind;
+    asz_dtype dtype; /* 0 means f32 */
     int64_t neighbours;
-    asz_dtype dtype;  /* 0 means f32 */
     int64_t clusters; /* tight and far apart */
 } distance_row;
 

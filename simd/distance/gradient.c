@@ -184,11 +184,23 @@ static void store_gradient(block_loop *loop, block_step *step) {
     }
 }
 
-static asz_matrix out_of(const asz_gradient_plan *plan, int64_t entry) {
-    asz_matrix out = plan->out;
-    for (int d = plan->batch.ndim - 1; d >= 0; entry /= plan->batch.dim[d--].size)
-        out.data += entry % plan->batch.dim[d].size * plan->out_stride[d];
-    return out;
+static void choose_entry(gradient_item *item, int64_t entry) {
+    const asz_gradient_plan *plan = item->plan;
+    item->out = plan->out;
+    item->own = plan->own;
+    item->others = plan->others;
+    item->gradient = plan->gradient;
+    item->distances = plan->distances;
+    for (int d = plan->batch_end - 1; d >= plan->segments.ndim; d--) {
+        const asz_loop_dim *dim = &plan->segments.dim[d];
+        const int64_t at = entry % dim->size;
+        entry /= dim->size;
+        item->out.data += at * plan->out_stride[d];
+        item->own.data += at * dim->stride[PAIRS_OWN];
+        item->others.data += at * dim->stride[PAIRS_OTHERS];
+        item->gradient.data += at * dim->stride[PAIRS_GRADIENT];
+        item->distances.data += at * dim->stride[PAIRS_DISTANCES];
+    }
 }
 
 void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
@@ -196,13 +208,7 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
     gradient_item item;
     item.plan = plan;
     for (int64_t index = begin; index < end; index++) {
-        ptrdiff_t offset[LOOP_OPERANDS];
-        item.out = out_of(plan, index / plan->items_across);
-        asz_loop_offsets(&plan->batch, index / plan->items_across, offset);
-        item.own = submatrix(plan->own, offset[PAIRS_OWN], 0, 0);
-        item.others = submatrix(plan->others, offset[PAIRS_OTHERS], 0, 0);
-        item.gradient = submatrix(plan->gradient, offset[PAIRS_GRADIENT], 0, 0);
-        item.distances = submatrix(plan->distances, offset[PAIRS_DISTANCES], 0, 0);
+        choose_entry(&item, index / plan->items_across);
         item.first_own = index % plan->items_across * GRADIENT_ITEM_POINTS;
         item.loop = (block_loop){
             .a = transposed(item.others),

@@ -2,7 +2,7 @@
 
 #include "vec/compensated.h"
 
-enum { CHUNK = IS_SCALAR ? 8 : 128 };
+enum { CHUNK = IS_SCALAR ? 4 : ASZ_SMALL_STACK ? 32 : 128 };
 
 INLINE bool is_dense(asz_dtype dtype, point p) {
     return dtype == REAL_DTYPE && p.stride == REAL_SIZE;

@@ -23,9 +23,9 @@ enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
 
     ROOMY = !IS_SCALAR && !ASZ_SMALL_STACK,
-    AREA = (IS_SCALAR ? 896
+    AREA = (IS_SCALAR ? 768
             : ROOMY   ? 80 * 1024
-                      : 9 * 1024) /
+                      : 7 * 1024) /
            (int)sizeof(real),
     NARROWEST_PANEL = ROOMY       ? 256 / (int)sizeof(real)
                       : IS_SCALAR ? 4

@@ -4,7 +4,7 @@
 #include "matmul/sweeps.h"
 #include "vec/math.h"
 
-enum { CHUNK = IS_SCALAR ? 16 : 256 };
+enum { CHUNK = IS_SCALAR ? 16 : ROOMY ? 256 : 64 };
 
 typedef struct {
     block_loop loop;

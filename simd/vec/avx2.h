@@ -59,7 +59,7 @@ INLINE vreal v_div(vreal a, vreal b) { return YMM(div)(a, b); }
 INLINE vreal v_fma(vreal a, vreal b, vreal c) { return YMM(fmadd)(a, b, c); }
 INLINE vreal v_min(vreal a, vreal b) { return YMM(min)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return YMM(max)(a, b); }
-INLINE vreal v_abs(vreal x) { return YMM(andnot)(v_set(-0.0F), x); }
+INLINE vreal v_abs(vreal x) { return YMM(andnot)(v_set((real)-0.0), x); }
 INLINE vreal v_sqrt(vreal x) { return YMM(sqrt)(x); }
 INLINE vreal v_floor(vreal x) { return YMM(round)(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
 INLINE vreal v_round(vreal x) {

@@ -45,7 +45,7 @@ INLINE vreal v_div(vreal a, vreal b) { return ZMM(div)(a, b); }
 INLINE vreal v_fma(vreal a, vreal b, vreal c) { return ZMM(fmadd)(a, b, c); }
 INLINE vreal v_min(vreal a, vreal b) { return ZMM(min)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return ZMM(max)(a, b); }
-INLINE vreal v_abs(vreal x) { return ZMM(andnot)(v_set(-0.0F), x); }
+INLINE vreal v_abs(vreal x) { return ZMM(andnot)(v_set((real)-0.0), x); }
 INLINE vreal v_sqrt(vreal x) { return ZMM(sqrt)(x); }
 INLINE vreal v_exponent(vreal x) { return ZMM(getexp)(x); }
 INLINE vreal v_floor(vreal x) {

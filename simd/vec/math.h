@@ -137,7 +137,7 @@ INLINE void v_powers(vreal *x, int n, vreal p) {
     vreal power[4], scaled[4];
     UNROLL
     for (int i = 0; i < n; i++)
-        power[i] = scaled[i] = v_mul(x[i], v_set(REAL_IS_F64 ? 0x1p54F : 0x1p24F));
+        power[i] = scaled[i] = v_mul(x[i], v_set((real)(REAL_IS_F64 ? 0x1p54 : 0x1p24)));
     v_scaled_log2s(power, n, p, REAL_IS_F64 ? 54 : 24);
     v_exp2s(power, n);
     UNROLL

@@ -7,22 +7,31 @@ static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_gradient_ite
 
 enum { GRAD_X, GRAD_Y, X, Y, GRAD_OUT, DISTANCES, BACKWARD_OPERANDS };
 
-/* Shares the batch between the dimensions that own has, and those that it is summed over. */
-static NOINLINE void plan_batch(asz_gradient_plan *plan, const asz_tensor *const *tensors,
-                                const asz_tensor *out, int leading) {
-    const asz_tensor *own = tensors[PAIRS_OWN];
-    asz_loop_init(&plan->batch, leading, tensors[PAIRS_GRADIENT]->shape);
+/* Shares the batch between the dimensions that own is summed over, and those that it has. Returns
+ * the number of entries of the latter. */
+static NOINLINE int64_t plan_batch(asz_gradient_plan *plan, const asz_tensor *const *tensors,
+                                   const asz_tensor *out, int leading) {
+    asz_loop whole;
+    asz_loop_init(&whole, leading, tensors[PAIRS_GRADIENT]->shape);
     for (int operand = 0; operand < LOOP_OPERANDS; operand++)
-        asz_loop_bind(&plan->batch, operand, tensors[operand],
+        asz_loop_bind(&whole, operand, tensors[operand],
                       operand == PAIRS_OWN || operand == PAIRS_OTHERS ? tensors[operand]->ndim - 2
                                                                       : leading);
-    plan->segments = plan->batch;
-    for (int d = 0; d < leading; d++) {
-        const int in_own = d - (leading + 2 - own->ndim);
-        (in_own >= 0 && own->shape[in_own] > 1 ? &plan->segments : &plan->batch)->dim[d].size = 1;
-        plan->out_stride[d] = in_own >= 0 ? byte_stride(out, in_own) : 0;
-    }
+
+    const int missing = leading + 2 - out->ndim;
+    plan->segments.ndim = 0;
+    for (int d = 0; d < leading; d++)
+        if (d < missing || out->shape[d - missing] == 1)
+            plan->segments.dim[plan->segments.ndim++] = whole.dim[d];
     asz_loop_collapse(&plan->segments);
+    plan->batch_end = plan->segments.ndim;
+    for (int d = missing; d < leading; d++) {
+        if (out->shape[d - missing] > 1) {
+            plan->out_stride[plan->batch_end] = byte_stride(out, d - missing);
+            plan->segments.dim[plan->batch_end++] = whole.dim[d];
+        }
+    }
+    return shape_count(out->ndim - 2, out->shape);
 }
 
 static void find_gradient(const asz_call *call, const asz_tensor *const *tensors, int side,
@@ -51,10 +60,11 @@ static void find_gradient(const asz_call *call, const asz_tensor *const *tensors
     plan.others = matrix_of(others, others->ndim - 2, others->ndim - 1);
     plan.gradient = matrix_of(gradient, other_dim, own_dim);
     plan.distances = matrix_of(distances, other_dim, own_dim);
-    plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
-               condensed ? last : last - 1);
+    const int64_t entries =
+        plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
+                   condensed ? last : last - 1);
     plan.items_across = ceil_div(plan.own_count, GRADIENT_ITEM_POINTS);
-    asz_parallel(&call->context->threads, asz_loop_count(&plan.batch) * plan.items_across,
+    asz_parallel(&call->context->threads, entries * plan.items_across,
                  asz_distance_work(&plan.gauge, mul_saturated(pairs, 2)),
                  kernels[call->isa][plan.gauge.f64], &plan);
 }

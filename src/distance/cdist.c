@@ -23,22 +23,30 @@ static void choose_items(asz_distance_plan *plan) {
     plan->items_across = ceil_div(plan->columns, plan->item_columns);
 }
 
-static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_tensor *out,
-                              const asz_tensor *x, const asz_tensor *y,
-                              const asz_distance_options *options) {
+/* Out of line, so that the kernels find the stack free of its operands. */
+static NOINLINE asz_status check_call(asz_call *call, bool condensed, const asz_context *ctx,
+                                      const asz_tensor *out, const asz_tensor *x,
+                                      const asz_tensor *y, const asz_distance_options *options) {
     asz_operand operands[] = {
         OPERAND("out", out, ROLE_OUTPUT, DTYPES_ARITHMETIC),
         OPERAND("x", x, ROLE_INPUT, DTYPES_POINTS),
         OPERAND("y", y, condensed ? ROLE_OPTIONAL : ROLE_INPUT, DTYPES_POINTS),
     };
-    asz_call call;
     asz_tensor matrix;
-    TRY(asz_begin_call(&call, condensed ? "pdist" : "cdist", ctx, operands, COUNT_OF(operands)));
-    TRY(asz_check_points(&call, &operands[0], &operands[1], condensed ? NULL : &operands[2],
-                         options, &matrix));
-    TRY(asz_check_shape(&call, &operands[0], matrix.ndim, matrix.shape));
-    TRY(asz_check_overlap(&call, operands, COUNT_OF(operands)));
-    if (operands[0].extent.count == 0)
+    TRY(asz_begin_call(call, condensed ? "pdist" : "cdist", ctx, operands, COUNT_OF(operands)));
+    TRY(asz_check_points(call, &operands[0], &operands[1], condensed ? NULL : &operands[2], options,
+                         &matrix));
+    TRY(asz_check_shape(call, &operands[0], matrix.ndim, matrix.shape));
+    return asz_check_overlap(call, operands, COUNT_OF(operands));
+}
+
+static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_tensor *out,
+                              const asz_tensor *x, const asz_tensor *y,
+                              const asz_distance_options *options) {
+    asz_call call;
+    TRY(check_call(&call, condensed, ctx, out, x, y, options));
+    const int64_t pairs = shape_count(out->ndim, out->shape);
+    if (pairs == 0)
         return ASZ_OK;
 
     asz_distance_plan plan;
@@ -46,8 +54,7 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
     choose_items(&plan);
     asz_parallel(&call.context->threads,
                  asz_loop_count(&plan.batch) * plan.items_down * plan.items_across,
-                 asz_distance_work(&plan.gauge, operands[0].extent.count),
-                 kernels[call.isa][plan.gauge.f64], &plan);
+                 asz_distance_work(&plan.gauge, pairs), kernels[call.isa][plan.gauge.f64], &plan);
     return ASZ_OK;
 }
 

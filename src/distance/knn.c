@@ -53,12 +53,12 @@ static void merge_parts(const parted_search *search, int64_t row) {
                          leader = distance_at(search, next[best]);
             best = rival < leader || (isnan(leader) && !isnan(rival)) ? part : best;
         }
-        void *distance = submatrix(plan->out, 0, row, rank).data;
+        void *distance = plan->out.data + row * plan->out.row + rank * plan->out.column;
         if (plan->gauge.f64)
             *(double *)distance = search->distances.f64[next[best]];
         else
             *(float *)distance = search->distances.f32[next[best]];
-        *(int64_t *)submatrix(plan->indices, 0, row, rank).data =
+        *(int64_t *)(plan->indices.data + row * plan->indices.row + rank * plan->indices.column) =
             part_start(plan->columns, best, search->parts) + search->indices[next[best]++];
     }
 }
@@ -95,8 +95,8 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
                      kernels[call->isa][plan->gauge.f64], plan);
 }
 
-static asz_status check_knn(const asz_call *call, const asz_operand *operands,
-                            const asz_distance_options *options) {
+static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
+                                const asz_distance_options *options) {
     const asz_tensor *distances = operands[DISTANCES].view;
     asz_tensor matrix;
     TRY(asz_check_points(call, &operands[DISTANCES], &operands[QUERIES], &operands[POINTS], options,
@@ -112,19 +112,27 @@ static asz_status check_knn(const asz_call *call, const asz_operand *operands,
     return asz_check_overlap(call, operands, KNN_OPERANDS);
 }
 
-asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const asz_tensor *indices,
-                   const asz_tensor *queries, const asz_tensor *points,
-                   const asz_distance_options *options) {
+/* Out of line, so that the kernels find the stack free of its operands. */
+static NOINLINE asz_status check_call(asz_call *call, const asz_context *ctx,
+                                      const asz_tensor *distances, const asz_tensor *indices,
+                                      const asz_tensor *queries, const asz_tensor *points,
+                                      const asz_distance_options *options) {
     asz_operand operands[KNN_OPERANDS] = {
         OPERAND("distances", distances, ROLE_OUTPUT, DTYPES_ARITHMETIC),
         OPERAND("indices", indices, ROLE_OUTPUT | ROLE_UNCONVERTED, DTYPE_BIT(ASZ_I64)),
         OPERAND("queries", queries, ROLE_INPUT, DTYPES_POINTS),
         OPERAND("points", points, ROLE_INPUT, DTYPES_POINTS),
     };
+    TRY(asz_begin_call(call, "knn", ctx, operands, KNN_OPERANDS));
+    return check_tensors(call, operands, options);
+}
+
+asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const asz_tensor *indices,
+                   const asz_tensor *queries, const asz_tensor *points,
+                   const asz_distance_options *options) {
     asz_call call;
-    TRY(asz_begin_call(&call, "knn", ctx, operands, KNN_OPERANDS));
-    TRY(check_knn(&call, operands, options));
-    if (operands[DISTANCES].extent.count == 0)
+    TRY(check_call(&call, ctx, distances, indices, queries, points, options));
+    if (shape_count(distances->ndim, distances->shape) == 0)
         return ASZ_OK;
 
     asz_distance_plan plan;

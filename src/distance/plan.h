@@ -65,9 +65,11 @@ typedef struct asz_gradient_plan {
     asz_matrix gradient, distances; /* [others, own], or one row of pairs */
     int64_t own_count, other_count;
     bool condensed;
-    asz_loop batch,
-        segments; /* the dimensions that own has, and those that it is broadcast along */
-    ptrdiff_t out_stride[ASZ_MAX_DIMS - 2]; /* along `batch` */
+    /* The batch. The loop has the dimensions that own is broadcast along, and so summed over. Those
+     * that own has, up to `batch_end`, follow them in the same array, to save stack. */
+    asz_loop segments;
+    int batch_end;
+    ptrdiff_t out_stride[ASZ_MAX_DIMS - 2];
     int64_t items_across;
 } asz_gradient_plan;
 

@@ -12,10 +12,10 @@ enum {
 
 asz_status asz_check_product_dtypes(const asz_call *call, const asz_operand *operands) {
     const asz_operand *a = &operands[FORWARD_A];
+    const bool halves = dtype_in(a->view->dtype, DTYPES_HALF);
     for (int i = 0; i < FORWARD_OPERANDS; i++) {
-        const bool widened = i != FORWARD_B && operands[i].view &&
-                             operands[i].view->dtype == ASZ_F32 &&
-                             dtype_in(a->view->dtype, DTYPES_HALF);
+        const bool widened =
+            i != FORWARD_B && operands[i].view && operands[i].view->dtype == ASZ_F32 && halves;
         if (!widened)
             TRY(asz_check_alike(call, &operands[i], 1, a));
     }

@@ -62,7 +62,8 @@ TEST(context, small_work_stays_on_the_calling_thread) {
 
 static void use_5000_bytes(void *argument) {
     volatile char frame[5000];
-    frame[0] = *(char *)argument;
+    for (size_t i = 0; i < sizeof frame; i++)
+        frame[i] = *(char *)argument;
     *(char *)argument = frame[0];
 }
 

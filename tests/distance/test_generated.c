@@ -110,7 +110,7 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
     const int64_t dimensions = kit_size(KIT_PICK(4, 20, 70, 70, 300, 2500)),
                   pairs = budget / (dimensions + 4) + 1;
     int64_t rows = condensed
-                       ? (int64_t)sqrt(2.0 * pairs)
+                       ? (int64_t)sqrt(2.0 * (double)pairs)
                        : kit_size(KIT_PICK(3, 20, 200) < pairs ? KIT_PICK(3, 20, 200) : pairs);
     int64_t columns = large ? pairs / (rows + 1) + 1 : kit_size(pairs / (rows + 1) + 1);
     if (condensed)

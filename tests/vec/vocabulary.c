@@ -65,7 +65,7 @@ static void arithmetic(void) {
     REALS(v_abs(x), fabs(a[i]));
     REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
     vreal exponent;
-    REALS(v_split(v_mul(w, v_set(0x1p-5F)), &exponent),
+    REALS(v_split(v_mul(w, v_set((real)0x1p-5)), &exponent),
           ldexp(whole[i], -(int)round(log2(whole[i]))));
     REALS(exponent, round(log2(whole[i])) - 5);
     REALS(v_larger_size(v_abs(x), v_abs(y)),
@@ -75,7 +75,8 @@ static void arithmetic(void) {
     CHECK(v_sum(w) == total);
     real sums[4] = {1, 2, 3, 4};
     v_add_sums(sums, (vreal[]){w, v_zero(), v_add(w, w), v_set(1)});
-    CHECK(sums[0] == 1 + total && sums[1] == 2 && sums[2] == 3 + 2 * total && sums[3] == 4 + LANES);
+    CHECK(sums[0] == 1 + total && sums[1] == 2 && sums[2] == 3 + 2 * total &&
+          (int)sums[3] == 4 + LANES);
     TRUTHS(v_lt(x, y), a[i] < b[i]);
     TRUTHS(v_le(x, y), a[i] <= b[i]);
     TRUTHS(m_not(v_eq(x, y)), a[i] != b[i]);
