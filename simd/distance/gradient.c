@@ -46,7 +46,18 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
         vreal own[TILE_ROWS],
             sum[TILE_ROWS] = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
         read_own(item, step, column, own);
-        for (ptrdiff_t j = 0; j < depth; j++) {
+        ptrdiff_t j = 0;
+        for (; !IS_SCALAR && form == FORM_LINEAR && others.step == TILE_ROWS && j + 4 <= depth;
+             j += 4) {
+            UNROLL
+            for (int term = 0; term < 4 * TILE_ROWS; term++) {
+                const int r = term % TILE_ROWS;
+                const vreal difference = v_sub(own[r], v_set(others.data[j * TILE_ROWS + term]));
+                sum[r] = v_settled(v_fma(v_load(weights + (j + term / TILE_ROWS) * TILE_COLUMNS),
+                                         difference, sum[r]));
+            }
+        }
+        for (; j < depth; j++) {
             const vreal weight = v_load(weights + j * TILE_COLUMNS);
             vreal distance =
                 form >= FORM_RATIO ? read_pairs(&distances, step->slice_start + j) : weight;
@@ -178,9 +189,14 @@ static void store_gradient(block_loop *loop, block_step *step) {
             v_store(sums + c,
                     v_keep(m_not(v_eq(length, v_zero())), v_div(v_load(sums + c), length)));
         }
+    }
+    /* Four rows at a time; the last four step back, since four store much faster than two. */
+    for (int next = 0; next < step->rows; next += 4) {
+        const int r = IS_SCALAR ? next : (int)max64(min64(next, step->rows - 4), 0);
         const asz_matrix out =
             submatrix(item->out, 0, item->first_own + step->column, step->row + r);
-        store_row(REAL_DTYPE, out.data, out.row, sums, step->columns);
+        store_channels(REAL_DTYPE, out.data, out.row, out.column, step->sums + r * step->pitch,
+                       step->pitch, (int)min64(step->rows - r, 4), step->columns);
     }
 }
 

@@ -29,12 +29,18 @@ static NOINLINE void note_near(gradient_item *item, unsigned lanes, int other, i
 
 INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vreal distance,
                          weighing how, vreal reach, int other, int column, int lanes, vmask *safe) {
-    const vmask apart = m_not(v_eq(distance, v_zero()));
     const vreal weight = how == WEIGH_BY_DISTANCE ? v_div(gradient, distance)
                          : how == WEIGH_DOUBLED   ? v_add(gradient, gradient)
                                                   : gradient;
-    v_store(weights + (ptrdiff_t)other * TILE_COLUMNS, v_keep(apart, weight));
-    if (how == WEIGH_PLAIN || m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH)))))
+    real *const to = weights + (ptrdiff_t)other * TILE_COLUMNS;
+    if (how != WEIGH_PLAIN &&
+        m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH))))) {
+        v_store(to, weight);
+        return;
+    }
+    const vmask apart = m_not(v_eq(distance, v_zero()));
+    v_store(to, v_keep(apart, weight));
+    if (how == WEIGH_PLAIN)
         return;
     *safe = m_and(*safe, m_or(m_not(apart), is_safe(distance)));
     if (item->form == FORM_PRODUCT)
