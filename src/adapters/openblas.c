@@ -10,7 +10,8 @@
 #include <cblas.h>
 
 enum {
-    /* Below these, `scons perf filter=threshold` has our own kernels ahead. */
+    /* On a Zen 3, our own kernels are more than a tenth ahead below 256 cubed. From there up the
+     * two are about level, and OpenBLAS can bring a tuned kernel or threads of its own. */
     SHORTEST_SIDE = 32,
     FEWEST_TERMS = 1 << 24,
     /* Its sums are not compensated. */

@@ -7,7 +7,7 @@
 enum {
     /* From here on, `scons perf filter=method` has the matrix product ahead. */
     CENTRED_DIMENSIONS = 32,
-    CENTRED_POINTS = 48,
+    CENTRED_POINTS = 96,
     /* Its norms are plain sums. */
     MOST_CENTRED_DIMENSIONS = 4096,
     MOST_HALVES = 32
