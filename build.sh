@@ -29,9 +29,12 @@ install_packages() {
         exit 1
     fi
     echo "Installing with ${sudo:+sudo }apt-get:$missing"
-    $sudo apt-get -qq update || echo "Going on with the package lists as they are." >&2
+    # Builds that run side by side take turns here.
+    turn=
+    ! command -v flock >/dev/null || turn="flock /etc/apt"
+    $turn $sudo apt-get -qq update || echo "Going on with the package lists as they are." >&2
     # shellcheck disable=SC2086
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $missing
+    $turn $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $missing
 }
 
 install_python_packages() { # the name of a list in tools/
@@ -58,6 +61,15 @@ need_program scons
 if [ "$cross" = aarch64-linux-gnu ]; then
     need_program gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc
     need libc6-dev-arm64-cross has_header aarch64-linux-gnu-gcc gnu/stubs-lp64.h
+elif [ "$cross" = arm-linux-gnueabihf ]; then
+    need_program gcc-arm-linux-gnueabihf arm-linux-gnueabihf-gcc
+    need libc6-dev-armhf-cross has_header arm-linux-gnueabihf-gcc gnu/stubs-hard.h
+elif [ "$cross" = arm-none-eabi ]; then
+    need_program gcc-arm-none-eabi arm-none-eabi-gcc
+    need picolibc-arm-none-eabi has_header "arm-none-eabi-gcc --specs=picolibc.specs" picolibc.h
+elif [ "$cross" = x86_64-linux-gnu ] && [ "$(uname -m)" != x86_64 ]; then
+    need_program gcc-x86-64-linux-gnu x86_64-linux-gnu-gcc
+    need libc6-dev-amd64-cross has_header x86_64-linux-gnu-gcc gnu/stubs-64.h
 elif [ "$compiler" = clang ]; then
     need_program clang
 elif [ "$compiler" = cc ] || [ "$compiler" = gcc ]; then
@@ -69,10 +81,17 @@ python_lists=
 for argument; do
     case $argument in
     demo) need_library libstb-dev stb ;;
-    test | test-*)
-        if [ -n "$cross" ]; then
+    test-cuda) need_program g++ ;;
+    fuzz)
+        need_program clang
+        need libclang-rt-dev sh -c 'ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*'
+        ;;
+    test | test-* | footprint | example-*)
+        if [ "$cross" = arm-none-eabi ]; then
+            need_program qemu-system-arm
+        elif [ -n "$cross" ]; then
             need_program qemu-user "qemu-${cross%%-*}"
-        else
+        elif [ "${argument#test}" != "$argument" ]; then
             need_library libcriterion-dev criterion
             need_library libstb-dev stb
             need_library libopenblas-openmp-dev openblas
@@ -81,12 +100,13 @@ for argument; do
     lint)
         need_program clang-format
         need_program clang-tidy
+        need_program g++
         need_library libcriterion-dev criterion
         need_library libstb-dev stb
         need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists lint"
         ;;
-    peers | parity)
+    peers | sweep | report | parity)
         need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists peers"
         ;;

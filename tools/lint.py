@@ -1,4 +1,4 @@
-"""clang-format and clang-tidy on all C, ruff on all Python, and mypy on the Python source."""
+"""clang-format and clang-tidy on C and CUDA, ruff on all Python, and mypy on the Python source."""
 
 import os
 import platform
@@ -7,8 +7,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDERS = ["include", "src", "simd", "tests", "perf", "examples"]
-COMMON = "-std=c11 -Iinclude -Isrc -Isimd -Itests -D_DEFAULT_SOURCE".split()
+FOLDERS = ["include", "src", "simd", "cuda", "tests", "perf", "examples"]
+COMMON = "-Iinclude -Isrc -Isimd -Icuda -Itests -Itests/cuda/emulation -D_DEFAULT_SOURCE".split()
+# CUDA is checked as the C++ that the emulation compiles.
+CXX = "-x c++ -std=c++20 -DASZ_FOR_CUDA -DASZ_WITH_GPU=1".split()
 AVX2 = "-DASZ_FOR_AVX2 -mavx2 -mfma -mf16c".split()
 AVX512 = "-DASZ_FOR_AVX512 -march=skylake-avx512".split()
 NEON = "-DASZ_FOR_NEON --target=aarch64-linux-gnu".split()
@@ -27,6 +29,12 @@ def files(*patterns: str) -> list[str]:
 
 def compilations(source: str) -> list[list[str]]:
     """The sets of flags under which a file is checked."""
+    if not source.endswith(".c"):
+        return [CXX]
+    return [["-std=c11", *flags] for flags in c_compilations(source)]
+
+
+def c_compilations(source: str) -> list[list[str]]:
     if source == "tests/vec/vocabulary.c":
         sets = [
             [],
@@ -60,12 +68,12 @@ def passes(command: list[str]) -> bool:
 
 def main() -> int:
     commands = [
-        ["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
+        ["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h", "*.cpp", "*.cu", "*.cuh")],
         [sys.executable, "-m", "ruff", "check"],
         [sys.executable, "-m", "ruff", "format", "--diff"],
         [sys.executable, "-m", "mypy"],
     ]
-    for source in files("*.c"):
+    for source in files("*.c", "*.cpp", "*.cu"):
         commands += [
             ["clang-tidy", "--quiet", source, "--", *COMMON, *flags]
             for flags in compilations(source)

@@ -13,6 +13,7 @@
 
 #include <anysize/context.h>
 #include <anysize/copy.h>
+#include <anysize/cuda.h>
 #include <anysize/distance.h>
 #include <anysize/mask.h>
 #include <anysize/matmul.h>

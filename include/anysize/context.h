@@ -41,7 +41,7 @@ typedef struct asz_context {
     asz_isa isa;
     asz_threads threads;
     const asz_blas *blas; /* if set, large products may go to it */
-    asz_cuda *cuda;       /* reserved for a GPU back end: must be NULL */
+    asz_cuda *cuda;       /* set by asz_cuda_open: calls then run on that GPU */
 } asz_context;
 
 /* A context with all cores and every helper library that the build has. */

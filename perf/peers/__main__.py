@@ -8,12 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import anysize
-import cv2
-import faiss
-import torch
 
 from . import distances, masks, products, sampling
-from .race import Row, best_times, disagreeing, helper
+from .race import Row, best_times, disagreeing, helper, use_one_thread
 
 ROWS = [*sampling.ROWS, *products.ROWS, *distances.ROWS, *masks.ROWS]
 PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy", "faiss-cpu"]
@@ -67,9 +64,7 @@ def main() -> int:
     if not rows:
         parser.error(f"no workload's name contains {arguments.filter!r}")
 
-    torch.set_num_threads(1)
-    cv2.setNumThreads(1)
-    faiss.omp_set_num_threads(1)
+    use_one_thread()
     versions = {name: metadata.version(name) for name in PACKAGES}
     print(f"{processor()}, {anysize.best_isa()}, one thread")
     print(", ".join(f"{name} {version}" for name, version in versions.items()))

@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
+import faiss
 import numpy as np
 import onnx
 import onnxruntime
+import torch
 from anysize import Array
 
 random = np.random.default_rng(0)
@@ -46,6 +49,12 @@ class Row:
     name: str
     target: float
     prepare: Callable[[], Race]
+
+
+def use_one_thread() -> None:
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    faiss.omp_set_num_threads(1)
 
 
 def aligned(array: Any) -> Array:

@@ -6,13 +6,13 @@
 
 enum { CHUNK = IS_SCALAR ? 32 : 256 };
 
-/* A wide integer as a real. If it is to be rounded again, it is first rounded to odd. */
-static real real_of_integer(int64_t x, bool rounded_again) {
-    const int64_t cut = 0x7ff;
-    if (rounded_again && magnitude(x) > UINT64_C(1) << DBL_MANT_DIG && (x & cut))
-        x = (x & ~cut) | (cut + 1);
-    return (real)x;
+#if !REAL_IS_F64
+/* The largest f32 below 2^31 is 127 short of INT32_MAX. */
+INLINE vint vi_saturate_32(vreal x) {
+    const vreal rest = v_keep(v_le(v_set(0x1p31F), x), v_set(127));
+    return vi_add(vi_saturate(x, -0x1p31F, 0x1.fffffep30F), vi_from_real(rest));
 }
+#endif
 
 static void load_any(real *reals, const asz_copy_plan *plan, const char *src, int count) {
     const asz_dtype dtype = plan->src_dtype;
@@ -21,12 +21,17 @@ static void load_any(real *reals, const asz_copy_plan *plan, const char *src, in
         for (int i = 0; i < count; i++)
             reals[i] = (real)(src[i * stride] != 0);
     } else if (dtype_is(dtype, ASZ_I32)) {
-        for (int i = 0; i < count; i++)
+        int i = 0;
+#if !REAL_IS_F64
+        for (; !IS_SCALAR && stride == 4 && i + LANES <= count; i += LANES)
+            v_store(reals + i, v_from_int(vi_load(src + i * stride)));
+#endif
+        for (; i < count; i++)
             reals[i] = (real) * (const int32_t *)(src + i * stride);
     } else if (dtype_is(dtype, ASZ_I64)) {
         for (int i = 0; i < count; i++)
-            reals[i] =
-                real_of_integer(*(const int64_t *)(src + i * stride), plan->dst_dtype != ASZ_F64);
+            reals[i] = (real)double_of_integer(*(const int64_t *)(src + i * stride),
+                                               plan->dst_dtype != ASZ_F64);
     } else {
         load_row(reals, dtype, src, stride, count);
     }
@@ -39,7 +44,12 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
         for (int i = 0; i < count; i++)
             dst[i * stride] = (char)(reals[i] != 0);
     } else if (dtype_is(dtype, ASZ_I32)) {
-        for (int i = 0; i < count; i++)
+        int i = 0;
+#if !REAL_IS_F64
+        for (; !IS_SCALAR && stride == 4 && i + LANES <= count; i += LANES)
+            vi_store_32((uint8_t *)dst + i * stride, vi_saturate_32(v_load(reals + i)));
+#endif
+        for (; i < count; i++)
             *(int32_t *)(dst + i * stride) =
                 (int32_t)saturated_integer((double)reals[i], INT32_MIN, INT32_MAX);
     } else if (dtype_is(dtype, ASZ_I64)) {
@@ -51,60 +61,144 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
     }
 }
 
+/* Dense rows of integers that one cast converts. Returns how many elements it took. */
+static int cast_integers(const asz_copy_plan *plan, char *dst, const char *src, int count) {
+    const asz_dtype to = plan->dst_dtype, from = plan->src_dtype;
+    ptrdiff_t i = 0;
+    if (IS_SCALAR || plan->columns.stride[COPY_DST] != dtype_size(to) ||
+        plan->columns.stride[COPY_SRC] != dtype_size(from))
+        return 0;
+#if IS_SCALAR
+    (void)dst, (void)src, (void)count;
+#elif REAL_IS_F64
+    typedef int64_t longs __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+    typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+    typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+    for (; from == ASZ_I64 && to == ASZ_I32 && i + LANES <= count; i += LANES) {
+        const longs x = *(const longs *)(src + 8 * i), beyond = (x > INT32_MAX) | (x < INT32_MIN);
+        *(ints *)(dst + 4 * i) =
+            __builtin_convertvector((x & ~beyond) | (((x < 0) ^ INT32_MAX) & beyond), ints);
+    }
+    /* Only AVX-512 has this as an instruction; elsewhere a compiler may round twice. */
+    for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F32 && i + LANES <= count; i += LANES)
+        *(floats *)(dst + 4 * i) = __builtin_convertvector(*(const longs *)(src + 8 * i), floats);
+#else
+    typedef uint8_t bytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
+    typedef uint16_t shorts __attribute__((vector_size(8 * LANES), aligned(2), may_alias));
+    for (; from == ASZ_U8 && (to == ASZ_U16 || to == ASZ_I16) && i + 4L * LANES <= count;
+         i += 4L * LANES)
+        *(shorts *)(dst + 2 * i) = __builtin_convertvector(*(const bytes *)(src + i), shorts);
+#endif
+    return (int)i;
+}
+
 static void convert_row(const asz_copy_plan *plan, char *dst, const char *src, int count) {
     const ptrdiff_t *stride = plan->columns.stride;
-    for (int first = 0; first < count; first += CHUNK) {
-        const int n = (int)min64(count - first, CHUNK);
-        char *to = dst + first * stride[COPY_DST];
-        const char *from = src + first * stride[COPY_SRC];
-        real reals[CHUNK];
-        if (plan->dst_dtype == REAL_DTYPE && stride[COPY_DST] == REAL_SIZE) {
-            load_any((real *)to, plan, from, n);
-        } else if (plan->src_dtype == REAL_DTYPE && stride[COPY_SRC] == REAL_SIZE) {
-            store_any(plan, to, (const real *)from, n);
-        } else {
-            load_any(reals, plan, from, n);
-            store_any(plan, to, reals, n);
+    if (plan->dst_dtype == REAL_DTYPE && stride[COPY_DST] == REAL_SIZE) {
+        load_any((real *)dst, plan, src, count);
+    } else if (plan->src_dtype == REAL_DTYPE && stride[COPY_SRC] == REAL_SIZE) {
+        store_any(plan, dst, (const real *)src, count);
+    } else {
+        for (int first = cast_integers(plan, dst, src, count); first < count; first += CHUNK) {
+            const int n = (int)min64(count - first, CHUNK);
+            VEC_ALIGNED real reals[CHUNK];
+            load_any(reals, plan, src + first * stride[COPY_SRC], n);
+            store_any(plan, dst + first * stride[COPY_DST], reals, n);
         }
     }
 }
 
-/* Moves four rows whose elements are neighbours in src. Returns how many columns it took. */
-static int transpose_rows(const asz_copy_plan *plan, char *dst, const char *src, int count) {
+/* ---- Changes of layout, for dtypes that pass through vectors of reals. ---- */
+
+/* A dtype that carries the elements' bits unchanged, or that they convert as; 0 if there is none.
+ */
+static asz_dtype carrier_of(const asz_copy_plan *plan, asz_dtype dtype) {
+    const int size = dtype_size(dtype);
+    if (plan->src_dtype == plan->dst_dtype && dtype_alignment(dtype) == size)
+        dtype = size == 1 ? ASZ_U8 : size == 2 ? ASZ_U16 : size == 4 ? ASZ_F32 : ASZ_F64;
+    const unsigned carried = DTYPE_BIT(REAL_DTYPE) | (REAL_IS_F64 ? 0 : DTYPES_NARROW & ASZ_DTYPES);
+    return IS_SCALAR || !dtype_in(dtype, carried) ? 0 : dtype;
+}
+
+INLINE int transpose_as(const asz_copy_plan *plan, asz_dtype to, char *dst, asz_dtype from,
+                        const char *src, int rows, int count) {
     const ptrdiff_t dst_row = plan->rows.stride[COPY_DST],
                     src_column = plan->columns.stride[COPY_SRC];
-    if (count < LANES)
-        return 0;
     const places at = places_every(src_column);
-    int i = 0;
+    ptrdiff_t i = 0;
     for (; i + LANES <= count; i += LANES) {
-        vreal rows[4];
-        v_gather4(src + i * src_column, at, rows);
+        vreal four[4];
+        gather_run(from, src + i * src_column, at, 4, four);
         UNROLL
         for (int r = 0; r < 4; r++)
-            v_store((real *)(dst + r * dst_row) + i, rows[r]);
+            if (r < rows)
+                v_store_as(to, dst + r * dst_row + i * dtype_size(to), four[r]);
     }
-    return i;
+    return (int)i;
+}
+
+/* Moves up to four rows whose elements are neighbours in src. Returns how many columns it took. */
+static int transpose_rows(const asz_copy_plan *plan, char *dst, const char *src, int rows,
+                          int count) {
+    const asz_dtype to = carrier_of(plan, plan->dst_dtype),
+                    from = carrier_of(plan, plan->src_dtype);
+    if (!to || !from || plan->columns.stride[COPY_DST] != dtype_size(to) ||
+        plan->rows.stride[COPY_SRC] != dtype_size(from) || count < LANES)
+        return 0;
+    /* Four are read all the same, so two or three must be followed by the next column's. */
+    if (rows < 4 &&
+        (rows < 2 || plan->columns.stride[COPY_SRC] != (ptrdiff_t)rows * dtype_size(from) ||
+         plan->rows.size != rows))
+        return 0;
+    count -= rows < 4;
+    if (to == REAL_DTYPE && from == REAL_DTYPE)
+        return transpose_as(plan, REAL_DTYPE, dst, REAL_DTYPE, src, rows, count);
+    return REAL_IS_F64 ? 0 : transpose_as(plan, to, dst, from, src, rows, count);
+}
+
+/* Moves a block of two to four rows that are neighbours in dst. False if it is not one. */
+static NOINLINE bool interleave_rows(const asz_copy_plan *plan, char *dst, const char *src,
+                                     int rows, int columns) {
+    const asz_dtype to = carrier_of(plan, plan->dst_dtype),
+                    from = carrier_of(plan, plan->src_dtype);
+    const ptrdiff_t *down = plan->rows.stride, *across = plan->columns.stride;
+    const bool only_moves_halves = to == ASZ_U16 && from == ASZ_U16; /* quicker one by one */
+    if (!to || !from || only_moves_halves || rows < 2 || rows > 4 ||
+        down[COPY_DST] != dtype_size(to) || across[COPY_DST] != rows * down[COPY_DST])
+        return false;
+    for (int first = 0; first < columns; first += CHUNK) {
+        const int n = (int)min64(columns - first, CHUNK);
+        VEC_ALIGNED real staged[4][CHUNK];
+        const bool in_place = from == REAL_DTYPE && across[COPY_SRC] == REAL_SIZE && n % LANES == 0;
+        for (int r = 0; !in_place && r < rows; r++)
+            load_row(staged[r], from, src + r * down[COPY_SRC] + first * across[COPY_SRC],
+                     across[COPY_SRC], n);
+        store_channels(to, dst + first * across[COPY_DST], across[COPY_DST], down[COPY_DST],
+                       in_place ? (const real *)src + first : staged[0],
+                       in_place ? down[COPY_SRC] / REAL_SIZE : CHUNK, rows, n);
+    }
+    return true;
 }
 
 static void copy_block(const asz_copy_plan *plan, char *dst, const char *src, int rows,
                        int columns) {
     const ptrdiff_t *down = plan->rows.stride, *across = plan->columns.stride;
-    const bool converts = plan->dst_dtype != plan->src_dtype;
-    const bool transposes = !IS_SCALAR && !converts && dtype_size(plan->dst_dtype) == REAL_SIZE &&
-                            dtype_alignment(plan->dst_dtype) == REAL_SIZE &&
-                            across[COPY_DST] == REAL_SIZE && down[COPY_SRC] == REAL_SIZE;
+    if (!IS_SCALAR && interleave_rows(plan, dst, src, rows, columns))
+        return;
     int done = 0;
     for (int r = 0; r < rows; r++) {
         char *to = dst + r * down[COPY_DST];
         const char *from = src + r * down[COPY_SRC];
-        if (r % 4 == 0)
-            done = transposes && r + 4 <= rows ? transpose_rows(plan, to, from, columns) : 0;
-        if (converts)
-            convert_row(plan, to, from, columns);
-        else if (done < columns)
-            asz_move_elements(to + done * across[COPY_DST], across[COPY_DST],
-                              from + done * across[COPY_SRC], across[COPY_SRC],
+        if (!IS_SCALAR && r % 4 == 0)
+            done = transpose_rows(plan, to, from, (int)min64(rows - r, 4), columns);
+        if (done == columns)
+            continue;
+        to += done * across[COPY_DST];
+        from += done * across[COPY_SRC];
+        if (plan->dst_dtype != plan->src_dtype)
+            convert_row(plan, to, from, columns - done);
+        else
+            asz_move_elements(to, across[COPY_DST], from, across[COPY_SRC],
                               dtype_size(plan->dst_dtype), columns - done);
     }
 }

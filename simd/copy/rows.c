@@ -18,8 +18,6 @@ INLINE void move_element(char *dst, const char *src, int size) {
 }
 
 /* The last vector of a row steps back over the one before it, so that no vector is partial. */
-INLINE int vector_start(int i, int count) { return i + LANES <= count ? i : count - LANES; }
-
 INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
                          int count) {
     if (count < LANES) {
@@ -29,14 +27,14 @@ INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_
         if (count > 0)
             v_store_n(reals, v_gather_as(dtype, src, at), count);
     } else if (stride == dtype_size(dtype)) {
-        for (int next = 0; next < count; next += LANES) {
-            const int i = vector_start(next, count);
+        const ptrdiff_t last = count - LANES;
+        for (ptrdiff_t i = 0; i < last; i += LANES)
             v_store(reals + i, v_load_as(dtype, src + i * stride));
-        }
+        v_store(reals + last, v_load_as(dtype, src + last * stride));
     } else {
         const places at = places_every(stride);
         for (int next = 0; next < count; next += LANES) {
-            const int i = vector_start(next, count);
+            const int i = (int)min64(next, count - LANES);
             prefetch(src + i * stride, (size_t)stride * 128);
             const char *first = opaque(src + i * stride);
 #if !REAL_IS_F64 && !IS_SCALAR
@@ -55,10 +53,10 @@ INLINE void store_vectors(asz_dtype dtype, char *dst, ptrdiff_t stride, const re
                           int count) {
     const int size = dtype_size(dtype);
     if (count >= LANES && stride == size) {
-        for (int next = 0; next < count; next += LANES) {
-            const int i = vector_start(next, count);
+        const ptrdiff_t last = count - LANES;
+        for (ptrdiff_t i = 0; i < last; i += LANES)
             v_store_as(dtype, dst + i * stride, v_load(reals + i));
-        }
+        v_store_as(dtype, dst + last * stride, v_load(reals + last));
         return;
     }
     for (int first = 0; first < count; first += LANES) {
@@ -67,7 +65,7 @@ INLINE void store_vectors(asz_dtype dtype, char *dst, ptrdiff_t stride, const re
             double f64[LANES];
             float f32[LANES];
             uint16_t half[LANES];
-        } packed;
+        } packed = {{0}};
         v_store_as(dtype, &packed, n == LANES ? v_load(reals + first) : v_load_n(reals + first, n));
         for (ptrdiff_t i = 0; i < n; i++)
             move_element(dst + (first + i) * stride, (const char *)&packed + i * size, size);
@@ -100,7 +98,11 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
         return;
     }
     if (dtype == ASZ_F32) {
-        store_vectors(ASZ_F32, dst, stride, reals, count);
+        if (!IS_SCALAR && stride == sizeof(float))
+            store_vectors(ASZ_F32, dst, stride, reals, count);
+        else
+            for (ptrdiff_t i = 0; i < count; i++)
+                *(float *)(dst + i * stride) = (float)reals[i];
         return;
     }
     const int kept_bits = dtype_in(dtype, DTYPES_HALF) ? BITS_BEFORE_HALF : FLT_MANT_DIG;

@@ -7,31 +7,24 @@
 INLINE void read_own(const gradient_item *item, const block_step *step, int column,
                      vreal own[TILE_ROWS]) {
     const asz_matrix points =
-        submatrix(item->own, 0, item->first_own + step->column + column, step->row);
+        submatrix(item->of.own, 0, item->first_own + step->column + column, step->row);
     const places at = column_places(points.row, step->columns - column);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
         own[r] = v_gather(opaque(points.data + min64(r, step->rows - 1) * points.column), at);
 }
 
-INLINE vreal with_sign_of(vreal difference, vreal x) {
-    return v_sub(v_keep(v_lt(v_zero(), difference), x), v_keep(v_lt(difference, v_zero()), x));
-}
-
-INLINE vreal add_pair(gradient_form form, vreal sum, vreal weight, vreal difference, vreal distance,
-                      vreal power) {
-    if (form == FORM_LINEAR)
-        return v_fma(weight, difference, sum);
-    if (form == FORM_SIGN)
-        return v_add(sum, with_sign_of(difference, weight));
-    if (form == FORM_LARGEST)
-        return v_add(sum,
-                     v_keep(v_eq(v_abs(difference), distance), with_sign_of(difference, weight)));
-    const vreal ratio = v_div(difference, distance);
-    if (form == FORM_RATIO)
-        return v_fma(weight, ratio, sum);
-    const vreal size = v_power(v_abs(ratio), power);
-    return v_fma(weight, v_select(v_lt(ratio, v_zero()), v_sub(v_zero(), size), size), sum);
+/* With few coordinates, reading the pairs takes as long as the sweeps. So the first strip asks for
+ * the next item's gradients, and the second for its distances. Other cases get stride 0. */
+INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step, int column) {
+    const int operand = step->row == 0 ? PAIRS_GRADIENT : PAIRS_DISTANCES;
+    const asz_matrix *pairs = step->row == 0 ? &item->of.gradient : &item->of.distances;
+    if (IS_SCALAR || step->row > TILE_ROWS || item->plan->condensed || pairs->column != REAL_SIZE)
+        return (point){(const char *)step->panel, 0};
+    return (point){submatrix(*pairs, step->segment[operand], step->slice_start,
+                             item->first_own + step->column + column)
+                       .data,
+                   pairs->row};
 }
 
 INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradient_form form,
@@ -46,9 +39,14 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
         vreal own[TILE_ROWS],
             sum[TILE_ROWS] = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
         read_own(item, step, column, own);
+        const point coming = pairs_to_prefetch(item, step, column);
         ptrdiff_t j = 0;
         for (; !IS_SCALAR && form == FORM_LINEAR && others.step == TILE_ROWS && j + 4 <= depth;
              j += 4) {
+            UNROLL
+            for (int i = 0; i < 4; i++)
+                prefetch(coming.data + (j + i) * coming.stride,
+                         GRADIENT_ITEM_POINTS * sizeof(real));
             UNROLL
             for (int term = 0; term < 4 * TILE_ROWS; term++) {
                 const int r = term % TILE_ROWS;
@@ -59,10 +57,9 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
         }
         for (; j < depth; j++) {
             const vreal weight = v_load(weights + j * TILE_COLUMNS);
-            vreal distance =
-                form >= FORM_RATIO ? read_pairs(&distances, step->slice_start + j) : weight;
-            distance = v_select(v_eq(distance, v_zero()), v_set(1),
-                                distance); /* such a pair has no weight */
+            const vreal distance = form >= FORM_RATIO
+                                       ? divisor_of(read_pairs(&distances, step->slice_start + j))
+                                       : weight;
             UNROLL
             for (int r = 0; r < TILE_ROWS; r++)
                 if (r < rows)
@@ -119,7 +116,7 @@ static void centre_strip(block_step *step, const real centre[TILE_ROWS]) {
 /* The strip's coordinates of the panel's centre: its first own point, or for cosine the origin. */
 INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step,
                               real centre[TILE_ROWS]) {
-    const asz_matrix own = submatrix(item->own, 0, item->first_own + step->column, step->row);
+    const asz_matrix own = submatrix(item->of.own, 0, item->first_own + step->column, step->row);
     for (int r = 0; r < TILE_ROWS; r++)
         centre[r] = r < step->rows && item->plan->gauge.measure != MEASURE_COSINE
                         ? *(const real *)(own.data + r * own.column)
@@ -160,21 +157,22 @@ static NOINLINE void sweep_product(const gradient_item *item, block_step *step) 
     (step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
 }
 
+/* Out of line, so that the product's tiles do not stack on top of its spills. */
+static NOINLINE void sweep_directly(const gradient_item *item, const block_step *step) {
+    if (item->form == FORM_LINEAR)
+        sweep_form(item, step, FORM_LINEAR);
+    else if (item->form == FORM_SIGN)
+        sweep_form(item, step, FORM_SIGN);
+    else
+        sweep_form(item, step, item->form);
+}
+
 static void sweep_gradient(block_loop *loop, block_step *step) {
     const gradient_item *item = (gradient_item *)loop;
-    switch (item->form) {
-    case FORM_PRODUCT:
+    if (item->form == FORM_PRODUCT)
         sweep_product(item, step);
-        break;
-    case FORM_LINEAR:
-        sweep_form(item, step, FORM_LINEAR);
-        break;
-    case FORM_SIGN:
-        sweep_form(item, step, FORM_SIGN);
-        break;
-    default:
-        sweep_form(item, step, item->form);
-    }
+    else
+        sweep_directly(item, step);
     if (item->unsettled == SETTLE_EVERY || (step->last && item->unsettled > 0))
         add_own_terms(item, step);
 }
@@ -194,28 +192,9 @@ static void store_gradient(block_loop *loop, block_step *step) {
     for (int next = 0; next < step->rows; next += 4) {
         const int r = IS_SCALAR ? next : (int)max64(min64(next, step->rows - 4), 0);
         const asz_matrix out =
-            submatrix(item->out, 0, item->first_own + step->column, step->row + r);
+            submatrix(item->of.out, 0, item->first_own + step->column, step->row + r);
         store_channels(REAL_DTYPE, out.data, out.row, out.column, step->sums + r * step->pitch,
                        step->pitch, (int)min64(step->rows - r, 4), step->columns);
-    }
-}
-
-static void choose_entry(gradient_item *item, int64_t entry) {
-    const asz_gradient_plan *plan = item->plan;
-    item->out = plan->out;
-    item->own = plan->own;
-    item->others = plan->others;
-    item->gradient = plan->gradient;
-    item->distances = plan->distances;
-    for (int d = plan->batch_end - 1; d >= plan->segments.ndim; d--) {
-        const asz_loop_dim *dim = &plan->segments.dim[d];
-        const int64_t at = entry % dim->size;
-        entry /= dim->size;
-        item->out.data += at * plan->out_stride[d];
-        item->own.data += at * dim->stride[PAIRS_OWN];
-        item->others.data += at * dim->stride[PAIRS_OTHERS];
-        item->gradient.data += at * dim->stride[PAIRS_GRADIENT];
-        item->distances.data += at * dim->stride[PAIRS_DISTANCES];
     }
 }
 
@@ -224,12 +203,21 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
     gradient_item item;
     item.plan = plan;
     for (int64_t index = begin; index < end; index++) {
-        choose_entry(&item, index / plan->items_across);
-        item.first_own = index % plan->items_across * GRADIENT_ITEM_POINTS;
+        find_gradient_entry(&item.of, plan, index / plan->items_across);
+        item.first_own = index % plan->items_across * plan->item_points;
+        const int points = (int)min64(plan->own_count - item.first_own, plan->item_points);
+        if (!IS_SCALAR && plan->method == GRADIENT_BY_PAIRS) {
+            KERNEL(asz_gradient_by_pairs)(&item, points);
+            continue;
+        }
+        if (ROOMY && plan->method == GRADIENT_ALONG_ROWS) {
+            KERNEL(asz_gradient_along_rows)(&item, points);
+            continue;
+        }
         item.loop = (block_loop){
-            .a = transposed(item.others),
+            .a = transposed(item.of.others),
             .rows = plan->gauge.dimensions,
-            .columns = min64(plan->own_count - item.first_own, GRADIENT_ITEM_POINTS),
+            .columns = points,
             .depth = plan->other_count,
             .segments = &plan->segments,
             .deepest = (int)min64(DEEPEST_SLICE, 208),

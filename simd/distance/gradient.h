@@ -6,6 +6,7 @@
 
 #include "distance/pair_index.h"
 #include "distance/pairs.h"
+#include "distance/slopes.h"
 #include "matmul/blocks.h"
 
 enum {
@@ -16,16 +17,6 @@ enum {
                                 : 16
 };
 
-/* What a pair adds for one coordinate, with w its weight in the panel and d = own - other. */
-typedef enum {
-    FORM_PRODUCT, /* w d, as (own - centre) * sum(w) - sum(w * (other - centre)) */
-    FORM_LINEAR,  /* w d */
-    FORM_SIGN,    /* w sign(d) */
-    FORM_RATIO,   /* w d / distance */
-    FORM_LARGEST, /* w sign(d) where |d| is the distance */
-    FORM_POWER    /* w sign(d) (|d| / distance)^(p - 1) */
-} gradient_form;
-
 /* A pair so near, beside its way to the centre, that the product would lose it. */
 typedef struct {
     int16_t other, column;
@@ -35,7 +26,7 @@ typedef struct {
 typedef struct {
     block_loop loop;
     const asz_gradient_plan *plan;
-    asz_matrix out, own, others, gradient, distances; /* of this batch entry; `own` whole */
+    asz_gradient_entry of; /* `own` is whole */
     int64_t first_own;
 
     gradient_form form; /* of this panel */
@@ -61,7 +52,7 @@ typedef struct {
 
 INLINE void open_pairs(pair_reader *reader, const gradient_item *item, const block_step *step,
                        int operand, int column) {
-    const asz_matrix *m = operand == PAIRS_GRADIENT ? &item->gradient : &item->distances;
+    const asz_matrix *m = operand == PAIRS_GRADIENT ? &item->of.gradient : &item->of.distances;
     reader->own = item->first_own + step->column + column;
     reader->lanes = (int)min64(step->columns - column, LANES);
     reader->count = item->plan->condensed ? item->plan->own_count : 0;
@@ -89,5 +80,9 @@ INLINE vreal read_pairs(const pair_reader *reader, int64_t other) {
 }
 
 block_hook KERNEL(asz_weigh_pairs);
+
+/* In place of the block loop, for the other two methods. */
+void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points);
+void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points);
 
 #endif

@@ -1,19 +1,6 @@
 /* Differing bits. The panel and the strip hold words of four bytes, in the place of reals. */
 #include "distance/scan.h"
 
-/* Word `word` of a point; bytes past its last are 0. */
-INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {
-    uint8_t four[4] = {0};
-    if (p.stride == 1 && 4 * word + 4 <= bytes)
-        memcpy(four, p.data + 4 * word, 4);
-    else
-        for (int64_t i = 4 * word; i < min64(4 * word + 4, bytes); i++)
-            four[i % 4] = (uint8_t)p.data[i * p.stride];
-    uint32_t whole;
-    memcpy(&whole, four, sizeof whole);
-    return whole;
-}
-
 static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int words, int64_t bytes) {
     for (ptrdiff_t k = 0; k < words; k++) {
         const uint32_t word = word_of(p, first + k, bytes);
@@ -23,6 +10,14 @@ static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int wor
 
 void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
+    /* Whole words are gathered like any reals: at any alignment, with their bits left alone. */
+    if (!IS_SCALAR && scan->y.column == 1 &&
+        4 * (step->slice_start + step->depth) <= scan->plan->gauge.dimensions && scan->y.row != 4) {
+        const asz_matrix words = {scan->y.data, ASZ_F32, 4, scan->y.row};
+        const asz_matrix slice = submatrix(words, 0, step->slice_start, scan->left + step->column);
+        pack_panel(step->panel, &slice, step->depth, step->columns);
+        return;
+    }
     for (int c = 0; c < whole_vectors(step->columns); c++) {
         const point y = point_of(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
         pack_words(panel_at(step->panel, step->depth, c), TILE_COLUMNS, y, step->slice_start,

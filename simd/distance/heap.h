@@ -1,5 +1,5 @@
 /* A query's nearest points so far, kept in its own rows of the outputs: a heap with the farthest at
- * its root. */
+ * its root. The GPU shares this. */
 #ifndef ASZ_SIMD_DISTANCE_HEAP_H
 #define ASZ_SIMD_DISTANCE_HEAP_H
 
@@ -52,7 +52,7 @@ INLINE bool is_nearer(neighbour a, neighbour b) {
 
 /* Puts n in the root's place. The hole sinks to a leaf and n rises from there, which it seldom does
  * far: so the way down has no branch that is hard to predict. */
-static inline void replace_farthest(const heap *original, int64_t size, neighbour n) {
+SHARED_INLINE void replace_farthest(const heap *original, int64_t size, neighbour n) {
     const heap h = *original;
     int64_t hole = 0;
     for (int64_t child = 1; child < size; hole = child, child = 2 * child + 1) {
@@ -68,12 +68,12 @@ static inline void replace_farthest(const heap *original, int64_t size, neighbou
 }
 
 /* Fills the heap with places that any point will take. */
-static inline void clear_heap(const heap *h, int64_t size) {
+SHARED_INLINE void clear_heap(const heap *h, int64_t size) {
     for (int64_t at = 0; at < size; at++)
         heap_set(h, at, (neighbour){(real)NAN, INT64_MAX});
 }
 
-static inline void sort_heap(const heap *h, int64_t size) {
+SHARED_INLINE void sort_heap(const heap *h, int64_t size) {
     while (--size > 0) {
         const neighbour farthest = heap_at(h, 0);
         replace_farthest(h, size, heap_at(h, size));

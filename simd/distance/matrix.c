@@ -31,6 +31,7 @@ void KERNEL(asz_distance_items)(const void *job, int64_t begin, int64_t end) {
     matrix_scan item;
     item.scan.plan = plan;
     item.scan.take = store_distances;
+    item.scan.may_fuse = true;
     for (int64_t index = begin; index < end; index++) {
         const int64_t band = index / plan->items_across;
         const int64_t top = band % plan->items_down * plan->item_rows,
@@ -39,9 +40,7 @@ void KERNEL(asz_distance_items)(const void *job, int64_t begin, int64_t end) {
         const int64_t bottom = min64(top + min64(plan->rows - top, plan->item_rows),
                                      plan->condensed ? left + columns - 1 : plan->rows);
         ptrdiff_t offset[LOOP_OPERANDS];
-        asz_loop_offsets(&plan->batch, band / plan->items_down, offset);
-        item.scan.x = submatrix(plan->x, offset[DISTANCE_X], 0, 0);
-        item.scan.y = submatrix(plan->y, offset[DISTANCE_Y], 0, 0);
+        choose_entry(&item.scan, band / plan->items_down, offset);
         item.out = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
         run_scan(&item.scan, top, bottom - top, left, columns);
     }

@@ -103,18 +103,16 @@ static void screen_row(distance_scan *scan, const sum_row *row) {
     }
 }
 
-void KERNEL(asz_neighbour_items)(const void *job, int64_t begin, int64_t end) {
-    const asz_distance_plan *plan = job;
+static NOINLINE void search_items(const asz_distance_plan *plan, int64_t begin, int64_t end) {
     neighbour_scan search;
     search.scan.plan = plan;
     search.scan.take = screen_row;
+    search.scan.may_fuse = false;
     for (int64_t index = begin; index < end; index++) {
         const int64_t top = index % plan->items_down * plan->item_rows,
                       rows = min64(plan->rows - top, plan->item_rows);
         ptrdiff_t offset[LOOP_OPERANDS];
-        asz_loop_offsets(&plan->batch, index / plan->items_down, offset);
-        search.scan.x = submatrix(plan->x, offset[DISTANCE_X], 0, 0);
-        search.scan.y = submatrix(plan->y, offset[DISTANCE_Y], 0, 0);
+        choose_entry(&search.scan, index / plan->items_down, offset);
         search.distances = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
         search.indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
         for (int64_t query = top; query < top + rows; query++) {
@@ -127,4 +125,9 @@ void KERNEL(asz_neighbour_items)(const void *job, int64_t begin, int64_t end) {
             sort_heap(&h, plan->neighbours);
         }
     }
+}
+
+void KERNEL(asz_neighbour_items)(const void *job, int64_t begin, int64_t end) {
+    const asz_distance_plan *plan = job;
+    (!IS_SCALAR && plan->exchanged ? KERNEL(asz_nearest_items) : search_items)(plan, begin, end);
 }

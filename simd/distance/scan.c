@@ -6,28 +6,44 @@
 /* The product's error goes by the norms, so it is trusted only for a distance of their order. */
 #define TRUSTED_SHARE ((real)0.4)
 
+enum { FUSED_DIMENSIONS = 4 };
+
+typedef enum { SUMS_DIRECT, SUMS_CENTRED, SUMS_FUSED } summing;
+
+/* The sums of up to a tile's vectors, from vector i on. */
+INLINE void sums_at(const sum_row *row, int i, int vectors, summing how, int depth, vreal *sums) {
+    UNROLL
+    for (ptrdiff_t v = 0; v < vectors; v++)
+        sums[v] = how == SUMS_FUSED ? v_zero() : v_load(row->sums + i + v * LANES);
+    for (ptrdiff_t k = 0; how == SUMS_FUSED && k < depth; k++) {
+        const real *others = row->panel +
+                             (vectors == 1 ? panel_offset(depth, i) : (ptrdiff_t)i * depth) +
+                             k * TILE_COLUMNS;
+        UNROLL
+        for (ptrdiff_t v = 0; v < vectors; v++)
+            sums[v] = square_term(v_set(row->point[k]), v_load(others + v * LANES), sums[v]);
+    }
+}
+
 /* The distances of vector i, and which of them can be trusted. */
-INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_measure measure,
-                          bool centred, vmask *trusted) {
-    vreal sums = v_load(row->sums + i);
-    if (centred) {
+INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, vreal sums,
+                          asz_measure measure, summing how, vmask *trusted) {
+    if (how == SUMS_CENTRED) {
         vreal norms;
         sums = centred_squares(scan, row, i, &norms);
         *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), sums),
                          v_le(sums, v_set(REAL_MAX)));
-        return measure == MEASURE_SQUARES ? sums : v_sqrt(sums);
+        return measure == MEASURE_SQUARES ? sums : v_quick_sqrt(sums);
     }
-    if (measure == MEASURE_EUCLIDEAN) {
-        *trusted = m_and(v_le(v_set(LEAST_SQUARES), sums), v_le(sums, v_set(REAL_MAX)));
-        return v_sqrt(sums);
+    if (measure == MEASURE_SQUARES) {
+        *trusted = v_eq(v_zero(), v_zero());
+        return sums;
     }
-    if (measure == MEASURE_COSINE) {
-        const vreal own = v_set(row->norm), other = v_load(scan->column_norm + i);
-        *trusted = m_and(is_safe(own), is_safe(other));
-        return v_clamp(v_sub(v_set(1), v_div(sums, v_sqrt(v_mul(own, other)))), v_zero(), v_set(2));
-    }
-    *trusted = is_safe(sums);
-    return v_power(sums, v_set(NUMBER(scan->plan->gauge.root)));
+    if (measure == MEASURE_EUCLIDEAN)
+        return root_of_squares(sums, trusted);
+    if (measure == MEASURE_COSINE)
+        return cosine_distance(sums, v_set(row->norm), v_load(scan->column_norm + i), trusted);
+    return root_of_powers(sums, &scan->plan->gauge, trusted);
 }
 
 static NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
@@ -43,32 +59,50 @@ static NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int 
 }
 
 INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_measure measure,
-                      bool centred) {
+                      summing how, bool by_tiles) {
     const sum_row row = *original;
-    vmask trusted;
+    const int depth = how == SUMS_FUSED ? (int)scan->loop.depth : 0;
+    vreal sums[TILE_VECTORS];
+    vmask trusted[TILE_VECTORS];
     int i = 0;
-    for (; i + LANES <= row.count; i += LANES) {
-        prefetch(to + i, 1024);
-        v_store(to + i, distances_at(scan, &row, i, measure, centred, &trusted));
-        if (!m_all(trusted))
-            measure_again(scan, original, i, m_bits(m_not(trusted)), to);
+    for (; by_tiles && i + TILE_COLUMNS <= row.count; i += TILE_COLUMNS) {
+        vmask all = v_eq(v_zero(), v_zero());
+        sums_at(&row, i, TILE_VECTORS, how, depth, sums);
+        UNROLL
+        for (int v = 0; v < TILE_VECTORS; v++) {
+            const int at = i + v * LANES;
+            prefetch(to + at, 1024);
+            v_store(to + at, distances_at(scan, &row, at, sums[v], measure, how, &trusted[v]));
+            all = m_and(all, trusted[v]);
+        }
+        if (m_all(all))
+            continue;
+        UNROLL
+        for (int v = 0; v < TILE_VECTORS; v++)
+            measure_again(scan, original, i + v * LANES, m_bits(m_not(trusted[v])), to);
     }
-    if (i < row.count) {
-        v_store_n(to + i, distances_at(scan, &row, i, measure, centred, &trusted), row.count - i);
-        measure_again(scan, original, i, m_bits(m_not(trusted)) & lanes_within(row.count, i), to);
+    for (; i < row.count; i += LANES) {
+        sums_at(&row, i, 1, how, depth, sums);
+        v_store_n(to + i, distances_at(scan, &row, i, sums[0], measure, how, trusted),
+                  (int)min64(row.count - i, LANES));
+        if (!m_all(trusted[0]))
+            measure_again(scan, original, i, m_bits(m_not(trusted[0])) & lanes_within(row.count, i),
+                          to);
     }
 }
 
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
     const asz_measure measure = scan->plan->gauge.measure;
     if (!IS_SCALAR && scan->centred)
-        finish_as(scan, row, to, measure, true);
+        finish_as(scan, row, to, measure, SUMS_CENTRED, true);
+    else if (!IS_SCALAR && scan->fused && measure == MEASURE_SQUARES)
+        finish_as(scan, row, to, MEASURE_SQUARES, SUMS_FUSED, true);
+    else if (!IS_SCALAR && scan->fused)
+        finish_as(scan, row, to, MEASURE_EUCLIDEAN, SUMS_FUSED, true);
     else if (measure == MEASURE_EUCLIDEAN && scan->loop.depth > 0)
-        finish_as(scan, row, to, MEASURE_EUCLIDEAN, false);
-    else if ((measure == MEASURE_COSINE ||
-              (measure >= MEASURE_CUBES && measure <= MEASURE_POWERS)) &&
-             scan->loop.depth > 0)
-        finish_as(scan, row, to, measure, false);
+        finish_as(scan, row, to, MEASURE_EUCLIDEAN, SUMS_DIRECT, !IS_SCALAR);
+    else if (needs_finish(measure) && scan->loop.depth > 0)
+        finish_as(scan, row, to, measure, SUMS_DIRECT, false);
     else if (to != row->sums)
         memcpy(to, row->sums, (size_t)row->count * sizeof *to);
 }
@@ -81,7 +115,8 @@ static real squared_norm(const distance_scan *scan, const asz_matrix *points, in
 static void finish_strip(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const bool cosine = scan->plan->gauge.measure == MEASURE_COSINE;
-    sum_row row = {.column = scan->left + step->column, .count = step->columns};
+    sum_row row = {
+        .column = scan->left + step->column, .count = step->columns, .panel = step->panel};
     for (int c = 0; cosine && scan->normed_column != row.column && c < whole_vectors(row.count);
          c++)
         scan->column_norm[c] = c < row.count ? squared_norm(scan, &scan->y, row.column + c) : 1;
@@ -91,6 +126,8 @@ static void finish_strip(block_loop *loop, block_step *step) {
     for (int r = 0; r < step->rows; r++) {
         row.row = scan->top + step->row + r;
         row.sums = step->sums + r * step->pitch;
+        if (!IS_SCALAR && scan->fused)
+            row.point = step->a.data + r * step->a.row;
         row.norm = cosine          ? squared_norm(scan, &scan->x, row.row)
                    : scan->centred ? scan->row_norm[step->row_in_block + r]
                                    : 0;
@@ -117,6 +154,8 @@ static void choose_sweep(distance_scan *scan) {
     if (!IS_SCALAR && scan->centred) {
         loop->on_panel = KERNEL(asz_centre_panel);
         loop->sweep = KERNEL(asz_sweep_centred);
+    } else if (!IS_SCALAR && scan->fused) {
+        loop->sweep = NULL;
     } else if (!IS_SCALAR && scan->plan->few_rows) {
         loop->unpacked = true;
         loop->deepest = (int)min64(DEEPEST_DOT, (int64_t)PLAIN_TERMS / 2 * LANES);
@@ -136,8 +175,10 @@ static NOINLINE void scan_nothing(distance_scan *scan) {
         for (int64_t c = 0; c < scan->loop.columns; c += TILE_COLUMNS) {
             for (int i = 0; i < TILE_COLUMNS; i++)
                 sums[i] = scan->plan->gauge.measure == MEASURE_COSINE ? 1 : 0;
-            scan->take(scan, &(sum_row){scan->top + r, scan->left + c,
-                                        (int)min64(scan->loop.columns - c, TILE_COLUMNS), sums, 0});
+            scan->take(scan, &(sum_row){.row = scan->top + r,
+                                        .column = scan->left + c,
+                                        .count = (int)min64(scan->loop.columns - c, TILE_COLUMNS),
+                                        .sums = sums});
         }
     }
 }
@@ -150,6 +191,8 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
     scan->top = top;
     scan->left = left;
     scan->centred = centred && dimensions > 0;
+    scan->fused = !IS_SCALAR && scan->may_fuse && !centred && sums_squares(&scan->plan->gauge) &&
+                  dimensions > 0 && dimensions <= FUSED_DIMENSIONS;
     scan->normed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),

@@ -8,9 +8,7 @@
 
 enum {
     WIDEST_SCAN = ROOMY ? 8 * NARROWEST_PANEL : 2 * NARROWEST_PANEL,
-    TALLEST_SCAN = ROOMY ? 168 : 12,
-    /* A longer plain sum could, if all its roundings leaned one way, break the bound of 1e-5. */
-    PLAIN_TERMS = 128
+    TALLEST_SCAN = ROOMY ? 168 : 12
 };
 
 /* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
@@ -18,7 +16,8 @@ typedef struct {
     int64_t row, column;
     int count;
     real *sums;
-    real norm; /* squared and centred, or for cosine squared */
+    const real *point, *panel; /* if the scan is `fused`, in place of the sums */
+    real norm;                 /* squared and centred, or for cosine squared */
 } sum_row;
 
 typedef struct distance_scan distance_scan;
@@ -28,7 +27,10 @@ struct distance_scan {
     asz_matrix x, y; /* of this batch entry */
     void (*take)(distance_scan *scan, const sum_row *row);
 
+    bool may_fuse; /* `take` reads the sums only through finish_distances */
+
     int64_t top, left; /* of the loop's rectangle */
+    bool fused;        /* so few terms that the finish sums them itself */
     bool centred;      /* the sums are dot products of centred points */
     int misses;        /* entries of this strip that had to be measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns;
@@ -37,7 +39,8 @@ struct distance_scan {
         centre[IS_SCALAR ? 1 : DEEPEST_SLICE];
 };
 
-/* Scans rows [top, top + rows) against columns [left, left + columns), given plan, x, y and take.
+/* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to
+ * may_fuse.
  */
 void KERNEL(asz_scan)(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
                       int64_t columns);
@@ -57,6 +60,15 @@ INLINE vreal centred_squares(const distance_scan *scan, const sum_row *row, int 
 
 /* The lanes of vector i that a row has. */
 INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }
+
+/* Sets the scan's x and y to an entry of the batch, and gives that entry's offsets. */
+INLINE void choose_entry(distance_scan *scan, int64_t entry, ptrdiff_t offset[LOOP_OPERANDS]) {
+    asz_loop_offsets(&scan->plan->batch, entry, offset);
+    scan->x = submatrix(scan->plan->x, offset[DISTANCE_X], 0, 0);
+    scan->y = submatrix(scan->plan->y, offset[DISTANCE_Y], 0, 0);
+}
+
+void KERNEL(asz_nearest_items)(const asz_distance_plan *plan, int64_t begin, int64_t end);
 
 block_hook KERNEL(asz_sweep_terms), KERNEL(asz_sweep_in_place), KERNEL(asz_sweep_powers);
 block_hook KERNEL(asz_centre_panel), KERNEL(asz_sweep_centred);

@@ -2,27 +2,6 @@
 #include "distance/scan.h"
 #include "matmul/dots.h"
 
-INLINE vreal square_term(vreal a, vreal b, vreal sum) {
-    const vreal difference = v_sub(a, b);
-    return v_fma(difference, difference, sum);
-}
-
-INLINE vreal cube_term(vreal a, vreal b, vreal sum) {
-    const vreal size = v_abs(v_sub(a, b));
-    return v_fma(v_mul(size, size), size, sum);
-}
-
-/* A difference of 0 or NaN is added as it is. */
-INLINE vreal count_term(vreal a, vreal b, vreal sum) {
-    const vreal size = v_abs(v_sub(a, b));
-    return v_add(v_select(v_lt(v_zero(), size), v_set(1), size), sum);
-}
-
-INLINE vreal size_term(vreal a, vreal b, vreal sum) { return v_add(v_abs(v_sub(a, b)), sum); }
-INLINE vreal largest_term(vreal a, vreal b, vreal sum) {
-    return v_larger_size(v_abs(v_sub(a, b)), sum);
-}
-
 /* Rows [first, first + shape.rows) of the strip against the whole panel. */
 INLINE void sweep_rows(const block_step *step, int first, tile_shape shape, term_fn *term,
                        bool largest, int unrolled) {

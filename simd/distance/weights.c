@@ -18,8 +18,6 @@ vreal KERNEL(asz_read_condensed)(const pair_reader *reader, int64_t other) {
     return v_load(lanes);
 }
 
-typedef enum { WEIGH_PLAIN, WEIGH_DOUBLED, WEIGH_BY_DISTANCE } weighing;
-
 static NOINLINE void note_near(gradient_item *item, unsigned lanes, int other, int column) {
     for (; lanes && item->near_count <= MOST_NEAR_PAIRS; lanes &= lanes - 1)
         if (item->near_count++ < MOST_NEAR_PAIRS)
@@ -29,9 +27,7 @@ static NOINLINE void note_near(gradient_item *item, unsigned lanes, int other, i
 
 INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vreal distance,
                          weighing how, vreal reach, int other, int column, int lanes, vmask *safe) {
-    const vreal weight = how == WEIGH_BY_DISTANCE ? v_div(gradient, distance)
-                         : how == WEIGH_DOUBLED   ? v_add(gradient, gradient)
-                                                  : gradient;
+    const vreal weight = weight_of(how, gradient, distance);
     real *const to = weights + (ptrdiff_t)other * TILE_COLUMNS;
     if (how != WEIGH_PLAIN &&
         m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH))))) {
@@ -59,14 +55,14 @@ INLINE vreal reach_of(const gradient_item *item, int column, weighing how) {
 /* Where each other point's pairs are contiguous, the whole tiles go in that order. Returns their
  * width. */
 INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how, vmask *safe) {
-    if (IS_SCALAR || item->plan->condensed || item->gradient.column != REAL_SIZE ||
-        item->distances.column != REAL_SIZE)
+    if (IS_SCALAR || item->plan->condensed || item->of.gradient.column != REAL_SIZE ||
+        item->of.distances.column != REAL_SIZE)
         return 0;
     const int64_t own = item->first_own + step->column;
     const asz_matrix gradients =
-        submatrix(item->gradient, step->segment[PAIRS_GRADIENT], step->slice_start, own);
+        submatrix(item->of.gradient, step->segment[PAIRS_GRADIENT], step->slice_start, own);
     const asz_matrix distances =
-        submatrix(item->distances, step->segment[PAIRS_DISTANCES], step->slice_start, own);
+        submatrix(item->of.distances, step->segment[PAIRS_DISTANCES], step->slice_start, own);
     const int width = step->columns / TILE_COLUMNS * TILE_COLUMNS, depth = step->depth;
     for (int j = 0; j < depth; j++) {
         const real *gradient = (const real *)(gradients.data + j * gradients.row),
@@ -74,8 +70,11 @@ INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how,
         real *tile = step->panel;
         for (int column = 0; column < width;
              column += TILE_COLUMNS, tile += (ptrdiff_t)depth * TILE_COLUMNS) {
-            prefetch(gradient + column, 4 * (size_t)gradients.row);
-            prefetch(distance + column, 4 * (size_t)distances.row);
+            UNROLL
+            for (int at = 0; at < TILE_COLUMNS; at += LINE_REALS) {
+                prefetch(gradient + column + at, 4 * (size_t)gradients.row);
+                prefetch(distance + column + at, 4 * (size_t)distances.row);
+            }
             UNROLL
             for (int at = 0; at < TILE_COLUMNS; at += LANES)
                 weigh_vector(item, tile + at, v_load(gradient + column + at),
@@ -130,12 +129,12 @@ static bool weigh(gradient_item *item, const block_step *step, weighing how) {
 /* False if some radius is not finite, or too large. */
 static bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
     const int64_t first = item->first_own + step->column;
-    const point centre = from_origin ? (point){0} : point_of(&item->own, first);
+    const point centre = from_origin ? (point){0} : point_of(&item->of.own, first);
     for (int c = 0; step->first && step->row == 0 && c < whole_vectors(step->columns); c++)
-        item->radius[c] =
-            c < step->columns
-                ? pair_length(REAL_DTYPE, point_of(&item->own, first + c), centre, item->loop.rows)
-                : 0;
+        item->radius[c] = c < step->columns
+                              ? pair_length(REAL_DTYPE, point_of(&item->of.own, first + c), centre,
+                                            item->loop.rows)
+                              : 0;
     vmask safe = v_eq(v_zero(), v_zero());
     for (int c = 0; c < step->columns; c += LANES)
         safe = m_and(safe, v_le(v_load(item->radius + c), v_set(SAFE_HIGH)));
@@ -164,7 +163,7 @@ static void prepare_product(gradient_item *item, const block_step *step) {
 static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) {
     find_radii(item, step, true);
     const asz_matrix others =
-        submatrix(item->others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
+        submatrix(item->of.others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
     real *const length = step->spare;
     for (int j = 0; j < step->depth; j++)
         length[j] = pair_length(REAL_DTYPE, point_of(&others, j), (point){0}, item->loop.rows);
@@ -207,16 +206,13 @@ void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
         return;
     }
     if (!sums_squares(gauge)) {
-        item->form = gauge->measure == MEASURE_SIZES     ? FORM_SIGN
-                     : gauge->measure == MEASURE_LARGEST ? FORM_LARGEST
-                                                         : FORM_POWER;
+        item->form = form_of(gauge->measure);
         weigh(item, step, WEIGH_PLAIN);
         return;
     }
     item->form =
         !IS_SCALAR && gauge->centred && find_radii(item, step, false) ? FORM_PRODUCT : FORM_LINEAR;
-    const bool safe =
-        weigh(item, step, gauge->measure == MEASURE_SQUARES ? WEIGH_DOUBLED : WEIGH_BY_DISTANCE);
+    const bool safe = weigh(item, step, weighing_of(gauge->measure));
     if (!safe && gauge->measure == MEASURE_EUCLIDEAN) {
         item->form = FORM_RATIO;
         weigh(item, step, WEIGH_PLAIN);

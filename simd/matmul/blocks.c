@@ -1,5 +1,7 @@
 #include "matmul/blocks.h"
 
+#include "vec/compensated.h"
+
 /* How the area is shared out. */
 typedef struct {
     int slice, columns, kept_rows;
@@ -45,11 +47,9 @@ static area_plan plan_area(const block_loop *loop) {
 /* Moves the sums into the totals, and leaves in their place what that addition rounded away. */
 static void carry(real *totals, real *sums, int count) {
     for (int i = 0; i < count; i += LANES) {
-        const vreal old = v_load(totals + i), term = v_load(sums + i);
-        const vreal total = v_add(old, term), taken = v_sub(total, old);
-        const vreal lost = v_add(v_sub(old, v_sub(total, taken)), v_sub(term, taken));
+        vreal total = v_load(totals + i);
+        v_store(sums + i, v_carry(&total, v_load(sums + i)));
         v_store(totals + i, total);
-        v_store(sums + i, v_keep(v_eq(lost, lost), lost));
     }
 }
 
@@ -74,7 +74,8 @@ INLINE void run_slice(block_loop *loop, const area_plan *area, block_step *step,
         else if (!loop->own_strips)
             step->a =
                 pack_strip(step->spare, &rows_of_a, step->rows, step->depth, loop->dense_strips);
-        loop->sweep(loop, step);
+        if (loop->sweep)
+            loop->sweep(loop, step);
         if (totals) {
             real *const own = totals + step->row_in_block * step->pitch;
             carry(own, step->sums, step->rows * area->columns);

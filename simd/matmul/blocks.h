@@ -72,7 +72,7 @@ struct block_loop {
     bool own_panel, own_strips;            /* on_panel, or the sweep, does that packing */
     bool dense_strips;                     /* a strip's step must be 1 */
     bool sums_are_outside;                 /* the sweep keeps them; not for a sum that is_long */
-    block_hook *on_panel, *sweep, *finish; /* on_panel may be NULL */
+    block_hook *on_panel, *sweep, *finish; /* the first two may be NULL */
     bool stop;                             /* a hook may set it, to end the loop after its strip */
 };
 
@@ -82,14 +82,20 @@ void KERNEL(asz_run_blocks)(block_loop *loop);
 void KERNEL(asz_pack_panel)(real *panel, const asz_matrix *from, int depth, int columns);
 strip KERNEL(asz_pack_strip)(real *spare, const asz_matrix *from, int rows, int depth, bool dense);
 
+/* A b of reals as plain rows, each with room for whole vectors. */
+void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns);
+
 #define run_blocks KERNEL(asz_run_blocks)
 #define pack_panel KERNEL(asz_pack_panel)
 #define pack_strip KERNEL(asz_pack_strip)
 
 /* The start of the panel's vector at a column, in its first row. */
+INLINE ptrdiff_t panel_offset(int depth, int column) {
+    return (ptrdiff_t)(column / TILE_COLUMNS) * TILE_COLUMNS * depth + column % TILE_COLUMNS;
+}
+
 INLINE real *panel_at(real *panel, int depth, int column) {
-    return panel + (ptrdiff_t)(column / TILE_COLUMNS) * TILE_COLUMNS * depth +
-           column % TILE_COLUMNS;
+    return panel + panel_offset(depth, column);
 }
 
 /* Lanes past the last column repeat it. */

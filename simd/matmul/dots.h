@@ -21,6 +21,22 @@ INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
     return v_load(lanes);
 }
 
+/* One dot product on its own, in four chains. */
+INLINE real dot_of(const real *a, const real *b, int depth) {
+    vreal sum[4] = {v_zero(), v_zero(), v_zero(), v_zero()};
+    ptrdiff_t k = 0;
+    for (; k + (ptrdiff_t)4 * LANES <= depth; k += (ptrdiff_t)4 * LANES) {
+        UNROLL
+        for (ptrdiff_t v = 0; v < 4; v++)
+            sum[v] = v_fma(v_load(a + k + v * LANES), v_load(b + k + v * LANES), sum[v]);
+    }
+    for (; k < depth; k += LANES) {
+        const int lanes = (int)min64(depth - k, LANES);
+        sum[0] = v_fma(v_load_n(a + k, lanes), v_load_n(b + k, lanes), sum[0]);
+    }
+    return v_sum(v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])));
+}
+
 enum { DOT_ROWS = 3 };
 
 INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip a, asz_dtype dtype,
@@ -33,6 +49,7 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip
     UNROLL
     for (int c = 0; c < 4; c++) {
         const char *from = column[c] + k * dtype_size(dtype);
+        prefetch(from, 8192);
         const vreal b = lanes == LANES ? v_load_as(dtype, from) : v_load_tail(dtype, from, lanes);
         UNROLL
         for (int r = 0; r < rows; r++)

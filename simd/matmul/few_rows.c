@@ -13,6 +13,13 @@ void KERNEL(asz_sweep_dots)(block_loop *loop, block_step *step) {
         sweep_dots(step, product_term, ASZ_BF16);
 }
 
+void KERNEL(asz_sweep_one_dot)(block_loop *loop, block_step *step) {
+    (void)loop;
+    clear_sums(step);
+    if (!IS_SCALAR)
+        *step->sums += dot_of(step->a.data, (const real *)step->b.data, step->depth);
+}
+
 /* ---- Rows of b are contiguous: several of them at a time are added to each row of sums. ---- */
 
 INLINE void add_scaled_rows(const block_step *step, int r, int k, int count, asz_dtype dtype) {

@@ -20,7 +20,8 @@ INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, in
 }
 
 /* One vector of columns, each of them contiguous reals. */
-INLINE void turn_columns(real *to, const char *from, ptrdiff_t stride, int columns, int depth) {
+INLINE void turn_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t stride, int columns,
+                         int depth) {
     const places at = column_places(stride, columns);
     ptrdiff_t k = 0;
     for (; k + 4 <= depth; k += 4) {
@@ -28,10 +29,10 @@ INLINE void turn_columns(real *to, const char *from, ptrdiff_t stride, int colum
         v_gather4(opaque(from + k * REAL_SIZE), at, rows);
         UNROLL
         for (int i = 0; i < 4; i++)
-            v_store(to + (k + i) * TILE_COLUMNS, rows[i]);
+            v_store(to + (k + i) * pitch, rows[i]);
     }
     for (; k < depth; k++)
-        v_store(to + k * TILE_COLUMNS, v_gather(opaque(from + k * REAL_SIZE), at));
+        v_store(to + k * pitch, v_gather(opaque(from + k * REAL_SIZE), at));
 }
 
 /* Whole vectors of a narrow dtype; the rest as any other row. */
@@ -60,14 +61,14 @@ static void load_rows(real *to, ptrdiff_t pitch, asz_matrix m, int rows, int cou
 INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
-        turn_columns(to, b.data, b.column, columns, depth);
+        turn_columns(to, TILE_COLUMNS, b.data, b.column, columns, depth);
     } else if (!IS_SCALAR && b.row == dtype_size(b.dtype) && depth >= LANES) {
         for (int k = 0; k < depth; k += STAGED_DEPTH) {
             const int n = (int)min64(depth - k, STAGED_DEPTH);
             VEC_ALIGNED real staged[LANES][STAGED_DEPTH];
             load_rows(staged[0], STAGED_DEPTH, transposed(submatrix(b, 0, k, 0)), columns, n);
-            turn_columns(to + (ptrdiff_t)k * TILE_COLUMNS, (const char *)staged, sizeof staged[0],
-                         columns, n);
+            turn_columns(to + (ptrdiff_t)k * TILE_COLUMNS, TILE_COLUMNS, (const char *)staged,
+                         sizeof staged[0], columns, n);
         }
     } else if (is_real && b.column == REAL_SIZE) {
         for (ptrdiff_t k = 0; k < depth; k++)
@@ -96,6 +97,14 @@ void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
     for (; column % TILE_COLUMNS; column += LANES)
         for (ptrdiff_t k = 0; k < depth; k++)
             v_store(panel_at(panel, depth, column) + k * TILE_COLUMNS, v_zero());
+}
+
+void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns) {
+    for (int column = 0; !IS_SCALAR && b->row == REAL_SIZE && column < columns; column += LANES)
+        turn_columns(to + column, pitch, b->data + column * b->column, b->column, columns - column,
+                     depth);
+    if (!IS_SCALAR && b->row != REAL_SIZE)
+        load_rows(to, pitch, *b, depth, columns);
 }
 
 /* A column-major a has the strip's elements of one step side by side, and they stay so. */

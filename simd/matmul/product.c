@@ -1,8 +1,8 @@
 /* One item of a product: sets up the block loop for its method, and finishes its sums. */
+#include "matmul/activation.h"
 #include "matmul/dots.h"
 #include "matmul/plan.h"
 #include "matmul/sweeps.h"
-#include "vec/math.h"
 
 enum { CHUNK = IS_SCALAR ? 16 : ROOMY ? 256 : 64 };
 
@@ -12,36 +12,6 @@ typedef struct {
     real alpha, beta;
     asz_activation activation;
 } product_item;
-
-INLINE vreal activated(asz_activation activation, vreal x) {
-    const vmask negative = v_lt(x, v_zero());
-    if (activation == ASZ_ACT_RELU)
-        return v_select(negative, v_zero(), x);
-    const vreal size = v_abs(v_keep(v_eq(x, x), x)), one = v_set(1);
-    if (activation == ASZ_ACT_GELU) {
-        const vreal tail = v_normal_tail(size);
-        return v_mul(x, v_select(negative, tail, v_sub(one, tail)));
-    }
-    const vreal decay = v_exp(v_sub(v_zero(), size));
-    return v_div(v_mul(x, v_select(negative, decay, one)), v_add(one, decay));
-}
-
-INLINE void activate_as(asz_activation activation, real *row, int count) {
-    int i = 0;
-    for (; i + LANES <= count; i += LANES)
-        v_store(row + i, activated(activation, v_load(row + i)));
-    if (i < count)
-        v_store_n(row + i, activated(activation, v_load_n(row + i, count - i)), count - i);
-}
-
-static void activate(asz_activation activation, real *row, int count) {
-    if (activation == ASZ_ACT_RELU)
-        activate_as(ASZ_ACT_RELU, row, count);
-    else if (activation == ASZ_ACT_GELU)
-        activate_as(ASZ_ACT_GELU, row, count);
-    else if (activation == ASZ_ACT_SILU)
-        activate_as(ASZ_ACT_SILU, row, count);
-}
 
 INLINE bool is_dense_real(asz_matrix m) { return m.dtype == REAL_DTYPE && m.column == REAL_SIZE; }
 
@@ -64,7 +34,7 @@ static void finish_chunk(const product_item *item, int64_t row, int64_t column, 
                              : sums  ? v_fma(v_load(results + i), beta, product)
                                      : v_mul(v_load(results + i), beta));
     }
-    activate(item->activation, results, count);
+    KERNEL(asz_activate)(item->activation, results, count);
     store_row(out.dtype, out.data, out.column, results, count);
 }
 
@@ -130,9 +100,10 @@ static void sweep_into_out(block_loop *loop, block_step *step) {
 
 static void finish_out(block_loop *loop, block_step *step) {
     const product_item *item = (product_item *)loop;
-    for (int r = 0; r < step->rows && item->activation != ASZ_ACT_NONE; r++)
-        activate(item->activation,
-                 (real *)submatrix(item->out, 0, step->row + r, step->column).data, step->columns);
+    for (int r = 0; r < step->rows && item->activation != ASZ_ACT_NONE; r++) {
+        real *const row = (real *)submatrix(item->out, 0, step->row + r, step->column).data;
+        KERNEL(asz_activate)(item->activation, row, step->columns);
+    }
 }
 
 /* A result's error is at most half an ulp for each addition on its longest path: those within a
@@ -142,12 +113,17 @@ static void run_own_kernels(product_item *item, asz_product_method method) {
     loop->widest = loop->tallest = AREA;
     loop->finish = finish_sums;
     loop->unpacked = loop->dense_strips = method != PRODUCT_TILES;
-    if (method == PRODUCT_DOTS) {
+    if (!IS_SCALAR && method == PRODUCT_NARROW) {
+        loop->deepest = 128;
+        loop->run = 128;
+        loop->sweep = KERNEL(asz_sweep_direct);
+    } else if (method == PRODUCT_DOTS || method == PRODUCT_ONE_DOT) {
         loop->deepest = DEEPEST_DOT;
         loop->run = 56;
         loop->widest =
             loop->rows > TILE_ROWS ? 32 : AREA; /* so that later strips find b in the cache */
-        loop->sweep = KERNEL(asz_sweep_dots);
+        loop->sweep = !IS_SCALAR && method == PRODUCT_ONE_DOT ? KERNEL(asz_sweep_one_dot)
+                                                              : KERNEL(asz_sweep_dots);
     } else if (method == PRODUCT_ROWS) {
         loop->deepest = IS_SCALAR ? 8 : 64;
         loop->run = IS_SCALAR ? 256 : 32;
@@ -179,6 +155,10 @@ static NOINLINE void run_blas(const asz_product *plan, product_item *item) {
 
 void KERNEL(asz_product_items)(const void *job, int64_t begin, int64_t end) {
     const asz_product *plan = job;
+    if (!IS_SCALAR && plan->method == PRODUCT_SMALL) {
+        KERNEL(asz_small_items)(plan, begin, end);
+        return;
+    }
     const bool parted = plan->items_down > 1 || plan->items_across > 1;
     for (int64_t index = begin; index < end; index++) {
         const int64_t band = parted ? index / plan->items_across : 0;

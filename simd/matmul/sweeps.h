@@ -2,7 +2,8 @@
 #ifndef ASZ_SIMD_MATMUL_SWEEPS_H
 #define ASZ_SIMD_MATMUL_SWEEPS_H
 
-#include "matmul/blocks.h"
+#include "matmul/plan.h"
+#include "matmul/tile.h"
 
 /* to = scale * (the strip's products) + from_scale * from; `from` may be NULL, or `to` itself. */
 typedef struct {
@@ -18,10 +19,55 @@ INLINE tile_target own_sums(const block_step *step) {
                          1};
 }
 
+/* Writes the tile's first rows and vectors, and of the last of those only `lanes`. */
+INLINE void store_tile(const tile_sums *tile, tile_shape shape, const tile_target *target,
+                       ptrdiff_t row, int column, int rows, int vectors, int lanes) {
+    const tile_target t = *target;
+    UNROLL
+    for (int r = 0; r < shape.rows; r++) {
+        UNROLL
+        for (int v = 0; v < shape.vectors; v++) {
+            if (r >= rows || v >= vectors)
+                continue;
+            const bool whole = v + 1 < vectors || lanes == WHOLE;
+            const int at = column + v * LANES;
+            vreal result = v_mul(tile->sum[r][v], v_set(t.scale));
+            if (t.from) {
+                const real *from = t.from + (row + r) * t.from_pitch + at;
+                result = v_fma(whole ? v_load(from) : v_load_n(from, lanes), v_set(t.from_scale),
+                               result);
+            }
+            if (whole)
+                v_store(t.to + (row + r) * t.to_pitch + at, result);
+            else
+                v_store_n(t.to + (row + r) * t.to_pitch + at, result, lanes);
+        }
+    }
+}
+
 /* Multiplies the step's strip by its panel; it writes exactly the step's rows and columns. */
 void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target);
 
-/* Without a panel, for a b whose columns are contiguous, and for one whose rows are. */
-block_hook KERNEL(asz_sweep_dots), KERNEL(asz_sweep_rows);
+typedef struct {
+    strip a; /* of any number of rows */
+    const real *b;
+    ptrdiff_t b_pitch;
+    int64_t rows;
+    int columns, depth;
+} direct_product;
+
+void KERNEL(asz_multiply_direct)(const direct_product *p, const tile_target *target);
+
+/* Without a panel: for a b whose columns are contiguous, for one whose rows are, and for one whose
+ * rows are short as well. */
+block_hook KERNEL(asz_sweep_dots), KERNEL(asz_sweep_rows), KERNEL(asz_sweep_direct);
+
+/* For one row and one column of contiguous reals. */
+block_hook KERNEL(asz_sweep_one_dot);
+
+/* For PRODUCT_SMALL, which needs no block loop. */
+void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end);
+
+void KERNEL(asz_activate)(asz_activation activation, real *row, int count);
 
 #endif

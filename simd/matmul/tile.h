@@ -18,12 +18,18 @@ typedef struct {
 
 INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_fma(a, b, sum); }
 
+/* For the lanes of a last vector that is known to have all. */
+enum { WHOLE = -1 };
+
+/* `lanes` are those of the last vector. */
 INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const real *const *a,
-                      ptrdiff_t at, const real *b) {
+                      ptrdiff_t at, const real *b, int lanes) {
     vreal columns[TILE_VECTORS];
     UNROLL
     for (ptrdiff_t v = 0; v < shape.vectors; v++)
-        columns[v] = v_settled(v_load(b + v * LANES));
+        columns[v] =
+            v_settled(v + 1 < shape.vectors || lanes == WHOLE ? v_load(b + v * LANES)
+                                                              : v_load_n(b + v * LANES, lanes));
     UNROLL
     for (int r = 0; r < shape.rows; r++) {
         const vreal element = v_set(a[r][at]);
@@ -33,11 +39,9 @@ INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const re
     }
 }
 
-/* Sums `depth` steps of a strip against one tile of a panel. Where the shape has more rows than the
- * strip, they repeat its last. */
-INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, strip a, int strip_rows,
-                     const real *b, int depth, int unrolled) {
-    const real *rows[TILE_ROWS];
+/* Clears the sums, and finds the strip's rows. Where the shape has more, they repeat its last. */
+INLINE void start_tile(tile_sums *tile, const real **rows, tile_shape shape, strip a,
+                       int strip_rows) {
     UNROLL
     for (int r = 0; r < shape.rows; r++) {
         rows[r] = (const real *)opaque(
@@ -46,14 +50,21 @@ INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, strip a, 
         for (int v = 0; v < shape.vectors; v++)
             tile->sum[r][v] = v_zero();
     }
+}
+
+/* Sums `depth` steps of a strip against one tile of a panel. */
+INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, strip a, int strip_rows,
+                     const real *b, int depth, int unrolled) {
+    const real *rows[TILE_ROWS];
+    start_tile(tile, rows, shape, a, strip_rows);
     ptrdiff_t k = 0;
     for (; unrolled > 1 && k + unrolled <= depth; k += unrolled) {
         UNROLL
         for (int i = 0; i < unrolled; i++)
-            take_step(tile, shape, term, rows, (k + i) * a.step, b + (k + i) * TILE_COLUMNS);
+            take_step(tile, shape, term, rows, (k + i) * a.step, b + (k + i) * TILE_COLUMNS, WHOLE);
     }
     for (; k < depth; k++)
-        take_step(tile, shape, term, rows, k * a.step, b + k * TILE_COLUMNS);
+        take_step(tile, shape, term, rows, k * a.step, b + k * TILE_COLUMNS, WHOLE);
 }
 
 #endif

@@ -1,6 +1,5 @@
 /* The packed product. */
 #include "matmul/sweeps.h"
-#include "matmul/tile.h"
 
 INLINE void multiply_tile(const block_step *step, const tile_target *target, int column,
                           tile_shape shape, bool whole, strip a) {
@@ -15,27 +14,11 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
     sum_tile(&tile, shape, product_term, a, rows, step->panel + (ptrdiff_t)column * step->depth,
              step->depth, whole && !IS_SCALAR ? 4 : 1);
 
-    const tile_target t = *target;
-    UNROLL
-    for (int r = 0; r < shape.rows; r++) {
-        UNROLL
-        for (int v = 0; v < shape.vectors; v++) {
-            const int at = v * LANES,
-                      lanes = whole ? LANES : (int)min64(step->columns - column - at, LANES);
-            if (r >= rows || lanes <= 0)
-                continue;
-            vreal result = v_mul(tile.sum[r][v], v_set(t.scale));
-            if (t.from) {
-                const real *from = t.from + r * t.from_pitch + column + at;
-                result = v_fma(whole ? v_load(from) : v_load_n(from, lanes), v_set(t.from_scale),
-                               result);
-            }
-            if (whole)
-                v_store(to + r * t.to_pitch + at, result);
-            else
-                v_store_n(to + r * t.to_pitch + at, result, lanes);
-        }
-    }
+    const int vectors =
+        whole ? shape.vectors
+              : (int)min64(whole_vectors(step->columns - column) / LANES, shape.vectors);
+    store_tile(&tile, shape, target, 0, column, rows, vectors,
+               whole ? WHOLE : (int)min64(step->columns - column - (vectors - 1) * LANES, LANES));
 }
 
 static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,

@@ -1,5 +1,5 @@
 /* asz_affine_grid, from the very coordinates that asz_warp computes. */
-#include "sample/transform.h"
+#include "sample/transform_tile.h"
 
 void KERNEL(asz_affine_strips)(const void *job, int64_t begin, int64_t end) {
     const asz_affine_plan *plan = job;

@@ -1,5 +1,5 @@
 /* The gradient of theta: tiles are summed in vectors, and their sums with compensation. */
-#include "sample/transform.h"
+#include "sample/transform_tile.h"
 #include "vec/compensated.h"
 
 void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t end,

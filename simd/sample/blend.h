@@ -22,31 +22,6 @@ void KERNEL(asz_blend_edge)(const channel_group *group, int i);
 /* A whole tile, straight into the output, if runs_across_channels. */
 void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_tile *tile);
 
-/* 1, 2 or 4 neighbouring elements for each lane. Narrow dtypes are read as whole words. */
-INLINE void gather_run(asz_dtype dtype, const char *base, places at, int n, vreal out[4]) {
-    base = opaque(base);
-    if (REAL_IS_F64 || dtype == ASZ_F32) {
-        if (n == 1)
-            out[0] = v_gather(base, at);
-        else if (n == 2)
-            v_gather2(base, at, out);
-        else
-            v_gather4(base, at, out);
-        return;
-    }
-#if !REAL_IS_F64
-    const bool bytes = is_byte_dtype(dtype);
-    vint words[2];
-    if (bytes || n <= 2)
-        words[0] = words[1] = vi_gather(base, at);
-    else
-        vi_gather2(base, at, words);
-    UNROLL
-    for (int k = 0; k < n; k++)
-        out[k] = bytes ? v_unpack(dtype, words[0], k) : v_unpack(dtype, words[k / 2], k % 2);
-#endif
-}
-
 INLINE vreal weighted_sum(int n, const vreal *value, const vreal *weight) {
     vreal sum = n == 1 ? value[0] : v_mul(value[0], weight[0]);
     UNROLL

@@ -1,6 +1,28 @@
 /* Channels-last images with many channels: vectors run along a point's channels, with no gather. */
 #include "sample/blend.h"
 
+/* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
+ * one plane, and those along z. */
+enum { KEPT_TAPS = 16 };
+
+INLINE void spread_weights(const footprint *f, stencil s, lanes_of_real weight[KEPT_TAPS + 4]) {
+    if (s.count > KEPT_TAPS) {
+        for (int z = 0; z < 4; z++)
+            weight[KEPT_TAPS + z].all = f->weight[2][z];
+        s.dims = 2;
+        s.count = KEPT_TAPS;
+    }
+    FOR_EACH_TAP(t, s) {
+        weight[t].all = tap_weight(f, s, t);
+    }
+}
+
+INLINE real lane_weight(const lanes_of_real *weight, stencil s, int t, int lane) {
+    return s.count > KEPT_TAPS
+               ? weight[t % KEPT_TAPS].lane[lane] * weight[KEPT_TAPS + t / KEPT_TAPS].lane[lane]
+               : weight[t].lane[lane];
+}
+
 typedef struct {
     const char *image;
     asz_dtype from, to;
@@ -20,7 +42,7 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
         if (!lane_present(b->f, s, t, lane))
             continue;
         const char *tap = b->image + lane_offset(b->f, s, t, lane) + first * from_size;
-        const vreal weight = v_set(b->weight[t].lane[lane]);
+        const vreal weight = v_set(lane_weight(b->weight, s, t, lane));
         UNROLL
         for (int v = 0; v < vectors; v++)
             sum[v] = v_fma(v_load_as(b->from, tap + v * from_size * LANES), weight, sum[v]);
@@ -33,7 +55,7 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
 INLINE void blend_vector(const asz_sample_plan *plan, const sample_tile *tile, int i, stencil s,
                          const sample_edge *edge, asz_dtype from, asz_dtype to) {
     footprint f;
-    lanes_of_real weight[MOST_TAPS];
+    lanes_of_real weight[KEPT_TAPS + 4];
     find_footprint(&f, s, plan, tile, i, edge);
     spread_weights(&f, s, weight);
     const blending b = {plan->image.data + tile->walk.entry * plan->image.batch,
@@ -51,7 +73,8 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_tile *tile, i
         for (; channels - c >= (ptrdiff_t)4 * LANES; c += (ptrdiff_t)4 * LANES)
             blend_channels(&b, s, lane, out + lane * point_stride, c, 4);
         for (; c < channels; c += LANES) /* The last vector steps back to be whole. */
-            blend_channels(&b, s, lane, out + lane * point_stride, min64(c, channels - LANES), 1);
+            blend_channels(&b, s, lane, out + lane * point_stride,
+                           (ptrdiff_t)min64(c, channels - LANES), 1);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Inner points of planar images: each row of taps is one load a lane. */
 #include "sample/blend.h"
+#include "sample/window.h"
 
 INLINE vreal blend_plane(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
                          places at, const vreal *along_x, const vreal *along_y) {
@@ -13,6 +14,24 @@ INLINE vreal blend_plane(asz_dtype dtype, int taps, const char *plane, ptrdiff_t
     return weighted_sum(taps, rows, along_y);
 }
 
+#ifdef HAS_WIDE_PERMUTE
+/* The same sums, bit for bit. Each lane then takes the rows that are its own. */
+INLINE vreal blend_window(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
+                          const window *w, const vreal *along_x, const vreal *along_y) {
+    vreal rows[5];
+    UNROLL
+    for (int y = 0; y <= taps; y++) {
+        vreal row[4];
+        window_run(dtype, plane + y * row_stride, w, taps, row);
+        rows[y] = weighted_sum(taps, row, along_x);
+    }
+    UNROLL
+    for (int y = 0; y < taps; y++)
+        rows[y] = v_select(w->lower, rows[y + 1], rows[y]);
+    return weighted_sum(taps, rows, along_y);
+}
+#endif
+
 INLINE void blend_channels(const channel_group *group, int channels, int begin, int end,
                            asz_dtype dtype, int taps, int dims) {
     const sample_tile *tile = group->tile;
@@ -23,13 +42,32 @@ INLINE void blend_channels(const channel_group *group, int channels, int begin, 
     const char *const images = group->image;
     real *const rows = group->rows;
     for (ptrdiff_t i = begin; i < end; i += LANES) {
-        const places at = places_load(tile->offset + i);
         vreal weight[3][4];
         UNROLL
         for (int a = 0; a < dims; a++)
             tap_weights(taps, taps > 1 ? v_load(NUMBER(tile->fraction)[a] + i) : v_zero(),
                         weight[a]);
 
+#ifdef HAS_WIDE_PERMUTE
+        window w;
+        if (find_window(&w, group->plan, tile->offset + i, dtype, taps)) {
+            for (int c = 0; c < channels; c++) {
+                const char *image = images + c * channel_stride;
+                prefetch(image, next_row + (size_t)(w.corner + row_stride + 64));
+                vreal sample =
+                    blend_window(dtype, taps, image, row_stride, &w, weight[0], weight[1]);
+                if (dims == 3)
+                    sample = v_mul(sample, weight[2][0]);
+                for (int z = 1; dims == 3 && z < taps; z++)
+                    sample = v_fma(blend_window(dtype, taps, image + z * plane_stride, row_stride,
+                                                &w, weight[0], weight[1]),
+                                   weight[2][z], sample);
+                v_store(rows + c * pitch + i, sample);
+            }
+            continue;
+        }
+#endif
+        const places at = places_load(tile->offset + i);
         for (int c = 0; c < channels; c++) {
             const char *image = images + c * channel_stride;
             prefetch(image, next_row + (size_t)at.lane[0]);
@@ -47,7 +85,7 @@ INLINE void blend_channels(const channel_group *group, int channels, int begin, 
 
 INLINE void blend_points(const channel_group *group, int begin, int end, asz_dtype dtype, int taps,
                          int dims) {
-    if (taps == 2 && group->channels == 1)
+    if (taps <= 2 && group->channels == 1)
         blend_channels(group, 1, begin, end, dtype, taps, dims);
     else
         blend_channels(group, group->channels, begin, end, dtype, taps, dims);

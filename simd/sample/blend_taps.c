@@ -125,6 +125,9 @@ void KERNEL(asz_blend_edge)(const channel_group *group, int i) {
                                                       : READ_CHANNELS;
     if (is_linear(plan, 2) && how == READ_CHANNELS && plan->image.dtype == REAL_DTYPE)
         blend_vector(group, i, linear_stencil(2, true), &edge, REAL_DTYPE, READ_CHANNELS);
+    else if (!IS_SCALAR && plan->points.dims == 2 && plan->taps == 4 && how == READ_CHANNELS &&
+             plan->image.dtype == REAL_DTYPE)
+        blend_vector(group, i, (stencil){2, 4, 16, 4, true}, &edge, REAL_DTYPE, READ_CHANNELS);
     else
         blend_vector(group, i, any_stencil(plan, true), &edge, plan->image.dtype, how);
 }

@@ -3,41 +3,7 @@
 #define ASZ_SIMD_SAMPLE_FOOTPRINT_H
 
 #include "sample/tile.h"
-
-#define KEYS_A ((real)-0.75)
-
-/* The weights of an axis's taps, a fraction t past the pixel. At t = 0 they are exactly 1 and 0. */
-INLINE void tap_weights(int taps, vreal t, vreal weight[4]) {
-    const vreal one = v_set(1), s = v_sub(one, t);
-    if (taps == 1) {
-        weight[0] = one;
-    } else if (taps == 2) {
-        weight[0] = s;
-        weight[1] = t;
-    } else {
-        const vreal outer = v_mul(v_mul(v_set(KEYS_A), t), s);
-        const vreal cube = v_set(KEYS_A + 2), square = v_set(-(KEYS_A + 3));
-        weight[0] = v_mul(outer, s);
-        weight[1] = v_fma(v_fma(cube, t, square), v_mul(t, t), one);
-        weight[2] = v_fma(v_fma(cube, s, square), v_mul(s, s), one);
-        weight[3] = v_mul(outer, t);
-    }
-}
-
-/* The derivatives of those weights by t, for 2 or 4 taps. */
-INLINE void tap_slopes(int taps, vreal t, vreal slope[4]) {
-    if (taps == 2) {
-        slope[0] = v_set(-1);
-        slope[1] = v_set(1);
-    } else {
-        const vreal s = v_sub(v_set(1), t), a = v_set(KEYS_A);
-        const vreal cube = v_set(3 * (KEYS_A + 2)), square = v_set(-2 * (KEYS_A + 3));
-        slope[0] = v_mul(v_mul(a, s), v_fma(v_set(-2), t, s));
-        slope[1] = v_mul(v_fma(cube, t, square), t);
-        slope[2] = v_sub(v_zero(), v_mul(v_fma(cube, s, square), s));
-        slope[3] = v_mul(v_mul(a, t), v_sub(v_add(s, s), t));
-    }
-}
+#include "sample/weights.h"
 
 /* A mode. Taps are numbered with x fastest. Code that is handed a constant stencil unrolls. */
 typedef struct {
@@ -165,15 +131,6 @@ INLINE bool runs_across_channels(const asz_sample_plan *plan) {
            plan->channels >= (LANES > GROUP ? LANES : GROUP + 1) &&
            plan->samples.channel == dtype_size(plan->samples.dtype) && !plan->scale.data &&
            !plan->bias.data;
-}
-
-/* Every tap's weight, for reading lane by lane. */
-enum { MOST_TAPS = 64 };
-
-INLINE void spread_weights(const footprint *f, stencil s, lanes_of_real *weight) {
-    FOR_EACH_TAP(t, s) {
-        weight[t].all = tap_weight(f, s, t);
-    }
 }
 
 #endif

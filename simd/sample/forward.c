@@ -24,7 +24,8 @@ static void blend_group(const channel_group *group) {
     const sample_tile *tile = group->tile;
     for (int i = 0; i < tile->walk.count;) {
         if (is_edge(tile, i)) {
-            KERNEL(asz_blend_edge)(group, i);
+            if (!is_all_fill(tile, i))
+                KERNEL(asz_blend_edge)(group, i);
             i += LANES;
             continue;
         }
@@ -32,6 +33,12 @@ static void blend_group(const channel_group *group) {
         (group->plan->fetch == FETCH_ROWS ? KERNEL(asz_blend_rows)
                                           : KERNEL(asz_blend_taps))(group, i, end);
         i = end;
+    }
+    for (int c = 0; tile->voids && c < group->channels; c++) {
+        real *const row = group->rows + c * group->pitch;
+        const vreal fill = v_set(NUMBER(group->plan->fill));
+        for (uint32_t left = tile->voids; left; left &= left - 1)
+            v_store(row + (ptrdiff_t)lowest_bit(left) * LANES, fill);
     }
     for (uint32_t left = tile->rims; left; left &= left - 1)
         finish_rim(group, lowest_bit(left) * LANES);
@@ -66,13 +73,47 @@ static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sampl
     }
 }
 
+/* ---- Nearest, between interleaved images of one dtype, only moves pixels. ---- */
+
+/* How many bytes each is, if one plain move takes them; else 0. */
+INLINE int movable_pixel(const asz_sample_plan *plan) {
+    const int size = dtype_size(plan->image.dtype);
+    const bool alike = plan->taps == 1 && plan->samples.dtype == plan->image.dtype &&
+                       !plan->scale.data && !plan->bias.data && plan->image.channel == size &&
+                       plan->samples.channel == size && plan->channels <= 16;
+    const int bytes = alike ? (int)plan->channels * size : 0;
+    return !IS_SCALAR && (bytes == 4 || bytes == 8 || bytes == 12 || bytes == 16) ? bytes : 0;
+}
+
+INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_tile *tile, size_t bytes) {
+    const char *const image = plan->image.data + tile->walk.entry * plan->image.batch;
+    char *const out = field_at(&plan->samples, tile->walk.entry, tile->walk.at);
+    const ptrdiff_t stride = plan->samples.axis[0];
+    for (ptrdiff_t i = 0, count = tile->walk.count; i < count; i++)
+        memcpy(out + i * stride, image + tile->offset[i], bytes);
+}
+
+static void move_pixels(const asz_sample_plan *plan, const sample_tile *tile, int bytes) {
+    if (bytes == 4)
+        move_pixels_of(plan, tile, 4);
+    else if (bytes == 8)
+        move_pixels_of(plan, tile, 8);
+    else if (bytes == 12)
+        move_pixels_of(plan, tile, 12);
+    else
+        move_pixels_of(plan, tile, 16);
+}
+
 void KERNEL(asz_sample_strips)(const void *job, int64_t begin, int64_t end) {
     const asz_sample_plan *plan = job;
     const bool across = runs_across_channels(plan);
+    const int movable = movable_pixel(plan);
     VEC_ALIGNED sample_tile tile;
     tile.walk = walk_from(&plan->points, begin, end);
     while (next_tile(plan, &tile)) {
-        if (across)
+        if (movable && !(tile.edges | tile.rims))
+            move_pixels(plan, &tile, movable);
+        else if (across)
             KERNEL(asz_blend_across)(plan, &tile);
         else
             blend_along_points(plan, &tile);

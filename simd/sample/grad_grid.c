@@ -2,6 +2,7 @@
  * by the derivative of the tap's weight along each axis. */
 #include "sample/channels.h"
 #include "sample/footprint.h"
+#include "sample/window.h"
 
 /* What is summed over: one image, and either a group of its channels or, `across`, all of them. */
 typedef struct {
@@ -26,13 +27,44 @@ INLINE vreal dot_along_points(const gradient_sum *g, int i, const footprint *f, 
     return dot;
 }
 
+#ifdef HAS_WIDE_PERMUTE
+INLINE void dots_of_window(const gradient_sum *g, int i, const footprint *f, stencil s,
+                           const window *w, vreal dot[8]) {
+    for (int c = 0; c < g->channels; c++) {
+        const char *channel = g->image + c * g->plan->image.channel;
+        const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
+        prefetch(channel, g->plan->next_row + (size_t)(w->corner + f->stride[1] + 64));
+        UNROLL
+        for (int plane = 0; plane < s.count; plane += 4) {
+            vreal rows[3][4];
+            UNROLL
+            for (int y = 0; y < 3; y++)
+                window_run(ASZ_F32, channel + tap_shift(f, s, plane) + y * f->stride[1], w, 2,
+                           rows[y]);
+            UNROLL
+            for (int t = 0; t < 4; t++)
+                dot[plane + t] =
+                    v_fma(v_select(w->lower, rows[t / 2 + 1][t % 2], rows[t / 2][t % 2]), grad,
+                          dot[plane + t]);
+        }
+    }
+}
+#endif
+
 /* All taps of a linear stencil at once, two neighbours with each load. */
 INLINE void dots_of_rows(const gradient_sum *g, int i, const footprint *f, stencil s,
                          vreal dot[8]) {
-    const places at = tap_places(f, s, 0);
     FOR_EACH_TAP(t, s) {
         dot[t] = v_zero();
     }
+#ifdef HAS_WIDE_PERMUTE
+    window w;
+    if (find_window(&w, g->plan, f->offset, ASZ_F32, 2)) {
+        dots_of_window(g, i, f, s, &w, dot);
+        return;
+    }
+#endif
+    const places at = tap_places(f, s, 0);
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
         const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
@@ -128,15 +160,18 @@ INLINE void add_tile(const gradient_sum *g, dotting how) {
     }
 }
 
-static NOINLINE void add_image(const asz_sample_plan *plan, const sample_tile *tile, int64_t entry,
-                               real (*sum)[TILE]) {
+/* These two stay out of line, so that neither has the other's spills on its stack. */
+static NOINLINE void add_across_channels(const asz_sample_plan *plan, const sample_tile *tile,
+                                         int64_t entry, real (*sum)[TILE]) {
     const char *image = plan->image.data + entry * plan->image.batch;
-    if (runs_across_channels(plan)) {
-        const channel_rows points = {(const real *)field_at(&plan->samples, entry, tile->walk.at),
-                                     plan->samples.axis[0] / REAL_SIZE};
-        add_tile(&(gradient_sum){plan, tile, image, plan->channels, points, sum}, DOT_ACROSS);
-        return;
-    }
+    const channel_rows points = {(const real *)field_at(&plan->samples, entry, tile->walk.at),
+                                 plan->samples.axis[0] / REAL_SIZE};
+    add_tile(&(gradient_sum){plan, tile, image, plan->channels, points, sum}, DOT_ACROSS);
+}
+
+static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_tile *tile,
+                                      int64_t entry, real (*sum)[TILE]) {
+    const char *image = plan->image.data + entry * plan->image.batch;
     for (int64_t first = 0; first < plan->channels; first += GROUP) {
         const int channels = (int)min64(plan->channels - first, GROUP);
         VEC_ALIGNED real staged[GROUP][TILE];
@@ -160,7 +195,8 @@ void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
         for (int a = 0; a < dims; a++)
             memset(sum[a], 0, (size_t)whole_vectors(count) * sizeof(real));
         for (int64_t repeat = 0; repeat < backward->repeats; repeat++)
-            add_image(plan, &tile, tile.walk.entry + repeat, sum);
+            (runs_across_channels(plan) ? add_across_channels : add_along_points)(
+                plan, &tile, tile.walk.entry + repeat, sum);
         for (int a = 0; a < dims; a++) {
             const asz_number scale = plan->axis[a].scale;
             rescale_row(sum[a], count, plan->points.f64 ? (real)scale.f64 : (real)scale.f32, 0);

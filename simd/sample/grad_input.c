@@ -23,6 +23,11 @@ typedef struct {
 
 enum { ALL_LANES = (1U << LANES) - 1 };
 
+/* The order of the taps matters where lanes meet, so every path keeps to one: column by column. */
+INLINE int tap_in_turn(stencil s, int turn) {
+    return (turn * s.taps & (s.count - 1)) + (turn >> (s.dims - 1) * (s.taps >> 1));
+}
+
 /* The lanes whose tap t is to be added to. */
 INLINE unsigned live_lanes(const scatter *g, int i, const footprint *f, stencil s, int t) {
     const int points = g->tile->walk.count - i;
@@ -120,9 +125,8 @@ INLINE void add_across_channels(const scatter *g, int i, const footprint *f, ste
 INLINE void add_vector(const scatter *g, int i, stencil s, const sample_edge *edge, bool across) {
     footprint f;
     find_footprint(&f, s, g->plan, g->tile, i, edge);
-    /* In the order of add_whole_vector, which matters where lanes meet: column by column. */
     for (int turn = 0; turn < s.count; turn++) {
-        const int t = (turn * s.taps & (s.count - 1)) + (turn >> (s.dims - 1) * (s.taps >> 1));
+        const int t = tap_in_turn(s, turn);
         const unsigned live = live_lanes(g, i, &f, s, t);
         if (live && across)
             add_across_channels(g, i, &f, s, t, live);

@@ -1,6 +1,6 @@
 /* From coordinates to taps. Here `real` is the arithmetic of positions. */
+#include "sample/coordinates.h"
 #include "sample/position.h"
-#include "sample/transform.h"
 
 /* Samples are in this compilation's arithmetic, or are f32 under f64 positions. */
 INLINE bool samples_are_narrower(const asz_sample_plan *plan) { return REAL_IS_F64 && !plan->f64; }
@@ -15,69 +15,10 @@ INLINE void store_for_samples(bool narrower, float *f32, double *f64, int i, vre
         v_store_f32(f32 + i, x);
 }
 
-/* ---- Coordinates ---- */
-
-/* Points the tile at `count` coordinates, of which those past the tile's own repeat its last. */
-static void find_grid_coordinates(const asz_points *points, sample_tile *tile, int count) {
-    const asz_field *grid = &points->map;
-    const char *first = field_at(grid, tile->walk.entry, tile->walk.at);
-    const int own = tile->walk.count;
-    tile->paired = grid->dtype == REAL_DTYPE && points->dims == 2 && grid->channel == REAL_SIZE &&
-                   grid->axis[0] == 2 * REAL_SIZE;
-    if (tile->paired) {
-        tile->coordinate[0] = first;
-        if (own < count) {
-            real *pairs = memcpy(&tile->staged, first, (size_t)own * 2 * sizeof(real));
-            for (int i = 2 * own; i < 2 * count; i++)
-                pairs[i] = pairs[2 * own - 2 + i % 2];
-            tile->coordinate[0] = pairs;
-        }
-        return;
-    }
-    for (int a = 0; a < points->dims; a++) {
-        tile->coordinate[a] = first + a * grid->channel;
-        if (grid->dtype == REAL_DTYPE && grid->axis[0] == REAL_SIZE && own == count)
-            continue;
-        real *row = NUMBER(tile->staged)[a];
-        load_row(row, grid->dtype, tile->coordinate[a], grid->axis[0], own);
-        for (int i = own; i < count; i++)
-            row[i] = row[own - 1];
-        tile->coordinate[a] = row;
-    }
-}
-
-static void find_coordinates(const asz_points *points, sample_tile *tile, int count) {
-    if (points->source == POINTS_GRID) {
-        find_grid_coordinates(points, tile, count);
-        return;
-    }
-    transform_tile(points, &tile->walk, count, NUMBER(tile->staged));
-    tile->paired = false;
-    for (int a = 0; a < points->dims; a++)
-        tile->coordinate[a] = NUMBER(tile->staged)[a];
-}
-
-INLINE void load_coordinates(const void *const *rows, int dims, bool paired, ptrdiff_t i,
-                             vreal *coordinate) {
-    if (paired) {
-        prefetch(rows[0], 2 * sizeof(real) * (size_t)(i + TILE));
-        v_load2((const real *)rows[0] + 2 * i, coordinate);
-        return;
-    }
-    UNROLL
-    for (int a = 0; a < dims; a++)
-        coordinate[a] = v_load((const real *)rows[a] + i);
-}
-
 /* The map of axis a for the vector at point i of the tile. */
 INLINE axis_map axis_map_of(const asz_sample_plan *plan, const sample_tile *tile, int a, int i) {
-    const asz_axis *axis = &plan->axis[a];
-    axis_map map = {v_set(NUMBER(axis->shift)), v_set(NUMBER(axis->scale)),
-                    v_set(NUMBER(axis->bias))};
-    if (plan->points.coordinates == ASZ_COORDS_FLOW)
-        map.bias = a == 0 ? v_add(v_set((real)(tile->walk.at[0] + i)), v_iota())
-                          : v_set((real)tile->walk.at[a]);
-    return map;
+    const vreal index = v_set((real)(tile->walk.at[a] + (a == 0 ? i : 0)));
+    return axis_map_at(plan, a, a == 0 ? v_add(index, v_iota()) : index);
 }
 
 /* ---- Inner points ---- */
@@ -99,13 +40,23 @@ INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t
 
 typedef struct {
     int dims, taps;
-    bool paired, wide, narrower;
+    bool paired, wide, narrower, has_voids;
+    uint32_t voids;
     unsigned lanes; /* of a vector of samples */
     const void *rows[3];
+    const asz_axis *axis;
     ptrdiff_t stride[3];
     axis_map map[3];
     vreal flow_step, lowest[3], highest[3]; /* of an inner point's first tap */
 } locator;
+
+INLINE bool is_void(const locator *l, const vreal *position) {
+    vmask near = v_eq(v_zero(), v_zero());
+    UNROLL
+    for (int a = 0; a < l->dims; a++)
+        near = m_and(near, is_somewhere(ASZ_PAD_CONSTANT, position[a], NUMBER(l->axis[a].last)));
+    return !m_any(near);
+}
 
 /* Locates one or two vectors, and returns the bits of those that are edges. From a coordinate to
  * its offset is one long chain; two chains side by side keep a processor's units busy. */
@@ -120,7 +71,8 @@ INLINE uint32_t locate_vectors(locator *l, sample_tile *tile, ptrdiff_t i, int v
         l->map[0].bias = v_add(l->map[0].bias, l->flow_step);
     }
 
-    vmask inner[2];
+    const vmask every_lane = v_eq(v_zero(), v_zero());
+    vmask inner[2] = {every_lane, every_lane};
     UNROLL
     for (int chain = 0; chain < vectors * l->dims; chain++) {
         const int v = chain % vectors, a = chain / vectors;
@@ -144,11 +96,14 @@ INLINE uint32_t locate_vectors(locator *l, sample_tile *tile, ptrdiff_t i, int v
     }
     UNROLL
     for (ptrdiff_t v = 0; v < vectors; v++) {
-        if (vectors > 1 && m_all(inner[v]))
+        if (vectors > 1 && m_all(inner[v])) {
             vl_store(tile->offset + i + v * LANES,
                      offsets_of(l->wide, l->dims, first_tap[v], l->stride));
-        else
-            edges |= UINT32_C(1) << ((unsigned)(i + v * LANES) / l->lanes);
+            continue;
+        }
+        const uint32_t bit = UINT32_C(1) << ((unsigned)(i + v * LANES) / l->lanes);
+        edges |= bit;
+        l->voids |= l->has_voids && is_void(l, position[v]) ? bit : 0;
     }
     return edges;
 }
@@ -156,10 +111,13 @@ INLINE uint32_t locate_vectors(locator *l, sample_tile *tile, ptrdiff_t i, int v
 INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int count, int dims,
                           bool paired, bool wide, int taps) {
     locator l = {.dims = dims,
+                 .axis = plan->axis,
                  .taps = taps,
                  .paired = paired,
                  .wide = wide,
                  .narrower = samples_are_narrower(plan),
+                 .has_voids =
+                     !IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan),
                  .lanes = (unsigned)sample_lanes(plan)};
     l.flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
     UNROLL
@@ -177,6 +135,7 @@ INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int co
     for (; i < count; i += LANES)
         edges |= locate_vectors(&l, tile, i, 1);
     tile->edges = edges;
+    tile->voids = l.voids;
 }
 
 INLINE void locate_plane(const asz_sample_plan *plan, sample_tile *tile, int count, bool paired) {
@@ -184,6 +143,8 @@ INLINE void locate_plane(const asz_sample_plan *plan, sample_tile *tile, int cou
         locate_points(plan, tile, count, 2, paired, true, plan->taps);
     else if (plan->taps == 2)
         locate_points(plan, tile, count, 2, paired, false, 2);
+    else if (!IS_SCALAR && plan->taps == 1)
+        locate_points(plan, tile, count, 2, paired, false, 1);
     else
         locate_points(plan, tile, count, 2, paired, false, plan->taps);
 }
@@ -204,7 +165,9 @@ INLINE vmask find_positions(const asz_sample_plan *plan, const sample_tile *tile
 }
 
 typedef struct {
-    bool inner, covered; /* all points could be moved inside; some point is more than `fill` */
+    bool inner;   /* all points could be moved inside */
+    bool covered; /* some point is more than `fill` */
+    bool plain;   /* each point is just the pixel that it was moved to */
 } rim_verdict;
 
 /* Moves the points at i inside the image, and locates them there. */
@@ -230,22 +193,27 @@ INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, in
     store_for_samples(narrower, tile->coverage.f32, tile->coverage.f64, i, coverage);
     if (m_all(inner))
         vl_store(tile->offset + i, offsets_of(plan->wide, dims, first_tap, plan->image.axis));
-    return (rim_verdict){m_all(inner), m_any(v_lt(v_zero(), coverage))};
+    return (rim_verdict){m_all(inner), m_any(v_lt(v_zero(), coverage)),
+                         mode.taps == 1 && m_all(v_eq(coverage, v_set(1)))};
 }
 
 INLINE void locate_rims(const asz_sample_plan *plan, sample_tile *tile, int dims,
                         sampling_mode mode) {
     const int lanes = sample_lanes(plan);
-    for (uint32_t left = tile->edges; left; left &= left - 1) {
+    uint32_t moved = 0, plain = 0;
+    for (uint32_t left = tile->edges & ~tile->voids; left; left &= left - 1) {
         const int vector = lowest_bit(left);
-        rim_verdict all = {true, false};
+        rim_verdict all = {true, false, true};
         for (int lane = 0; lane < lanes; lane += LANES) {
             const rim_verdict part = locate_rim(plan, tile, vector * lanes + lane, dims, mode);
-            all = (rim_verdict){all.inner && part.inner, all.covered || part.covered};
+            all = (rim_verdict){all.inner && part.inner, all.covered || part.covered,
+                                all.plain && part.plain};
         }
-        tile->rims |= (uint32_t)(all.inner && all.covered) << vector;
+        moved |= (uint32_t)(all.inner && all.covered) << vector;
+        plain |= (uint32_t)all.plain << vector;
     }
-    tile->edges &= ~tile->rims;
+    tile->edges &= ~moved;
+    tile->rims = moved & ~plain;
 }
 
 static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
@@ -254,6 +222,8 @@ static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
         locate_rims(plan, tile, 3, mode);
     else if (is_default_mode(mode))
         locate_rims(plan, tile, 2, default_mode());
+    else if (!IS_SCALAR && mode.taps == 1)
+        locate_rims(plan, tile, 2, (sampling_mode){1, mode.padding, mode.align_corners});
     else
         locate_rims(plan, tile, 2, mode);
 }
@@ -268,7 +238,7 @@ void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_tile *tile) {
     else
         locate_plane(plan, tile, count, false);
     tile->rims = 0;
-    if (tile->edges && plan->rims)
+    if (tile->edges != tile->voids && plan->rims)
         find_rims(plan, tile);
 }
 
@@ -283,37 +253,19 @@ INLINE vmask resolve_axis(const asz_sample_plan *plan, int a, sampling_mode mode
                           vmask somewhere, int lane, sample_edge *edge) {
     const bool narrower = samples_are_narrower(plan);
     const asz_axis *axis = &plan->axis[a];
-    const real last = NUMBER(axis->last);
-    const vreal padded = padded_position(mode, position, last);
-    const vreal pixel = pixel_of(mode.taps, padded);
-    vmask any_present = v_lt(pixel, pixel), moves = any_present;
-    vreal previous = pixel;
+    padded_axis taps;
+    pad_axis(&taps, mode, position, somewhere, NUMBER(axis->last));
     for (int k = 0; k < mode.taps; k++) {
-        const vreal tap = v_add(pixel, v_set((real)k - taps_before(mode.taps)));
-        const vreal index = padded_index(mode, tap, last);
-        const vmask present =
-            mode.padding == ASZ_PAD_CONSTANT ? m_and(somewhere, v_eq(index, tap)) : somewhere;
-        store_truth(narrower, &edge->present[a][k], lane, present);
+        store_truth(narrower, &edge->present[a][k], lane, taps.present[k]);
         vl_store(edge->offset[a][k] + lane,
-                 offsets_of(plan->wide, 1, &index, &plan->image.axis[a]));
+                 offsets_of(plan->wide, 1, &taps.index[k], &plan->image.axis[a]));
         if (plan->overreads &&
-            !m_all(is_between(index, NUMBER(axis->inner_first), NUMBER(axis->inner_last))))
+            !m_all(is_between(taps.index[k], NUMBER(axis->inner_first), NUMBER(axis->inner_last))))
             edge->roomy = false;
-        any_present = m_or(any_present, present);
-        if (k > 0)
-            moves = m_or(moves, m_not(v_eq(index, previous)));
-        previous = index;
     }
-
-    /* Taps that all read one pixel give just that pixel, with no slope; so does the border. */
-    if (mode.padding == ASZ_PAD_CONSTANT)
-        moves = any_present;
-    else if (mode.padding == ASZ_PAD_BORDER && mode.taps == 2)
-        moves = m_and(moves, v_lt(v_zero(), padded));
-    store_truth(narrower, &edge->moves[a], lane, moves);
-    store_for_samples(narrower, edge->fraction[a].f32, edge->fraction[a].f64, lane,
-                      v_keep(moves, v_sub(padded, pixel)));
-    return any_present;
+    store_truth(narrower, &edge->moves[a], lane, taps.moves);
+    store_for_samples(narrower, edge->fraction[a].f32, edge->fraction[a].f64, lane, taps.fraction);
+    return taps.any_present;
 }
 
 INLINE bool resolve_points(const asz_sample_plan *plan, const sample_tile *tile, int first,

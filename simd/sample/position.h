@@ -1,9 +1,11 @@
 /* The one definition of a pixel position and of the padding rules. Nothing here is fused, and all
- * but the position itself is exact, so every instruction set picks the same pixels. */
+ * but the position itself is exact, so every instruction set, and the GPU, picks the same pixels.
+ */
 #ifndef ASZ_SIMD_SAMPLE_POSITION_H
 #define ASZ_SIMD_SAMPLE_POSITION_H
 
-#include "sample/tile.h"
+#include "sample/plan.h"
+#include "vec/vec.h"
 
 typedef struct {
     int taps;
@@ -28,6 +30,14 @@ INLINE vmask is_between(vreal x, real low, real high) {
 typedef struct {
     vreal shift, scale, bias;
 } axis_map;
+
+/* `index` is the output's own on that axis, which only flow reads. */
+INLINE axis_map axis_map_at(const asz_sample_plan *plan, int a, vreal index) {
+    const asz_axis *axis = &plan->axis[a];
+    return (axis_map){v_set(NUMBER(axis->shift)), v_set(NUMBER(axis->scale)),
+                      plan->points.coordinates == ASZ_COORDS_FLOW ? index
+                                                                  : v_set(NUMBER(axis->bias))};
+}
 
 INLINE vreal position_of(axis_map map, vreal coordinate) {
     return v_add(v_mul(v_add(coordinate, map.shift), map.scale), map.bias);
@@ -87,6 +97,39 @@ INLINE vreal pixel_of(int taps, vreal position) {
     return taps == 1 ? v_round(position) : v_floor(position);
 }
 INLINE real taps_before(int taps) { return taps == 4 ? 1 : 0; }
+
+/* The taps on one axis, of a position that is_somewhere or else 0. */
+typedef struct {
+    vreal index[4];   /* always within the image */
+    vmask present[4]; /* false where the tap is `fill` */
+    vreal fraction;
+    vmask any_present;
+    vmask moves; /* false where the sample has no slope along the axis */
+} padded_axis;
+
+INLINE void pad_axis(padded_axis *taps, sampling_mode mode, vreal position, vmask somewhere,
+                     real last) {
+    const vreal padded = padded_position(mode, position, last);
+    const vreal pixel = pixel_of(mode.taps, padded);
+    vmask any_present = v_lt(pixel, pixel), moves = any_present;
+    for (int k = 0; k < mode.taps; k++) {
+        const vreal tap = v_add(pixel, v_set((real)k - taps_before(mode.taps)));
+        const vreal index = taps->index[k] = padded_index(mode, tap, last);
+        taps->present[k] =
+            mode.padding == ASZ_PAD_CONSTANT ? m_and(somewhere, v_eq(index, tap)) : somewhere;
+        any_present = m_or(any_present, taps->present[k]);
+        if (k > 0)
+            moves = m_or(moves, m_not(v_eq(index, taps->index[k - 1])));
+    }
+    /* Taps that all read one pixel give just that pixel, with no slope; so does the border. */
+    if (mode.padding == ASZ_PAD_CONSTANT)
+        moves = any_present;
+    else if (mode.padding == ASZ_PAD_BORDER && mode.taps == 2)
+        moves = m_and(moves, v_lt(v_zero(), padded));
+    taps->fraction = v_keep(moves, v_sub(padded, pixel));
+    taps->any_present = any_present;
+    taps->moves = moves;
+}
 
 typedef struct {
     vreal position, coverage;

@@ -1,6 +1,6 @@
 /* Sampling works on a tile of points at a time, in stages:
  *
- *   coordinates   read from a grid, or computed from a transform           locate.c, transform.h
+ *   coordinates   read from a grid, or computed from a transform           coordinates.h
  *   locate        positions, and each point's first tap and fractions      locate.c, position.h
  *   fetch, blend  all channels, from those same offsets and fractions      blend_*.c
  *   store         scale and bias, then the output's dtype and layout       forward.c
@@ -87,6 +87,7 @@ typedef struct {
     const void *coordinate[3]; /* in the grid itself if possible, else in `staged` */
     bool paired;               /* coordinate[0] has x and y in turn */
     uint32_t edges, rims;      /* bit i is set if vector i is one */
+    uint32_t voids;            /* edges that are so far outside as to be all `fill` */
     tile_walk walk;
 } sample_tile;
 
@@ -125,8 +126,14 @@ INLINE bool next_tile(const asz_sample_plan *plan, sample_tile *tile) {
     return true;
 }
 
+INLINE bool is_all_fill(const sample_tile *tile, int point) {
+    return tile->voids >> ((unsigned)point / LANES) & 1;
+}
+
 INLINE bool resolve_edge(const asz_sample_plan *plan, const sample_tile *tile, int first,
                          sample_edge *edge) {
+    if (is_all_fill(tile, first))
+        return false;
     return (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_resolve)
                                             : KERNEL_F32(asz_resolve))(plan, tile, first, edge);
 }

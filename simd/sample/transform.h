@@ -1,10 +1,10 @@
 /* Coordinates from a transform. Each point's come from its own index, with nothing fused:
- * m[0] * x + (m[1] * y + (m[2] * z + m[3])), and in 2D without the z term. */
+ * m[0] * x + (m[1] * y + (m[2] * z + m[3])), and in 2D without the z term. The GPU shares this. */
 #ifndef ASZ_SIMD_SAMPLE_TRANSFORM_H
 #define ASZ_SIMD_SAMPLE_TRANSFORM_H
 
-#include "copy/rows.h"
-#include "sample/tile.h"
+#include "sample/plan.h"
+#include "vec/vec.h"
 
 /* Output index i has the coordinate (2i - last) / divisor if normalized, and i if not. */
 typedef struct {
@@ -35,19 +35,10 @@ typedef struct {
     vreal slope, rest;
 } transform_row;
 
-INLINE transform_row transform_row_of(const asz_points *points, const tile_walk *walk, int row,
-                                      const real own[3]) {
-    const asz_field *map = &points->map;
-    const char *first = map->data + walk->entry * map->batch + row * map->channel;
-    real m[4] = {0};
-    if (map->dtype == REAL_DTYPE)
-        for (int column = 0; column <= points->dims; column++)
-            m[column] = *(const real *)(first + column * map->axis[0]);
-    else
-        load_row(m, map->dtype, first, map->axis[0], points->dims + 1);
-    real rest = m[points->dims];
-    for (int a = points->dims - 1; a > 0; a--)
-        rest = m[a] * own[a] + rest;
+/* From the row's entries, and the output row's own y and z in own[1] and own[2]. */
+INLINE transform_row transform_row_from(const real m[4], int dims, const real own[3]) {
+    real rest = dims == 3 ? m[2] * own[2] + m[3] : m[2];
+    rest = m[1] * own[1] + rest;
     return (transform_row){v_set(m[0]), v_set(rest)};
 }
 
@@ -55,34 +46,9 @@ INLINE vreal transformed(transform_row row, vreal x) {
     return v_add(v_mul(row.slope, x), row.rest);
 }
 
-/* Writes the coordinates of the walk's tile, up to `count`, a whole number of vectors. */
-static inline void transform_tile(const asz_points *points, const tile_walk *walk, int count,
-                                  real (*coordinate)[TILE]) {
-    const bool projective = points->source == POINTS_HOMOGRAPHY, volume = points->dims == 3;
-    const real own[3] = {0, own_coordinate(points, 1, walk->at[1]),
-                         volume ? own_coordinate(points, 2, walk->at[2]) : 0};
-    const transform_row first = transform_row_of(points, walk, 0, own),
-                        second = transform_row_of(points, walk, 1, own);
-    const transform_row third =
-        projective || volume ? transform_row_of(points, walk, 2, own) : second;
-    const output_axis axis = output_axis_of(points, 0);
-
-    vreal index = v_add(v_set((real)walk->at[0]), v_iota());
-    for (int i = 0; i < count; i += LANES) {
-        const vreal own_x = own_coordinates(axis, index);
-        index = v_add(index, v_set(LANES));
-        vreal x = transformed(first, own_x), y = transformed(second, own_x);
-        if (projective) {
-            const vreal w = transformed(third, own_x);
-            const vreal divisor = v_select(v_eq(w, v_zero()), v_set((real)NAN), w);
-            x = v_div(x, divisor);
-            y = v_div(y, divisor);
-        } else if (volume) {
-            v_store(coordinate[2] + i, transformed(third, own_x));
-        }
-        v_store(coordinate[0] + i, x);
-        v_store(coordinate[1] + i, y);
-    }
+/* A homography's third coordinate as the divisor of the others: division by 0 is nowhere. */
+INLINE vreal perspective_divisor(vreal w) {
+    return v_select(v_eq(w, v_zero()), v_set((real)NAN), w);
 }
 
 #endif

@@ -47,7 +47,7 @@ INLINE vreal v_min(vreal a, vreal b) { return ZMM(min)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return ZMM(max)(a, b); }
 INLINE vreal v_abs(vreal x) { return ZMM(andnot)(v_set((real)-0.0), x); }
 INLINE vreal v_sqrt(vreal x) { return ZMM(sqrt)(x); }
-INLINE vreal v_exponent(vreal x) { return ZMM(getexp)(x); }
+
 INLINE vreal v_floor(vreal x) {
     return ZMM(roundscale)(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }
@@ -94,6 +94,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm256_storeu_pd(p, _mm256_add_pd(_mm256_loadu_pd(p), sums));
 }
 
+INLINE vreal v_exponent(vreal x) { return _mm512_getexp_pd(x); }
 INLINE vreal v_larger_size(vreal a, vreal b) {
     return (vreal)_mm512_max_epu64((__m512i)a, (__m512i)b);
 }
@@ -191,6 +192,13 @@ INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm512_slli_epi32((__m512i)v_add(n, v_set(0x1p23F + 127)), 23);
 }
 
+/* A Newton step on the 14-bit estimate is within 2^-27 before its rounding, and twice as quick. */
+INLINE vreal v_quick_sqrt(vreal x) {
+    const vreal inverse = _mm512_rsqrt14_ps(x), root = v_mul(x, inverse);
+    return v_fma(_mm512_fnmadd_ps(root, root, x), v_mul(inverse, v_set(0.5F)), root);
+}
+#define HAS_QUICK_SQRT
+
 INLINE vreal zmm_gather_8(const char *base, const ptrdiff_t *at) {
     return zmm_join((__m256)ymm_gather_8(base, at, at + 2),
                     (__m256)ymm_gather_8(base, at + 4, at + 6));
@@ -242,6 +250,16 @@ INLINE vlong vl_mul(vreal index, ptrdiff_t stride) {
     const __m512i factor = _mm512_set1_epi64(stride);
     return (vlong){
         {_mm512_mullo_epi64(wide.part[0], factor), _mm512_mullo_epi64(wide.part[1], factor)}};
+}
+
+#define HAS_WIDE_PERMUTE
+INLINE vreal v_permute2(vreal low, vreal high, vint index) {
+    return _mm512_permutex2var_ps(low, index, high);
+}
+INLINE vint vi_narrow(const ptrdiff_t *p) {
+    vreal halves[2];
+    v_load2((const real *)p, halves);
+    return _mm512_castps_si512(halves[0]);
 }
 
 INLINE vint vi_and(vint a, vint b) { return _mm512_and_si512(a, b); }

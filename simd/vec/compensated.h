@@ -19,4 +19,12 @@ INLINE real compensated_value(compensated total) {
     return isfinite(total.sum) ? total.sum + total.lost : total.sum;
 }
 
+/* Adds a term to a total, and returns what that rounded away, to go into the next term. */
+INLINE vreal v_carry(vreal *total, vreal term) {
+    const vreal old = *total, sum = v_add(old, term), taken = v_sub(sum, old);
+    const vreal lost = v_add(v_sub(old, v_sub(sum, taken)), v_sub(term, taken));
+    *total = sum;
+    return v_keep(v_eq(lost, lost), lost);
+}
+
 #endif

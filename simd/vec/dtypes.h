@@ -13,14 +13,14 @@
 #if REAL_IS_F64
 
 INLINE vreal v_load_as(asz_dtype dtype, const void *p) {
-    return dtype == ASZ_F64 ? v_load(p) : v_load_f32(p);
+    return dtype == ASZ_F64 ? v_load((const real *)p) : v_load_f32((const float *)p);
 }
 
 INLINE void v_store_as(asz_dtype dtype, void *p, vreal x) {
     if (dtype == ASZ_F64)
-        v_store(p, x);
+        v_store((real *)p, x);
     else
-        v_store_f32(p, x);
+        v_store_f32((float *)p, x);
 }
 
 /* Reads exactly the elements, and nothing beside them. */
@@ -57,10 +57,12 @@ INLINE vreal v_unpack(asz_dtype dtype, vint words, int index) {
 
 INLINE vreal v_load_as(asz_dtype dtype, const void *p) {
     if (dtype == ASZ_F32)
-        return v_load(p);
+        return v_load((const real *)p);
     if (dtype_is(dtype, ASZ_F16))
-        return v_load_f16(p);
-    return v_unpack(dtype, is_byte_dtype(dtype) ? vi_load_8(p) : vi_load_16(p), 0);
+        return v_load_f16((const uint16_t *)p);
+    return v_unpack(
+        dtype,
+        is_byte_dtype(dtype) ? vi_load_8((const uint8_t *)p) : vi_load_16((const uint16_t *)p), 0);
 }
 
 /* Reads exactly the elements, and nothing beside them. */
@@ -93,20 +95,45 @@ INLINE vint vi_bf16(vreal x) {
 
 INLINE void v_store_as(asz_dtype dtype, void *p, vreal x) {
     if (dtype == ASZ_F32)
-        v_store(p, x);
+        v_store((real *)p, x);
     else if (dtype_is(dtype, ASZ_F16))
-        v_store_f16(p, x);
+        v_store_f16((uint16_t *)p, x);
     else if (dtype_is(dtype, ASZ_BF16))
-        vi_store_16(p, vi_bf16(x));
+        vi_store_16((uint16_t *)p, vi_bf16(x));
     else if (dtype_is(dtype, ASZ_U8))
-        vi_store_8(p, vi_saturate(x, 0, UINT8_MAX));
+        vi_store_8((uint8_t *)p, vi_saturate(x, 0, UINT8_MAX));
     else if (dtype_is(dtype, ASZ_I8))
-        vi_store_8(p, vi_saturate(x, INT8_MIN, INT8_MAX));
+        vi_store_8((uint8_t *)p, vi_saturate(x, INT8_MIN, INT8_MAX));
     else if (dtype_is(dtype, ASZ_U16))
-        vi_store_16(p, vi_saturate(x, 0, UINT16_MAX));
+        vi_store_16((uint16_t *)p, vi_saturate(x, 0, UINT16_MAX));
     else if (dtype_is(dtype, ASZ_I16))
-        vi_store_16(p, vi_saturate(x, INT16_MIN, INT16_MAX));
+        vi_store_16((uint16_t *)p, vi_saturate(x, INT16_MIN, INT16_MAX));
 }
 
 #endif
+/* 1, 2 or 4 neighbouring elements for each lane. Narrow dtypes are read as whole words. */
+INLINE void gather_run(asz_dtype dtype, const char *base, places at, int n, vreal out[4]) {
+    base = opaque(base);
+    if (REAL_IS_F64 || dtype == ASZ_F32) {
+        if (n == 1)
+            out[0] = v_gather(base, at);
+        else if (n == 2)
+            v_gather2(base, at, out);
+        else
+            v_gather4(base, at, out);
+        return;
+    }
+#if !REAL_IS_F64
+    const bool bytes = is_byte_dtype(dtype);
+    vint words[2];
+    if (bytes || n <= 2)
+        words[0] = words[1] = vi_gather(base, at);
+    else
+        vi_gather2(base, at, words);
+    UNROLL
+    for (int k = 0; k < n; k++)
+        out[k] = bytes ? v_unpack(dtype, words[0], k) : v_unpack(dtype, words[k / 2], k % 2);
+#endif
+}
+
 #endif

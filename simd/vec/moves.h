@@ -3,18 +3,8 @@
 #ifndef ASZ_VEC_MOVES_H
 #define ASZ_VEC_MOVES_H
 
+#include "core/arith.h"
 #include "vec/vec.h"
-
-INLINE int count_bits(uint64_t bits) {
-#ifdef __GNUC__
-    return __builtin_popcountll(bits);
-#else
-    int count = 0;
-    for (; bits; bits &= bits - 1)
-        count++;
-    return count;
-#endif
-}
 
 #if IS_SCALAR || (defined(ASZ_FOR_AVX512) && defined(ASZ_AVX512_STAND_IN))
 #include "vec/moves/plain.h"

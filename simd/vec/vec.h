@@ -12,6 +12,7 @@
 #ifndef ASZ_VEC_VEC_H
 #define ASZ_VEC_VEC_H
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -48,6 +49,9 @@ typedef float real;
 #elif defined(ASZ_FOR_NEON)
 #define ISA_NAME neon
 #define F32_LANES 4
+#elif defined(ASZ_FOR_CUDA) /* Each thread is a scalar. */
+#define ISA_NAME cuda
+#define F32_LANES 1
 #else
 #define ISA_NAME scalar
 #define F32_LANES 1
@@ -59,6 +63,9 @@ typedef float real;
 #else
 #define LANES (F32_LANES / 2)
 #endif
+
+/* How many reals a cache line holds. */
+#define LINE_REALS (64 / (int)sizeof(real))
 
 /* This compilation's member of a union of f32 and f64. */
 #define NUMBER(number) ((number).REAL_NAME)
@@ -123,7 +130,7 @@ INLINE places places_every(ptrdiff_t step) {
 #include "vec/scalar.h"
 #endif
 
-_Static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit pointers");
+static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit pointers");
 
 #if !IS_SCALAR && !REAL_IS_F64
 /* The vector sets gather floats at any alignment, and leave their bits alone. */
@@ -135,6 +142,11 @@ INLINE void vi_gather2(const char *base, places at, vint out[2]) {
     out[0] = vi_bits(words[0]);
     out[1] = vi_bits(words[1]);
 }
+#endif
+
+#ifndef HAS_QUICK_SQRT
+/* For a finite x from 2^-100 up: within 0.7 ulp, and so exact for a perfect square. */
+INLINE vreal v_quick_sqrt(vreal x) { return v_sqrt(x); }
 #endif
 
 INLINE vreal v_zero(void) { return v_set(0); }

@@ -1,4 +1,4 @@
-"""Compiles src/ once and simd/ per instruction set, and makes and installs the libraries."""
+"""Compiles src/ once and simd/ per instruction set, and makes the libraries."""
 
 import re
 from dataclasses import dataclass
@@ -43,11 +43,16 @@ class Library:
     portable_objects: dict[str, Node]
     kernel_objects: dict[str, list[Node]]  # by instruction set
     link_flags: list[str]  # what a program needs if it uses the adapters
+    static_flags: list[str]  # the same for a fully static link
 
 
 def version() -> str:
     header = Path("include/anysize/status.h").read_text()
     return str(re.findall(r'#define ASZ_VERSION "(.*)"', header)[0])
+
+
+def shared_version() -> str:
+    return f"{SONAME_VERSION}.{version().split('.', 1)[1]}"
 
 
 def _sources(env: Environment, folder: str) -> list[str]:
@@ -92,6 +97,7 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
             f"ASZ_DTYPES={dtypes:#x}",
             f"ASZ_SMALL_STACK={int(settings.small_stack)}",
             f"ASZ_WITH_OPENBLAS={int(found.openblas)}",
+            f"ASZ_WITH_GPU={int(found.hosted)}",
         ]
     )
     if found.hosted:
@@ -99,28 +105,6 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
     if settings.sanitize:
         env.Append(CPPDEFINES=["ASZ_NO_SPECIALISE"])
     return env
-
-
-def _install(env: Environment, settings: Settings, lib: Library, static_flags: list[str]) -> None:
-    root = settings.destdir + settings.prefix
-    values = {
-        "@PREFIX@": settings.prefix,
-        "@VERSION@": version(),
-        "@ADAPTER_LIBS@": " ".join(lib.link_flags),
-        "@PRIVATE_LIBS@": " ".join(static_flags),
-    }
-    installed = env.Install(f"{root}/include/anysize", env.Glob("#include/anysize/*.h"))
-    installed += env.Install(f"{root}/lib", lib.static)
-    if lib.shared:
-        installed += env.InstallVersionedLib(f"{root}/lib", lib.shared)
-    for folder, name in (
-        ("pkgconfig", "anysize.pc"),
-        ("cmake/anysize", "anysize-config.cmake"),
-        ("cmake/anysize", "anysize-config-version.cmake"),
-    ):
-        target = f"{root}/lib/{folder}/{name}"
-        installed += env.Substfile(target, f"#packaging/{name}.in", SUBST_DICT=values)
-    env.Alias("install", installed)
 
 
 def build(base: Environment, settings: Settings, found: Found) -> Library:
@@ -150,9 +134,8 @@ def build(base: Environment, settings: Settings, found: Found) -> Library:
         shared = env.SharedLibrary(
             target,
             objects,
-            SHLIBVERSION=f"{SONAME_VERSION}.{version().split('.', 1)[1]}",
+            SHLIBVERSION=shared_version(),
             _LIBFLAGS=[*link_flags, "-lm"],
         )
-    lib = Library(env, env.StaticLibrary(target, objects), shared, portable, by_isa, link_flags)
-    _install(env, settings, lib, static_flags)
-    return lib
+    static = env.StaticLibrary(target, objects)
+    return Library(env, static, shared, portable, by_isa, link_flags, static_flags)

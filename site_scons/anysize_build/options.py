@@ -13,15 +13,22 @@ ISAS = ["scalar", "avx2", "avx512", "neon"]
 
 TARGETS = """\
 Targets:
-  (none)     build/lib/libanysize.a and .so
+  (none)     build/lib/libanysize and libanysize_cuda, static and shared
   test       build and run the tests and the examples
   test-large the cases of billions of elements; they need 12 GiB of memory
+  test-cuda  the GPU kernels, emulated on this machine; needs no CUDA
+  test-gpu   the same tests on a real GPU, if there is one
+  footprint  run the tests, and report each operator's flash and stack
+  fuzz       libFuzzer on each family of operators; needs Clang
   demo       undistort a test chart, or image=FILE
   perf       time each kernel on each instruction set
   peers      time anysize beside PyTorch, OpenCV, ONNX Runtime and others
+  sweep      the same on hundreds of odd cases, the worst first
+  report     put the results of `peers json=FILE` into docs/performance.md
   parity     compare results with PyTorch and OpenCV
   lint       clang-format, clang-tidy, ruff and mypy
   install    headers, libraries, pkg-config and CMake files, under prefix=
+  dist       a source archive, in the build folder
 """
 
 # name: (default, meaning)
@@ -30,22 +37,39 @@ OPTIONS = {
     "dtypes": ("all", f"dtypes to keep, from {','.join(DTYPES)}"),
     "openmp": ("auto", "the OpenMP thread pool: auto, yes or no"),
     "openblas": ("auto", "the OpenBLAS adapter: auto, yes or no"),
+    "cuda": ("auto", "the GPU back end, which needs nvcc 12 or later: auto, yes or no"),
+    "cuda_archs": ("75", "compute capabilities, such as 75,86,90; the last also gets PTX"),
     "stack": ("normal", "small keeps SIMD products and distances within 16 KiB, not 96"),
-    "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu"),
+    "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu or arm-none-eabi"),
     "sanitize": ("", "sanitizers, such as address,undefined"),
     "werror": ("no", "warnings are errors: yes or no"),
     "CC": ("", "the C compiler; by default $CC, or the target's"),
     "AR": ("", "the archiver; by default $AR, or the target's"),
     "CFLAGS": ("", "more compiler flags, which override the build's own; by default $CFLAGS"),
     "LDFLAGS": ("", "more linker flags; by default $LDFLAGS"),
+    "NVCCFLAGS": ("", "more flags for nvcc, such as -ccbin; by default $NVCCFLAGS"),
     "build": ("", "the build folder; by default build, or one in it for target= and sanitize="),
     "prefix": ("/usr/local", "install: where to"),
     "DESTDIR": ("", "install: a staging root to put before the prefix"),
     "image": ("", "demo: a PNG or JPEG file"),
-    "filter": ("", "test, perf, peers, parity: run only the names that contain this"),
-    "json": ("", "perf, peers: also write the results to this file"),
+    "filter": ("", "tests and benchmarks: run only the names that contain this"),
+    "budget": ("", "footprint: KiB of flash for one forward operator and for all, such as 32,96"),
+    "seconds": ("600", "fuzz: how long for each family"),
+    "json": ("", "perf, peers, sweep: also write the results to this file; report reads it"),
     "verbose": ("no", "print whole commands: yes or no"),
 }
+
+# The defaults of `scons fuzz`.
+FUZZING = {
+    "CC": "clang",
+    "sanitize": "fuzzer-no-link,address,undefined,float-cast-overflow",
+    "openmp": "no",
+    "openblas": "no",
+    "build": "build/fuzz",
+}
+
+# target=arm-none-eabi is a Cortex-M4F with picolibc, unless the flags name another processor.
+CORTEX_M4F = "--specs=picolibc.specs -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
 
 
 @dataclass(frozen=True)
@@ -56,19 +80,25 @@ class Settings:
     dtypes: list[str]
     openmp: str
     openblas: str
+    cuda: str
+    cuda_archs: list[str]
     small_stack: bool
     target: str  # empty for the machine itself
+    board: bool  # its programs are for qemu's Cortex-M4F board
     sanitize: str
     werror: bool
     cc: str
     ar: str
     cflags: list[str]
     ldflags: list[str]
+    nvccflags: list[str]
     directory: str
     prefix: str
     destdir: str
     image: str | None
     filter: str
+    budget: str
+    seconds: str
     json: str
     verbose: bool
 
@@ -83,6 +113,13 @@ def _choice(name: str, value: str, allowed: list[str]) -> str:
     return value
 
 
+def _archs(given: str) -> list[str]:
+    archs = given.split(",")
+    if not all(arch.isdigit() for arch in archs):
+        raise UserError(f"cuda_archs={given}: give numbers, such as 75,86,90")
+    return sorted(set(archs), key=int)
+
+
 def _path(given: str) -> str:
     """From where the user stands, which need not be the top of the project. Empty stays empty."""
     return given and os.path.normpath(os.path.join(GetLaunchDir(), os.path.expanduser(given)))
@@ -95,11 +132,12 @@ def _help() -> str:
     return "\n".join(lines) + "\n"
 
 
-def read(arguments: dict[str, str]) -> tuple[Settings, str]:
+def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
     """Checks the command line's options; returns them and the help text."""
     for name in arguments.keys() - OPTIONS.keys():
         raise UserError(f"unknown option {name}=; `scons -h` lists them")
-    given = {name: default for name, (default, _) in OPTIONS.items()} | dict(arguments)
+    given = {name: default for name, (default, _) in OPTIONS.items()}
+    given |= (FUZZING if "fuzz" in targets else {}) | dict(arguments)
 
     def choice(name: str, *allowed: str) -> str:
         return _choice(name, given[name], list(allowed))
@@ -115,25 +153,35 @@ def read(arguments: dict[str, str]) -> tuple[Settings, str]:
     def flags(name: str) -> list[str]:
         return shlex.split(arguments.get(name, os.environ.get(name, "")))
 
+    cflags = flags("CFLAGS")
+    board = target == "arm-none-eabi" and not any(
+        flag.startswith(("-mcpu", "-march")) for flag in cflags
+    )
     variant = "-".join(filter(None, [target, given["sanitize"].replace(",", "-")]))
     settings = Settings(
         isas=None if given["isas"] == "auto" else several("isas", ISAS),
         dtypes=DTYPES if given["dtypes"] == "all" else several("dtypes", DTYPES),
         openmp=choice("openmp", "auto", "yes", "no"),
         openblas=choice("openblas", "auto", "yes", "no"),
+        cuda=choice("cuda", "auto", "yes", "no"),
+        cuda_archs=_archs(given["cuda_archs"]),
         small_stack=choice("stack", "normal", "small") == "small",
         target=target,
         sanitize=given["sanitize"],
         werror=choice("werror", "yes", "no") == "yes",
         cc=tool("CC", "cc", "gcc"),
         ar=tool("AR", "ar", "ar"),
-        cflags=flags("CFLAGS"),
+        cflags=[*CORTEX_M4F.split(), *cflags] if board else cflags,
+        board=board,
         ldflags=flags("LDFLAGS"),
+        nvccflags=flags("NVCCFLAGS"),
         directory=_path(given["build"]) or os.path.abspath(os.path.join("build", variant)),
         prefix=_path(given["prefix"]),
         destdir=_path(given["DESTDIR"]),
         image=_path(given["image"]) if "image" in arguments else None,
         filter=given["filter"],
+        budget=given["budget"],
+        seconds=given["seconds"],
         json=_path(given["json"]),
         verbose=choice("verbose", "yes", "no") == "yes",
     )

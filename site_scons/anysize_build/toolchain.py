@@ -34,6 +34,18 @@ ISA_CONDITIONS = {
     "neon": "defined(__AARCH64EL__) && defined(__ARM_NEON)",
 }
 
+# The MPS2 board with the AN386 image. Output and the exit status go by semihosting.
+BOARD_LINK_FLAGS = [
+    "--oslib=semihost",
+    "--crt0=semihost",
+    "-Wl,--defsym=__flash=0,--defsym=__flash_size=0x400000",
+    "-Wl,--defsym=__ram=0x21000000,--defsym=__ram_size=0x1000000,--defsym=__stack_size=0x10000",
+]
+BOARD_EMULATOR = (
+    "qemu-system-arm -M mps2-an386 -nographic -monitor none -serial none -nic none "
+    "-semihosting-config enable=on -kernel"
+).split()
+
 
 @dataclass(frozen=True)
 class Found:
@@ -51,6 +63,13 @@ class Found:
     def hosted(self) -> bool:
         """Whether the target has an operating system, and so shared libraries."""
         return "-none-" not in self.machine and not self.machine.endswith("-elf")
+
+    def command(self, program: str, *arguments: str) -> list[str]:
+        """What runs one of the target's programs here."""
+        if self.emulator != BOARD_EMULATOR:
+            return [*self.emulator, program, *arguments]
+        # They arrive after the program's path. An empty filter becomes one that all names have.
+        return [*self.emulator, program, "-append", " ".join(word or "/" for word in arguments)]
 
     def summary(self) -> str:
         return (
@@ -84,7 +103,7 @@ def _isas(settings: Settings) -> list[str]:
     return ["scalar", *possible]
 
 
-def _optional(name: str, wish: str, present: bool) -> bool:
+def optional(name: str, wish: str, present: bool) -> bool:
     if wish == "yes" and not present:
         raise UserError(f"{name}=yes, but it was not found")
     return wish != "no" and present
@@ -113,6 +132,15 @@ def host_has_avx512() -> bool:
     return {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= words
 
 
+def _emulator(settings: Settings) -> list[str]:
+    if settings.board:
+        return BOARD_EMULATOR
+    processor = settings.target.split("-")[0]
+    # qemu's AVX2 is faulty, and a processor without it is the one worth emulating.
+    model = ["-cpu", "Nehalem"] if processor == "x86_64" else []
+    return [f"qemu-{processor}", *model] if processor else []
+
+
 def _probe(settings: Settings) -> Found:
     if not shutil.which(shlex.split(settings.cc)[0]):
         raise UserError(f"the C compiler {settings.cc} was not found")
@@ -124,20 +152,25 @@ def _probe(settings: Settings) -> Found:
         compiler=settings.cc,
         machine=machine,
         isas=_isas(settings),
-        openmp=_optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
-        openblas=_optional("openblas", settings.openblas, _has_openblas(settings)),
+        openmp=optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
+        openblas=optional("openblas", settings.openblas, _has_openblas(settings)),
         tuning=[flag for flag in TUNING if _builds(settings, "", ["-E", "-Werror", flag])],
-        emulator=[f"qemu-{settings.target.split('-')[0]}"] if settings.target else [],
+        emulator=_emulator(settings),
     )
 
 
 def configure(settings: Settings) -> tuple[Environment, Found]:
     """The environment that all C code of the project is built in."""
     found = _probe(settings)
-    env = Environment(tools=["gcc", "gnulink", "ar", "install", "textfile"], ENV=dict(os.environ))
+    env = Environment(
+        tools=["gcc", "g++", "gnulink", "ar", "install", "textfile"], ENV=dict(os.environ)
+    )
     sanitize = []
     if settings.sanitize:
         sanitize = [f"-fsanitize={settings.sanitize}", "-fno-sanitize-recover=all"]
+    if "fuzzer" in settings.sanitize:
+        # No input byte is compared as it is, so watching comparisons would only cost time.
+        sanitize += ["-fno-sanitize-coverage=trace-cmp"]
     env.Replace(
         CC=settings.cc,
         LINK=settings.cc,
@@ -148,13 +181,18 @@ def configure(settings: Settings) -> tuple[Environment, Found]:
         # Fused multiply-adds would let instruction sets disagree on a pixel position.
         CFLAGS=["-std=c11", "-O1" if sanitize else "-O2", "-ffp-contract=off", *WARNINGS],
         CCFLAGS=[*sanitize, *(["-g"] if sanitize else []), *settings.cflags],
-        LINKFLAGS=[*sanitize, *settings.cflags, *settings.ldflags],
+        LINKFLAGS=[
+            *sanitize,
+            *settings.cflags,
+            *(BOARD_LINK_FLAGS if settings.board else []),
+            *settings.ldflags,
+        ],
         LIBS=["m"],
         STATIC_AND_SHARED_OBJECTS_ARE_THE_SAME=True,
     )
     if settings.werror:
         env.Append(CFLAGS=["-Werror"])
     if not settings.verbose:
-        for step in ("CC", "SHCC", "AR", "LINK", "SHLINK"):
+        for step in ("CC", "CXX", "NVCC", "SHCC", "AR", "LINK", "SHLINK"):
             env[f"{step}COMSTR"] = f"  {step.removeprefix('SH'):<5}$TARGET"
     return env, found

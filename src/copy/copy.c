@@ -32,6 +32,11 @@ static void plan_copy(asz_copy_plan *plan, const asz_tensor *dst, const asz_tens
     asz_loop_bind(loop, COPY_SRC, src, src->ndim);
     asz_loop_sort(loop, COPY_DST);
     asz_loop_collapse(loop);
+}
+
+/* Takes the rows and the columns out of the loop, which leaves the planes. */
+static void choose_blocks(asz_copy_plan *plan) {
+    asz_loop *loop = &plan->planes;
     const asz_loop_dim inner = asz_loop_take(loop, loop->ndim - 1);
     const asz_loop_dim next = asz_loop_take(loop, nearest_in_src(loop, inner.stride[COPY_SRC]));
 
@@ -53,6 +58,8 @@ static void plan_copy(asz_copy_plan *plan, const asz_tensor *dst, const asz_tens
 static bool needs_f64(asz_dtype dst, asz_dtype src) {
     if (dst == src)
         return dtype_size(dst) == 8;
+    if (dst == ASZ_F32 && src == ASZ_I32)
+        return false;
     return dtype_in(dst, DTYPE_BIT(ASZ_F64)) ||
            dtype_in(src, DTYPE_BIT(ASZ_F64) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64));
 }
@@ -74,6 +81,9 @@ asz_status asz_copy(const asz_context *ctx, const asz_tensor *dst, const asz_ten
 
     asz_copy_plan plan;
     plan_copy(&plan, dst, src);
+    if (gpu_of(&call))
+        return gpu_of(&call)->copy(&call, &plan);
+    choose_blocks(&plan);
     asz_parallel(&call.context->threads,
                  asz_loop_count(&plan.planes) * plan.blocks_down * plan.blocks_across, count,
                  kernels[call.isa][needs_f64(dst->dtype, src->dtype)], &plan);

@@ -12,7 +12,7 @@ typedef struct asz_copy_plan {
     char *dst;
     const char *src;
     asz_dtype dst_dtype, src_dtype;
-    asz_loop planes;
+    asz_loop planes; /* on a GPU, all of the elements; it has no blocks */
     asz_loop_dim rows, columns;
     int block_rows, block_columns;
     int64_t blocks_down, blocks_across; /* in a plane; an item of the job is one block */

@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline uint64_t magnitude(int64_t a) { return a < 0 ? 0 - (uint64_t)a : (uint64_t)a; }
+#include "core/compiler.h"
+
+SHARED_INLINE int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+SHARED_INLINE int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+SHARED_INLINE uint64_t magnitude(int64_t a) { return a < 0 ? 0 - (uint64_t)a : (uint64_t)a; }
 
 /* The number of the lowest bit that is set, in a word that is not 0. */
 static inline int lowest_bit(uint64_t word) {
@@ -21,11 +23,22 @@ static inline int lowest_bit(uint64_t word) {
 #endif
 }
 
+static inline int count_bits(uint64_t bits) {
+#ifdef __GNUC__
+    return __builtin_popcountll(bits);
+#else
+    int count = 0;
+    for (; bits; bits &= bits - 1)
+        count++;
+    return count;
+#endif
+}
+
 /* For a >= 0 and b > 0, up to INT64_MAX. */
-static inline int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+SHARED_INLINE int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
 /* Where part `part` starts, of a total cut into nearly equal `parts`. */
-static inline int64_t part_start(int64_t total, int64_t part, int64_t parts) {
+SHARED_INLINE int64_t part_start(int64_t total, int64_t part, int64_t parts) {
     return total / parts * part + min64(part, total % parts);
 }
 

@@ -11,6 +11,7 @@ typedef struct asz_call {
     const char *name;
     const asz_context *context; /* never NULL */
     asz_isa isa;                /* available, and never ASZ_ISA_BEST */
+    bool fits_32_bits;          /* on a GPU: every operand's count and span of bytes do */
 } asz_call;
 
 /* Fills the context's error, if it has one, with "name: " and the message. The format knows %s,

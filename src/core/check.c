@@ -15,9 +15,9 @@ static asz_status check_context(asz_call *call) {
     if (ctx->threads.count > 1 && !ctx->threads.parallel_for)
         return REFUSE(call, ASZ_ERR_ARGUMENT,
                       "threads.count is %d but threads.parallel_for is NULL", ctx->threads.count);
-    if (ctx->cuda)
+    if (ctx->cuda && !ASZ_WITH_GPU)
         return REFUSE(call, ASZ_ERR_UNSUPPORTED,
-                      "the context has cuda set, but there is no GPU back end");
+                      "the context has cuda set, but this build cannot use a GPU");
     return ASZ_OK;
 }
 
@@ -58,10 +58,10 @@ static asz_status check_operand(const asz_call *call, asz_operand *operand) {
     if (!dtype_in(t->dtype, ASZ_DTYPES) && !(operand->role & ROLE_UNCONVERTED))
         return REFUSE(call, ASZ_ERR_UNSUPPORTED, "%s has dtype %s, which this build leaves out",
                       name, dtype_name(t->dtype));
-    if (t->device != ASZ_CPU)
-        return REFUSE(call, ASZ_ERR_DEVICE, "%s is on device %d but the context runs on the CPU",
-                      name, (int)t->device);
-
+    const asz_cuda *gpu = operand->role & ROLE_ON_HOST ? NULL : gpu_of(call);
+    if (t->device != (gpu ? ASZ_CUDA : ASZ_CPU))
+        return REFUSE(call, ASZ_ERR_DEVICE, "%s is on device %d but the context runs on %s", name,
+                      (int)t->device, gpu ? "a GPU" : "the CPU");
     if (!measure_extent(t, &operand->extent))
         return REFUSE(call, ASZ_ERR_TOO_LARGE, "%s %s: %p", name,
                       operand->extent.count < 0 ? "has more than 2^63 - 1 elements"
@@ -76,6 +76,9 @@ static asz_status check_operand(const asz_call *call, asz_operand *operand) {
         return REFUSE(call, ASZ_ERR_ARGUMENT,
                       "%s is misaligned: %s data must be aligned to %d bytes", name,
                       dtype_name(t->dtype), dtype_alignment(t->dtype));
+    if (gpu && !gpu->holds(gpu, t->data))
+        return REFUSE(call, ASZ_ERR_DEVICE,
+                      "%s is marked ASZ_CUDA, but the context's GPU cannot reach its data", name);
     return ASZ_OK;
 }
 
@@ -88,6 +91,10 @@ asz_status asz_begin_call(asz_call *call, const char *name, const asz_context *c
     TRY(check_context(call));
     for (int i = 0; i < count; i++)
         TRY(check_operand(call, &operands[i]));
+    call->fits_32_bits = true;
+    for (int i = 0; i < count && gpu_of(call); i++)
+        if (max64(operands[i].extent.count, operands[i].extent.bytes) > INT32_MAX)
+            call->fits_32_bits = false;
     return ASZ_OK;
 }
 

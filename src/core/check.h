@@ -4,14 +4,16 @@
 
 #include "core/call.h"
 #include "core/extent.h"
+#include "core/gpu.h"
 
 /* An operand's role: ROLE_INPUT or ROLE_OUTPUT, with any of the others. */
 enum {
     ROLE_INPUT = 0,
     ROLE_OUTPUT = 1,
-    ROLE_OPTIONAL = 2,   /* may be NULL */
-    ROLE_IN_PLACE = 4,   /* an input that may be the same view as the call's first operand */
-    ROLE_UNCONVERTED = 8 /* needs no code for its dtype, so dtypes= cannot have left it out */
+    ROLE_OPTIONAL = 2,    /* may be NULL */
+    ROLE_IN_PLACE = 4,    /* an input that may be the same view as the call's first operand */
+    ROLE_UNCONVERTED = 8, /* needs no code for its dtype, so dtypes= cannot have left it out */
+    ROLE_ON_HOST = 16     /* even if the call runs on a GPU */
 };
 
 /* One tensor argument of a call. */

@@ -7,7 +7,14 @@
 
 /* Kernels are specialised by calling INLINE functions with constant arguments. A build for size
  * leaves the choice to the compiler, and so keeps one general copy. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && \
+#ifdef __CUDACC__
+#define INLINE static __host__ __device__ __forceinline__
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+#elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && \
     !defined(ASZ_NO_SPECIALISE)
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
@@ -18,6 +25,13 @@
 #else
 #define INLINE static inline
 #define UNROLL
+#endif
+
+/* `static inline`, for a function that GPU code calls too. */
+#ifdef __CUDACC__
+#define SHARED_INLINE static __host__ __device__ inline
+#else
+#define SHARED_INLINE static inline
 #endif
 
 /* NOINLINE keeps a large frame off the stack until it is needed. */
@@ -31,7 +45,7 @@
 
 /* The byte offset wraps, and may leave the object. */
 INLINE void prefetch(const void *base, size_t offset) {
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
     __builtin_prefetch(
         (const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
 #else

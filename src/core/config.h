@@ -16,6 +16,11 @@
 #define ASZ_WITH_OPENBLAS 0
 #endif
 
+/* Whether operators look for a GPU in their context. */
+#ifndef ASZ_WITH_GPU
+#define ASZ_WITH_GPU 0
+#endif
+
 /* Bit d is set if the build has asz_dtype d. */
 #ifndef ASZ_DTYPES
 #define ASZ_DTYPES 0x3ffe

@@ -34,6 +34,8 @@ static inline int64_t shape_count(int ndim, const int64_t *shape) {
     return fits ? count : -1;
 }
 
+static inline bool is_empty(const asz_tensor *t) { return shape_count(t->ndim, t->shape) == 0; }
+
 /* Measures a view of valid shape and dtype. False if it is too large for this machine. */
 static inline bool measure_extent(const asz_tensor *t, asz_extent *extent) {
     *extent = (asz_extent){.count = shape_count(t->ndim, t->shape)};

@@ -5,19 +5,21 @@
 #include <stdint.h>
 #include <string.h>
 
-static inline uint32_t bits_of_float(float value) {
+#include "core/compiler.h"
+
+SHARED_INLINE uint32_t bits_of_float(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
 
-static inline float float_of_bits(uint32_t bits) {
+SHARED_INLINE float float_of_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-static inline float float_of_f16(uint16_t half) {
+SHARED_INLINE float float_of_f16(uint16_t half) {
     const uint32_t sign = (uint32_t)(half & 0x8000U) << 16;
     const uint32_t rest = half & 0x7fffU;
     if (rest < 0x0400)
@@ -26,7 +28,7 @@ static inline float float_of_f16(uint16_t half) {
     return float_of_bits(sign | ((rest << 13) + rebias));
 }
 
-static inline uint16_t f16_of_float(float value) {
+SHARED_INLINE uint16_t f16_of_float(float value) {
     const uint32_t sign = (bits_of_float(value) >> 16) & 0x8000;
     const uint32_t rest = bits_of_float(value) & 0x7fffffff;
     if (rest > 0x7f800000)
@@ -38,7 +40,7 @@ static inline uint16_t f16_of_float(float value) {
     return (uint16_t)(sign | ((rest - 0x38000000 + 0xfff + ((rest >> 13) & 1)) >> 13));
 }
 
-static inline uint16_t bf16_of_float(float value) {
+SHARED_INLINE uint16_t bf16_of_float(float value) {
     const uint32_t bits = bits_of_float(value);
     if ((bits & 0x7fffffff) > 0x7f800000)
         return (uint16_t)(bits >> 16 | 0x40);

@@ -58,9 +58,10 @@ static bool is_isa(asz_isa isa) { return (unsigned)isa <= ASZ_ISA_NEON; }
 
 bool asz_isa_available(asz_isa isa) { return is_isa(isa) && (available_isas() & ISA_BIT(isa)); }
 
-/* AVX-512 runs only when asked for by name, until its tests have passed on real hardware. */
 asz_isa asz_isa_best(void) {
     const unsigned available = available_isas();
+    if (available & ISA_BIT(ASZ_ISA_AVX512))
+        return ASZ_ISA_AVX512;
     if (available & ISA_BIT(ASZ_ISA_AVX2))
         return ASZ_ISA_AVX2;
     return available & ISA_BIT(ASZ_ISA_NEON) ? ASZ_ISA_NEON : ASZ_ISA_SCALAR;

@@ -4,8 +4,10 @@
 
 #include "core/compiler.h"
 
+enum { SHORT_ROW = 16 };
+
 void asz_stream_init(asz_stream *stream, const asz_tensor *t, int ndim, const int64_t *shape) {
-    const bool empty = shape_count(t->ndim, t->shape) == 0;
+    const bool empty = is_empty(t);
     asz_loop_init(&stream->rows, empty ? 0 : ndim, shape);
     asz_loop_bind(&stream->rows, 0, t, empty ? 0 : t->ndim);
     asz_loop_collapse(&stream->rows);
@@ -40,7 +42,13 @@ asz_cursor asz_cursor_at(const asz_stream *stream, int64_t element) {
 
 INLINE void move_sized(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
                        size_t size, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
+    int64_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        UNROLL
+        for (int k = 0; k < 4; k++)
+            memcpy(to + (i + k) * to_stride, from + (i + k) * from_stride, size);
+    }
+    for (; i < count; i++)
         memcpy(to + i * to_stride, from + i * from_stride, size);
 }
 
@@ -60,20 +68,44 @@ void asz_move_elements(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_
         move_sized(to, to_stride, from, from_stride, 16, count);
 }
 
-void asz_cursor_read(asz_cursor *cursor, char *to, int64_t count) {
-    const int size = cursor->stream->size;
-    for (int64_t n; count > 0; count -= n, to += n * size) {
-        n = min64(count, cursor_row_left(cursor));
-        asz_move_elements(to, size, cursor_address(cursor), cursor->stream->stride, size, n);
-        cursor_advance(cursor, n);
+/* How many whole rows to take at once, column by column: several, if they are short and evenly
+ * spaced. */
+static int64_t rows_at_once(const asz_cursor *cursor, int64_t count) {
+    const asz_stream *stream = cursor->stream;
+    if (stream->length > SHORT_ROW || cursor->column != 0 || stream->rows.ndim == 0)
+        return 0;
+    const int64_t in_turn = stream->rows.dim[stream->rows.ndim - 1].size;
+    return min64(count / stream->length, in_turn - cursor->row_index % in_turn);
+}
+
+static void move_next(asz_cursor *cursor, char *dense, int64_t count, bool reading) {
+    const asz_stream *stream = cursor->stream;
+    const int size = stream->size;
+    for (int64_t n; count > 0; count -= n, dense += n * size) {
+        const int64_t rows = rows_at_once(cursor, count);
+        const bool several = rows > stream->length;
+        const ptrdiff_t stride = several ? stream->rows.dim[stream->rows.ndim - 1].stride[0]
+                                         : stream->stride,
+                        pitch = several ? (ptrdiff_t)stream->length * size : size;
+        const int64_t runs = several ? stream->length : 1,
+                      run = several ? rows : min64(count, cursor_row_left(cursor));
+        for (ptrdiff_t c = 0; c < runs; c++) {
+            char *strided = cursor_address(cursor) + c * stream->stride;
+            if (reading)
+                asz_move_elements(dense + c * size, pitch, strided, stride, size, run);
+            else
+                asz_move_elements(strided, stride, dense + c * size, pitch, size, run);
+        }
+        n = runs * run;
+        cursor->row_index += several ? rows - 1 : 0;
+        cursor_advance(cursor, several ? stream->length : run);
     }
 }
 
+void asz_cursor_read(asz_cursor *cursor, char *to, int64_t count) {
+    move_next(cursor, to, count, true);
+}
+
 void asz_cursor_write(asz_cursor *cursor, const char *from, int64_t count) {
-    const int size = cursor->stream->size;
-    for (int64_t n; count > 0; count -= n, from += n * size) {
-        n = min64(count, cursor_row_left(cursor));
-        asz_move_elements(cursor_address(cursor), cursor->stream->stride, from, size, size, n);
-        cursor_advance(cursor, n);
-    }
+    move_next(cursor, (char *)from, count, false);
 }

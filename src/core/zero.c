@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/gpu.h"
 #include "core/parallel.h"
 #include "core/stream.h"
 
@@ -26,17 +27,20 @@ static void zero_elements(const void *argument, int64_t begin, int64_t end) {
     }
 }
 
-void asz_zero_from(const asz_call *call, const asz_tensor *t, int64_t first) {
+asz_status asz_zero_from(const asz_call *call, const asz_tensor *t, int64_t first) {
     zero_job job;
     job.first = first;
     asz_stream_init(&job.stream, t, t->ndim, t->shape);
     const int64_t count = shape_count(t->ndim, t->shape) - first;
+    if (gpu_of(call) && count > 0)
+        return gpu_of(call)->zero(call, &job.stream, first, count);
     asz_parallel(&call->context->threads, count, count / 2, zero_elements, &job);
+    return ASZ_OK;
 }
 
-void asz_zero(const asz_call *call, const asz_tensor *t) {
-    if (!t || shape_count(t->ndim, t->shape) == 0)
-        return;
+asz_status asz_zero(const asz_call *call, const asz_tensor *t) {
+    if (!t || is_empty(t))
+        return ASZ_OK;
     const asz_tensor ordered = asz_in_memory_order(t, t);
-    asz_zero_from(call, &ordered, 0);
+    return asz_zero_from(call, &ordered, 0);
 }

@@ -4,9 +4,9 @@
 #include "core/call.h"
 
 /* Sets every element of a checked output to zero. A NULL or empty one is left alone. */
-void asz_zero(const asz_call *call, const asz_tensor *t);
+asz_status asz_zero(const asz_call *call, const asz_tensor *t);
 
 /* The same, from element `first` on in row-major order; t is not NULL. */
-void asz_zero_from(const asz_call *call, const asz_tensor *t, int64_t first);
+asz_status asz_zero_from(const asz_call *call, const asz_tensor *t, int64_t first);
 
 #endif

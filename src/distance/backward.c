@@ -34,39 +34,66 @@ static NOINLINE int64_t plan_batch(asz_gradient_plan *plan, const asz_tensor *co
     return shape_count(out->ndim - 2, out->shape);
 }
 
-static void find_gradient(const asz_call *call, const asz_tensor *const *tensors, int side,
-                          const asz_distance_options *options) {
+static asz_gradient_method choose_method(const asz_gradient_plan *plan, asz_isa isa) {
+    enum { FEW_POINTS = 10, LONG_ROW = 128 };
+    const asz_gradient_entry *of = &plan->first;
+    const int size = dtype_size(of->own.dtype);
+    if (isa == ASZ_ISA_SCALAR || plan->condensed || plan->gauge.measure == MEASURE_COSINE)
+        return GRADIENT_BLOCKS;
+    const bool thin = plan->gauge.dimensions <= FEW_DIMENSIONS;
+    if (thin && !ASZ_SMALL_STACK && !plan->gauge.centred && plan->other_count >= LONG_ROW &&
+        of->gradient.row == size && of->distances.row == size)
+        return GRADIENT_ALONG_ROWS;
+    const bool few = plan->own_count <= FEW_POINTS || (!thin && plan->other_count <= FEW_POINTS);
+    return few && of->own.column == size && of->others.column == size && of->out.column == size
+               ? GRADIENT_BY_PAIRS
+               : GRADIENT_BLOCKS;
+}
+
+/* Only in blocks do a point's sums depend on its item. Else items may follow the number of threads.
+ */
+static void choose_items(asz_gradient_plan *plan, const asz_call *call, int64_t threads) {
+    plan->method = choose_method(plan, call->isa);
+    const int64_t items = ceil_div(ceil_div(plan->own_count, MOST_ROW_POINTS), threads) * threads;
+    plan->item_points = plan->method == GRADIENT_BLOCKS ? GRADIENT_ITEM_POINTS
+                                                        : (int)ceil_div(plan->own_count, items);
+    plan->items_across = ceil_div(plan->own_count, plan->item_points);
+}
+
+static asz_status find_gradient(const asz_call *call, const asz_tensor *const *tensors, int side,
+                                const asz_distance_options *options) {
     const bool condensed = !tensors[Y];
     const asz_tensor *out = tensors[GRAD_X + side], *own = tensors[X + side],
                      *others = condensed ? own : tensors[Y - side];
     const asz_tensor *gradient = tensors[GRAD_OUT], *distances = tensors[DISTANCES];
-    if (!out || shape_count(out->ndim, out->shape) == 0)
-        return;
+    if (!out || is_empty(out))
+        return ASZ_OK;
     const int64_t pairs = shape_count(gradient->ndim, gradient->shape);
     asz_gradient_plan plan;
     plan.own_count = own->shape[own->ndim - 2];
     plan.other_count = others->shape[others->ndim - 2];
     plan.gauge = asz_plan_gauge(call, options, own, plan.other_count >= 32);
-    if (pairs == 0 || plan.gauge.measure == MEASURE_COUNT) {
-        asz_zero(call, out);
-        return;
-    }
+    if (pairs == 0 || plan.gauge.measure == MEASURE_COUNT)
+        return asz_zero(call, out);
 
     const int last = gradient->ndim - 1, own_dim = condensed ? last : last - 1 + side,
               other_dim = condensed ? -1 : last - side;
     plan.condensed = condensed;
-    plan.out = matrix_of(out, out->ndim - 2, out->ndim - 1);
-    plan.own = matrix_of(own, own->ndim - 2, own->ndim - 1);
-    plan.others = matrix_of(others, others->ndim - 2, others->ndim - 1);
-    plan.gradient = matrix_of(gradient, other_dim, own_dim);
-    plan.distances = matrix_of(distances, other_dim, own_dim);
-    const int64_t entries =
-        plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
-                   condensed ? last : last - 1);
-    plan.items_across = ceil_div(plan.own_count, GRADIENT_ITEM_POINTS);
-    asz_parallel(&call->context->threads, entries * plan.items_across,
-                 asz_distance_work(&plan.gauge, mul_saturated(pairs, 2)),
+    plan.first.out = matrix_of(out, out->ndim - 2, out->ndim - 1);
+    plan.first.own = matrix_of(own, own->ndim - 2, own->ndim - 1);
+    plan.first.others = matrix_of(others, others->ndim - 2, others->ndim - 1);
+    plan.first.gradient = matrix_of(gradient, other_dim, own_dim);
+    plan.first.distances = matrix_of(distances, other_dim, own_dim);
+    plan.entries = plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
+                              condensed ? last : last - 1);
+    if (gpu_of(call))
+        return gpu_of(call)->gradient[plan.gauge.f64](call, &plan);
+    const int64_t work = asz_distance_work(&plan.gauge, mul_saturated(pairs, 2));
+    choose_items(&plan, call,
+                 ceil_div(asz_useful_threads(&call->context->threads, work), plan.entries));
+    asz_parallel(&call->context->threads, plan.entries * plan.items_across, work,
                  kernels[call->isa][plan.gauge.f64], &plan);
+    return ASZ_OK;
 }
 
 static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
@@ -110,7 +137,7 @@ static asz_status backward(bool condensed, const asz_context *ctx, const asz_ten
     asz_call call;
     TRY(check_backward(&call, condensed, ctx, tensors, options));
     for (int side = 0; side < 2; side++)
-        find_gradient(&call, tensors, side, options);
+        TRY(find_gradient(&call, tensors, side, options));
     return ASZ_OK;
 }
 

@@ -51,6 +51,8 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
 
     asz_distance_plan plan;
     asz_plan_distances(&plan, &call, out, NULL, x, y, options);
+    if (gpu_of(&call))
+        return gpu_of(&call)->distances[plan.gauge.f64](&call, &plan);
     choose_items(&plan);
     asz_parallel(&call.context->threads,
                  asz_loop_count(&plan.batch) * plan.items_down * plan.items_across,

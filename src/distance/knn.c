@@ -77,6 +77,12 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
     const int64_t batch = asz_loop_count(&plan->batch);
     const int64_t work =
         asz_distance_work(&plan->gauge, mul_saturated(batch * max64(plan->rows, 4), plan->columns));
+    if (plan->exchanged) {
+        plan->items_across = ceil_div(plan->columns, NEAREST_ITEM_QUERIES);
+        asz_parallel(&call->context->threads, batch * plan->items_across, work,
+                     kernels[call->isa][plan->gauge.f64], plan);
+        return;
+    }
     const int64_t threads = asz_useful_threads(&call->context->threads, work);
     const int64_t parts =
         min64(min64(threads, MOST_PARTS), min64(PARTS_ROOM / (plan->rows * plan->neighbours),
@@ -132,11 +138,13 @@ asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const as
                    const asz_distance_options *options) {
     asz_call call;
     TRY(check_call(&call, ctx, distances, indices, queries, points, options));
-    if (shape_count(distances->ndim, distances->shape) == 0)
+    if (is_empty(distances))
         return ASZ_OK;
 
     asz_distance_plan plan;
     asz_plan_distances(&plan, &call, distances, indices, queries, points, options);
+    if (gpu_of(&call))
+        return gpu_of(&call)->neighbours[plan.gauge.f64](&call, &plan);
     search(&call, &plan);
     return ASZ_OK;
 }

@@ -11,7 +11,7 @@ static inline int64_t pair_count(int64_t n) {
 }
 
 /* Where pair (i, j) of n points stands, for i < j. */
-static inline int64_t pair_index(int64_t n, int64_t i, int64_t j) {
+SHARED_INLINE int64_t pair_index(int64_t n, int64_t i, int64_t j) {
     const int64_t first_and_last =
         2 * n - i - 1; /* the lengths of rows 0 and i - 1; it or i is even */
     return (i % 2 ? i * (first_and_last / 2) : i / 2 * first_and_last) + (j - i - 1);

@@ -34,7 +34,7 @@ typedef struct asz_gauge {
     bool f64;
 } asz_gauge;
 
-static inline bool sums_squares(const asz_gauge *gauge) {
+SHARED_INLINE bool sums_squares(const asz_gauge *gauge) {
     return gauge->measure <= MEASURE_SQUARES;
 }
 
@@ -48,8 +48,9 @@ typedef struct asz_distance_plan {
     asz_matrix x, y, out, indices;
     int64_t rows, columns; /* the points of x and of y */
     asz_loop batch;
-    bool condensed;     /* pdist: y is x, and out is one row of the pairs i < j */
-    bool few_rows;      /* y is read in place */
+    bool condensed; /* pdist: y is x, and out is one row of the pairs i < j */
+    bool exchanged; /* x is the call's y, and a matrix is transposed; for knn, y has the queries */
+    bool few_rows;  /* y is read in place */
     int64_t neighbours; /* knn */
     int64_t item_rows, item_columns, items_down, items_across;
 } asz_distance_plan;
@@ -57,26 +58,60 @@ typedef struct asz_distance_plan {
 /* The operands of a gradient's loops. */
 enum { PAIRS_OTHERS, PAIRS_GRADIENT, PAIRS_DISTANCES, PAIRS_OWN };
 
+typedef enum asz_gradient_method {
+    GRADIENT_BLOCKS,
+    GRADIENT_ALONG_ROWS, /* few dimensions, and each own point's pairs are a contiguous row */
+    GRADIENT_BY_PAIRS    /* one of the sets has few points, and coordinates are contiguous */
+} asz_gradient_method;
+
+typedef struct asz_gradient_entry {
+    asz_matrix out, own, others;
+    asz_matrix gradient, distances; /* [others, own], or one row of pairs */
+} asz_gradient_entry;
+
 /* The gradient of one set of points, its own, from their pairs with the others. An item is a block
  * of one batch entry's own points. */
 typedef struct asz_gradient_plan {
     asz_gauge gauge;
-    asz_matrix out, own, others;
-    asz_matrix gradient, distances; /* [others, own], or one row of pairs */
-    int64_t own_count, other_count;
+    asz_gradient_entry first;
+    int64_t entries, own_count, other_count;
     bool condensed;
     /* The batch. The loop has the dimensions that own is broadcast along, and so summed over. Those
      * that own has, up to `batch_end`, follow them in the same array, to save stack. */
     asz_loop segments;
     int batch_end;
     ptrdiff_t out_stride[ASZ_MAX_DIMS - 2];
+    asz_gradient_method method;
+    int item_points;
     int64_t items_across;
 } asz_gradient_plan;
 
+/* The matrices of one entry of the batch that own has. */
+SHARED_INLINE void find_gradient_entry(asz_gradient_entry *found, const asz_gradient_plan *plan,
+                                       int64_t entry) {
+    *found = plan->first;
+    for (int d = plan->batch_end - 1; d >= plan->segments.ndim; d--) {
+        const asz_loop_dim *dim = &plan->segments.dim[d];
+        const int64_t at = entry % dim->size;
+        entry /= dim->size;
+        found->out.data += at * plan->out_stride[d];
+        found->own.data += at * dim->stride[PAIRS_OWN];
+        found->others.data += at * dim->stride[PAIRS_OTHERS];
+        found->gradient.data += at * dim->stride[PAIRS_GRADIENT];
+        found->distances.data += at * dim->stride[PAIRS_DISTANCES];
+    }
+}
+
 enum { GRADIENT_ITEM_POINTS = 128 };
+
+/* The limits of GRADIENT_ALONG_ROWS. */
+enum { FEW_DIMENSIONS = 16, MOST_ROW_POINTS = 160 };
 
 DECLARE_KERNEL(asz_range_fn, asz_distance_items);
 DECLARE_KERNEL(asz_range_fn, asz_neighbour_items);
+
+/* The queries of an item of an exchanged knn. */
+enum { NEAREST_ITEM_QUERIES = 128 };
 DECLARE_KERNEL(asz_range_fn, asz_gradient_items);
 
 #endif

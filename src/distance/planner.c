@@ -10,7 +10,10 @@ enum {
     CENTRED_POINTS = 96,
     /* Its norms are plain sums. */
     MOST_CENTRED_DIMENSIONS = 4096,
-    MOST_HALVES = 32
+    MOST_HALVES = 32,
+    /* So few of y that the two sets are exchanged: for a matrix, and for the one nearest. */
+    FEW_POINTS = 12,
+    FEW_FOR_NEAREST = 160
 };
 
 static const asz_distance_options defaults = {0};
@@ -84,11 +87,12 @@ asz_gauge asz_plan_gauge(const asz_call *call, const asz_distance_options *optio
         gauge.root = number_of(1 / gauge.p, gauge.f64);
         gauge.halves = gauge.measure == MEASURE_POWERS ? 0 : (int)(2 * gauge.p);
     }
-    const bool wanted = options->method == ASZ_METHOD_AUTO
-                            ? worthwhile && gauge.dimensions >= CENTRED_DIMENSIONS
-                            : options->method == ASZ_METHOD_MATMUL;
-    gauge.centred = wanted && sums_squares(&gauge) && call->isa != ASZ_ISA_SCALAR &&
-                    gauge.dimensions <= MOST_CENTRED_DIMENSIONS;
+    const bool gains = gpu_of(call) || (worthwhile && gauge.dimensions >= CENTRED_DIMENSIONS);
+    const bool wanted =
+        options->method == ASZ_METHOD_AUTO ? gains : options->method == ASZ_METHOD_MATMUL;
+    gauge.centred = wanted && sums_squares(&gauge) &&
+                    (gpu_of(call) ||
+                     (call->isa != ASZ_ISA_SCALAR && gauge.dimensions <= MOST_CENTRED_DIMENSIONS));
     return gauge;
 }
 
@@ -97,10 +101,22 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
                         const asz_distance_options *options) {
     plan->condensed = !y;
     y = y ? y : x;
+    /* Vectors run along y's points, and a distance is symmetric. */
+    const int64_t of_x = x->shape[x->ndim - 2], of_y = y->shape[y->ndim - 2];
+    plan->exchanged =
+        !gpu_of(call) && call->isa != ASZ_ISA_SCALAR && of_x > 4 * min64(of_y, FEW_FOR_NEAREST) &&
+        (indices ? out->shape[out->ndim - 1] == 1 && of_y <= FEW_FOR_NEAREST : of_y <= FEW_POINTS);
+    if (plan->exchanged) {
+        const asz_tensor *longer = x;
+        x = y;
+        y = longer;
+    }
     const int leading = out->ndim - (plan->condensed ? 1 : 2);
     plan->x = matrix_of(x, x->ndim - 2, x->ndim - 1);
     plan->y = matrix_of(y, y->ndim - 2, y->ndim - 1);
     plan->out = matrix_of(out, plan->condensed ? -1 : leading, out->ndim - 1);
+    if (plan->exchanged && !indices)
+        plan->out = transposed(plan->out);
     plan->indices = indices ? matrix_of(indices, leading, leading + 1) : (asz_matrix){0};
     plan->rows = x->shape[x->ndim - 2];
     plan->columns = y->shape[y->ndim - 2];
@@ -110,6 +126,8 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
     const bool worthwhile = min64(plan->rows, plan->columns) >= CENTRED_POINTS &&
                             plan->neighbours <= plan->columns / 256;
     plan->gauge = asz_plan_gauge(call, options, x, worthwhile);
+    if (plan->exchanged && indices)
+        plan->gauge.centred = false;
     plan->few_rows = (sums_squares(&plan->gauge) || plan->gauge.measure == MEASURE_COSINE) &&
                      !plan->gauge.centred && plan->rows <= 6 &&
                      plan->gauge.dimensions >= 12 * plan->rows &&

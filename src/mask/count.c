@@ -33,10 +33,22 @@ asz_status asz_mask_count(const asz_context *ctx, int64_t *count, const asz_tens
     TRY(asz_begin_call(&call, "mask_count", ctx, &operand, 1));
     if (!count)
         return REFUSE(&call, ASZ_ERR_ARGUMENT, "count is NULL");
-    const asz_tensor ordered = asz_in_memory_order(mask, mask);
+    /* A dimension that repeats its bytes is counted once, and multiplied. */
+    asz_tensor own = asz_in_memory_order(mask, mask);
+    int64_t repeats = 1;
+    for (int d = 0; d < own.ndim && operand.extent.count > 0; d++) {
+        if (own.stride[d] == 0) {
+            repeats *= own.shape[d];
+            own.shape[d] = 1;
+        }
+    }
     asz_mask_plan plan;
-    int64_t counts[MOST_MASK_PARTS + 1] = {0};
-    asz_plan_mask(&plan, &call, &ordered, ordered.ndim, ordered.shape);
-    *count = asz_count_trues(&call, &plan, counts);
+    int64_t counts[MOST_MASK_PARTS + 1] = {0}, trues = 0;
+    asz_plan_mask(&plan, &call, &own, own.ndim, own.shape);
+    if (!gpu_of(&call))
+        trues = asz_count_trues(&call, &plan, counts);
+    else if (plan.positions > 0)
+        TRY(gpu_of(&call)->move(&call, &plan, 0, &trues));
+    *count = trues * repeats;
     return ASZ_OK;
 }

@@ -9,15 +9,20 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
     asz_mask_plan plan;
     int64_t counts[MOST_MASK_PARTS + 1] = {0};
     asz_plan_mask(&plan, call, mask, spread->ndim, spread->shape);
-    const int64_t trues = asz_count_trues(call, &plan, counts);
-    const bool fits = trues <= compact->extent.count;
-    if (fits && trues > 0) {
-        plan.move = move;
+    plan.move = move;
+    if (plan.positions > 0) {
         asz_stream_init(&plan.spread, spread, spread->ndim, spread->shape);
         asz_stream_init(&plan.other, compact->view, compact->view->ndim, compact->view->shape);
+    }
+    int64_t trues = 0;
+    if (!gpu_of(call))
+        trues = asz_count_trues(call, &plan, counts);
+    else if (plan.positions > 0)
+        TRY(gpu_of(call)->move(call, &plan, compact->extent.count, &trues));
+    const bool fits = trues <= compact->extent.count;
+    if (fits && trues > 0 && !gpu_of(call))
         asz_parallel(&call->context->threads, plan.parts, plan.positions / 2, kernels[call->isa],
                      &plan);
-    }
     if (count)
         *count = trues;
     if (!fits)
@@ -41,14 +46,17 @@ static NOINLINE void plan_fill(asz_mask_plan *plan, const asz_call *call, const 
     }
 }
 
-void asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
-                     const asz_tensor *mask, const void *value) {
-    if (shape_count(out->ndim, out->shape) == 0)
-        return;
+asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
+                           const asz_tensor *mask, const void *value) {
+    if (is_empty(out))
+        return ASZ_OK;
     asz_mask_plan plan;
     plan.move = MOVE_FILL;
     memcpy(plan.value, value, sizeof plan.value);
     plan_fill(&plan, call, out, kept, mask);
+    if (gpu_of(call))
+        return gpu_of(call)->fill(call, &plan);
     asz_parallel(&call->context->threads, plan.parts, plan.positions / 2, kernels[call->isa],
                  &plan);
+    return ASZ_OK;
 }

@@ -23,7 +23,7 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
                            const asz_operand *compact, const asz_tensor *mask, int64_t *count);
 
 /* out = mask ? value : kept, where `kept` is NULL for out itself. `value` has 16 bytes. */
-void asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
-                     const asz_tensor *mask, const void *value);
+asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
+                           const asz_tensor *mask, const void *value);
 
 #endif

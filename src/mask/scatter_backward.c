@@ -24,10 +24,11 @@ asz_status asz_masked_scatter_backward(const asz_context *ctx, const asz_tensor 
     if (grad_source) {
         int64_t count;
         TRY(asz_move_masked(&call, MOVE_SELECT, grad_out, &operands[GRAD_SOURCE], mask, &count));
-        asz_zero_from(&call, grad_source, count);
+        TRY(asz_zero_from(&call, grad_source, count));
     }
     if (grad_self)
-        asz_fill_masked(&call, grad_self, grad_self->data == grad_out->data ? NULL : grad_out, mask,
-                        (const char[16]){0});
+        return asz_fill_masked(&call, grad_self,
+                               grad_self->data == grad_out->data ? NULL : grad_out, mask,
+                               (const char[16]){0});
     return ASZ_OK;
 }

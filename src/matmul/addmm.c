@@ -1,14 +1,6 @@
 /* asz_matmul, asz_addmm and asz_addmv. */
 #include "matmul/product.h"
 
-static asz_status begin(asz_call *call, const char *name, const asz_context *ctx,
-                        asz_operand *operands, double beta) {
-    TRY(asz_begin_call(call, name, ctx, operands, FORWARD_OPERANDS));
-    if (!operands[FORWARD_C].view && beta != 0)
-        return REFUSE(call, ASZ_ERR_ARGUMENT, "c is NULL but beta is not 0");
-    return asz_check_product_dtypes(call, operands);
-}
-
 static asz_status check_matrices(const asz_call *call, const asz_operand *operands) {
     const asz_operand *a = &operands[FORWARD_A], *b = &operands[FORWARD_B];
     int64_t shape[ASZ_MAX_DIMS];
@@ -28,21 +20,32 @@ static asz_status check_matrix_and_vector(const asz_call *call, const asz_operan
     return asz_check_shape(call, &operands[FORWARD_OUT], 1, a->view->shape);
 }
 
-static asz_status multiply(const char *name, bool by_vector, const asz_context *ctx,
-                           const asz_tensor *out, double alpha, const asz_tensor *a,
-                           const asz_tensor *b, double beta, const asz_tensor *c) {
+/* Out of line, so that the kernels find the stack free of its operands. */
+static NOINLINE asz_status check_call(asz_call *call, const char *name, bool by_vector,
+                                      const asz_context *ctx, const asz_tensor *out,
+                                      const asz_tensor *a, const asz_tensor *b, double beta,
+                                      const asz_tensor *c) {
     asz_operand operands[FORWARD_OPERANDS] = {
         OPERAND("out", out, ROLE_OUTPUT, DTYPES_FLOAT),
         OPERAND("a", a, ROLE_INPUT, DTYPES_FLOAT),
         OPERAND(by_vector ? "x" : "b", b, ROLE_INPUT, DTYPES_FLOAT),
         OPERAND("c", c, ROLE_OPTIONAL | ROLE_IN_PLACE, DTYPES_FLOAT),
     };
+    TRY(asz_begin_call(call, name, ctx, operands, FORWARD_OPERANDS));
+    if (!c && beta != 0)
+        return REFUSE(call, ASZ_ERR_ARGUMENT, "c is NULL but beta is not 0");
+    TRY(asz_check_product_dtypes(call, operands));
+    TRY(by_vector ? check_matrix_and_vector(call, operands) : check_matrices(call, operands));
+    TRY(asz_check_broadcast(call, &operands[FORWARD_C], &operands[FORWARD_OUT]));
+    return asz_check_overlap(call, operands, FORWARD_OPERANDS);
+}
+
+static asz_status multiply(const char *name, bool by_vector, const asz_context *ctx,
+                           const asz_tensor *out, double alpha, const asz_tensor *a,
+                           const asz_tensor *b, double beta, const asz_tensor *c) {
     asz_call call;
-    TRY(begin(&call, name, ctx, operands, beta));
-    TRY(by_vector ? check_matrix_and_vector(&call, operands) : check_matrices(&call, operands));
-    TRY(asz_check_broadcast(&call, &operands[FORWARD_C], &operands[FORWARD_OUT]));
-    TRY(asz_check_overlap(&call, operands, FORWARD_OPERANDS));
-    if (operands[FORWARD_OUT].extent.count == 0)
+    TRY(check_call(&call, name, by_vector, ctx, out, a, b, beta, c));
+    if (is_empty(out))
         return ASZ_OK;
 
     asz_product product;
@@ -57,8 +60,7 @@ static asz_status multiply(const char *name, bool by_vector, const asz_context *
     }
     product.alpha = alpha;
     product.beta = beta;
-    asz_run_product(&call, &product);
-    return ASZ_OK;
+    return asz_run_product(&call, &product);
 }
 
 asz_status asz_matmul(const asz_context *ctx, const asz_tensor *out, const asz_tensor *a,

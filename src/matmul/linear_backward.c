@@ -4,20 +4,26 @@
 
 enum { GRAD_X = FORWARD_OPERANDS, GRAD_WEIGHT, BACKWARD_OPERANDS };
 
-/* out = transpose(a) @ b, summed over all the leading dimensions of a [..., M] and b [..., N].
- * Without an a, a column of ones takes its place, and out has no M. */
-static void sum_over_batch(const asz_call *call, asz_product *p, const asz_tensor *out,
-                           const asz_tensor *a, const asz_tensor *b) {
+static asz_matrix ones(const asz_call *call, bool f64) {
     static const float one_f32 = 1;
     static const double one_f64 = 1;
+    const void *one = gpu_of(call) ? gpu_of(call)->one[f64]
+                      : f64        ? (const void *)&one_f64
+                                   : &one_f32;
+    return (asz_matrix){(char *)one, f64 ? ASZ_F64 : ASZ_F32, 0, 0};
+}
+
+/* out = transpose(a) @ b, summed over all the leading dimensions of a [..., M] and b [..., N].
+ * Without an a, a column of ones takes its place, and out has no M. */
+static asz_status sum_over_batch(const asz_call *call, asz_product *p, const asz_tensor *out,
+                                 const asz_tensor *a, const asz_tensor *b) {
     const int last = b->ndim - 1;
     asz_plan_product(p, out, out, matrix_of(b, -1, last), NULL);
     if (a) {
         p->a = matrix_of(a, -1, -1);
         p->batch.dim[0].stride[PRODUCT_A] = byte_stride(a, last);
     } else {
-        p->a = b->dtype == ASZ_F64 ? (asz_matrix){(char *)&one_f64, ASZ_F64, 0, 0}
-                                   : (asz_matrix){(char *)&one_f32, ASZ_F32, 0, 0};
+        p->a = ones(call, b->dtype == ASZ_F64);
     }
 
     asz_loop_init(&p->segments, last, b->shape);
@@ -32,13 +38,14 @@ static void sum_over_batch(const asz_call *call, asz_product *p, const asz_tenso
     p->depth = depth.size;
     p->a.column = depth.stride[PRODUCT_A];
     p->b.row = depth.stride[PRODUCT_B];
-    asz_run_product(call, p);
+    return asz_run_product(call, p);
 }
 
-asz_status asz_linear_backward(const asz_context *ctx, const asz_tensor *grad_x,
-                               const asz_tensor *grad_weight, const asz_tensor *grad_bias,
-                               const asz_tensor *grad_out, const asz_tensor *x,
-                               const asz_tensor *weight) {
+/* Out of line, so that the kernels find the stack free of its operands. */
+static NOINLINE asz_status check_call(asz_call *call, const asz_context *ctx,
+                                      const asz_tensor *grad_x, const asz_tensor *grad_weight,
+                                      const asz_tensor *grad_bias, const asz_tensor *grad_out,
+                                      const asz_tensor *x, const asz_tensor *weight) {
     asz_operand operands[BACKWARD_OPERANDS] = {
         OPERAND("grad_out", grad_out, ROLE_INPUT, DTYPES_FLOAT),
         OPERAND("x", x, ROLE_INPUT, DTYPES_FLOAT),
@@ -47,28 +54,31 @@ asz_status asz_linear_backward(const asz_context *ctx, const asz_tensor *grad_x,
         OPERAND("grad_x", grad_x, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_FLOAT),
         OPERAND("grad_weight", grad_weight, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_FLOAT),
     };
-    asz_call call;
-    TRY(asz_begin_call(&call, "linear_backward", ctx, operands, BACKWARD_OPERANDS));
-    TRY(asz_check_alike(&call, operands, BACKWARD_OPERANDS, &operands[FORWARD_A]));
-    TRY(check_linear_shapes(&call, operands));
-    TRY(asz_check_shape(&call, &operands[GRAD_X], x->ndim, x->shape));
-    TRY(asz_check_shape(&call, &operands[GRAD_WEIGHT], 2, weight->shape));
-    TRY(asz_check_overlap(&call, operands, BACKWARD_OPERANDS));
-    if (operands[FORWARD_OUT].extent.count == 0) {
-        asz_zero(&call, grad_x);
-        asz_zero(&call, grad_weight);
-        asz_zero(&call, grad_bias);
-        return ASZ_OK;
-    }
+    TRY(asz_begin_call(call, "linear_backward", ctx, operands, BACKWARD_OPERANDS));
+    TRY(asz_check_alike(call, operands, BACKWARD_OPERANDS, &operands[FORWARD_A]));
+    TRY(check_linear_shapes(call, operands));
+    TRY(asz_check_shape(call, &operands[GRAD_X], x->ndim, x->shape));
+    TRY(asz_check_shape(call, &operands[GRAD_WEIGHT], 2, weight->shape));
+    return asz_check_overlap(call, operands, BACKWARD_OPERANDS);
+}
 
-    asz_product product;
-    if (operands[GRAD_X].extent.count > 0) {
-        asz_plan_product(&product, grad_x, grad_out, matrix_of(weight, 0, 1), NULL);
-        asz_run_product(&call, &product);
+asz_status asz_linear_backward(const asz_context *ctx, const asz_tensor *grad_x,
+                               const asz_tensor *grad_weight, const asz_tensor *grad_bias,
+                               const asz_tensor *grad_out, const asz_tensor *x,
+                               const asz_tensor *weight) {
+    asz_call call;
+    TRY(check_call(&call, ctx, grad_x, grad_weight, grad_bias, grad_out, x, weight));
+    if (is_empty(grad_out)) {
+        TRY(asz_zero(&call, grad_x));
+        TRY(asz_zero(&call, grad_weight));
+        return asz_zero(&call, grad_bias);
     }
-    if (operands[GRAD_WEIGHT].extent.count > 0)
-        sum_over_batch(&call, &product, grad_weight, grad_out, x);
-    if (grad_bias)
-        sum_over_batch(&call, &product, grad_bias, NULL, grad_out);
-    return ASZ_OK;
+    asz_product product;
+    if (grad_x && !is_empty(grad_x)) {
+        asz_plan_product(&product, grad_x, grad_out, matrix_of(weight, 0, 1), NULL);
+        TRY(asz_run_product(&call, &product));
+    }
+    if (grad_weight && !is_empty(grad_weight))
+        TRY(sum_over_batch(&call, &product, grad_weight, grad_out, x));
+    return grad_bias ? sum_over_batch(&call, &product, grad_bias, NULL, grad_out) : ASZ_OK;
 }

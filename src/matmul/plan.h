@@ -19,8 +19,16 @@ typedef enum asz_product_method {
     PRODUCT_TILES,    /* b is packed, for a register tile */
     PRODUCT_DOTS,     /* few rows, and b's columns are contiguous */
     PRODUCT_ROWS,     /* few rows, and b's rows are */
+    PRODUCT_NARROW,   /* few rows, and b's rows are contiguous and short */
+    PRODUCT_ONE_DOT,  /* one row and one column, both contiguous */
+    PRODUCT_SMALL,    /* all in one step, with no block loop; an item is one entry of the batch, or
+                         rows of it */
     PRODUCT_BLAS
 } asz_product_method;
+
+/* The limits of PRODUCT_SMALL: a plain sum, and a b that stays in the nearest cache or can be
+ * packed. */
+enum { SMALL_DEPTH = 256, SMALL_B_BYTES = 20 * 1024, SMALL_PACKED_BYTES = 4096 };
 
 typedef struct asz_product {
     asz_matrix out, a, b, c; /* c has no data if it is not read */

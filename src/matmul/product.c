@@ -76,9 +76,13 @@ static void exchange_factors(asz_loop *loop) {
 }
 
 /* Vectors run along out's rows. So the transposed product is the better one if it has few rows
- * instead of few columns, or if out is column-major. */
+ * instead of few columns, or if out is column-major. A column-major a is slow to pack, and tips the
+ * scale sooner. */
 static void choose_orientation(asz_product *p) {
-    const bool skinny = min64(p->rows, p->columns) <= FEW_ROWS;
+    const int size = dtype_size(p->a.dtype);
+    const bool skinny =
+        min64(p->rows, p->columns) <= FEW_ROWS ||
+        (p->columns <= MOST_DOT_ROWS && p->rows > 8 * p->columns && p->a.row == size);
     if (skinny ? p->columns >= p->rows : magnitude(p->out.column) <= magnitude(p->out.row))
         return;
     const asz_matrix a = p->a;
@@ -93,7 +97,39 @@ static void choose_orientation(asz_product *p) {
     exchange_factors(&p->segments);
 }
 
-static asz_product_method choose_method(const asz_product *p) {
+static bool is_dense_row(asz_matrix m, int64_t length) {
+    return m.column == dtype_size(m.dtype) || length == 1;
+}
+
+/* The simpler kernels leave the scalar path its small code, and do not convert. */
+static bool is_plain(const asz_call *call, const asz_product *p) {
+    return call->isa != ASZ_ISA_SCALAR && dtype_in(p->b.dtype, DTYPES_ARITHMETIC);
+}
+
+static bool is_one_dot(const asz_product *p) {
+    return p->rows == 1 && p->columns == 1 && is_dense_row(p->a, p->depth) &&
+           is_dense_row(transposed(p->b), p->depth);
+}
+
+static bool is_small(const asz_product *p) {
+    const int size = dtype_size(p->b.dtype);
+    if (p->depth == 0 || p->depth > SMALL_DEPTH || p->columns > SMALL_B_BYTES ||
+        p->segments.ndim > 0 || p->a.dtype != p->out.dtype || !is_dense_row(p->out, p->columns) ||
+        (p->c.data && !is_dense_row(p->c, p->columns)))
+        return false;
+    /* Dot products are better for a long a against few columns, and for few rows against a long b.
+     */
+    if (p->depth >= 32 && !is_one_dot(p) &&
+        (p->columns <= FEW_ROWS || (p->rows <= FEW_ROWS && p->b.row == size)))
+        return false;
+    if (p->columns <= FEW_ROWS && p->rows > 64 && p->a.row == size)
+        return false;
+    return is_dense_row(p->b, p->columns)
+               ? p->depth * p->columns * size <= SMALL_B_BYTES
+               : p->columns * size <= 64 && p->depth * 64 <= SMALL_PACKED_BYTES;
+}
+
+static asz_product_method choose_method(const asz_call *call, const asz_product *p) {
     const int size = dtype_size(p->b.dtype);
     if (p->depth == 0)
         return PRODUCT_NO_TERMS;
@@ -101,6 +137,10 @@ static asz_product_method choose_method(const asz_product *p) {
         p->blas->accepts(
             &(asz_gemm){p->out, p->a, p->b, p->rows, p->columns, p->depth, p->alpha, 0}))
         return PRODUCT_BLAS;
+    if (is_plain(call, p) && is_one_dot(p))
+        return PRODUCT_ONE_DOT;
+    if (is_plain(call, p) && p->b.column == size && p->columns < 16 && p->rows <= 6)
+        return PRODUCT_NARROW;
     if (p->b.row == size && p->rows <= MOST_DOT_ROWS && p->depth >= 12 * p->rows)
         return PRODUCT_DOTS;
     return p->b.column == size && p->rows <= FEW_ROWS && p->columns >= 16 ? PRODUCT_ROWS
@@ -110,7 +150,7 @@ static asz_product_method choose_method(const asz_product *p) {
 /* No sum depends on where an item ends, so items may follow the number of threads. */
 static void choose_items(asz_product *p, int64_t batch, int64_t threads) {
     const int64_t wanted = ceil_div(threads, batch);
-    if (p->method == PRODUCT_BLAS) {
+    if (p->method == PRODUCT_BLAS || p->method == PRODUCT_SMALL) {
         p->item_columns = p->columns;
         p->item_rows = ceil_div(p->rows, wanted);
     } else {
@@ -128,20 +168,26 @@ static void choose_items(asz_product *p, int64_t batch, int64_t threads) {
     p->items_across = ceil_div(p->columns, p->item_columns);
 }
 
-void asz_run_product(const asz_call *call, asz_product *product) {
+asz_status asz_run_product(const asz_call *call, asz_product *product) {
     const bool f64 = product->out.dtype == ASZ_F64;
     if (product->alpha == 0)
         product->depth = 0;
     if (product->beta == 0)
         product->c.data = NULL;
     if (product->depth == 0 && product->beta == 1 && product->c.data == product->out.data)
-        return;
+        return ASZ_OK;
     product->alpha_real = number_of(product->alpha, f64);
     product->beta_real = number_of(product->beta, f64);
     product->blas = call->context->blas;
     choose_rows(product);
-    choose_orientation(product);
-    product->method = choose_method(product);
+    if (gpu_of(call))
+        return gpu_of(call)->product[f64](call, product);
+    if (is_plain(call, product) && is_small(product)) {
+        product->method = PRODUCT_SMALL;
+    } else {
+        choose_orientation(product);
+        product->method = choose_method(call, product);
+    }
 
     /* With few rows, reading b is the work; with many, a step is about four multiply-adds. */
     const int64_t batch = asz_loop_count(&product->batch);
@@ -151,4 +197,5 @@ void asz_run_product(const asz_call *call, asz_product *product) {
     choose_items(product, batch, asz_useful_threads(&call->context->threads, work));
     asz_parallel(&call->context->threads, batch * product->items_down * product->items_across, work,
                  kernels[call->isa][f64], product);
+    return ASZ_OK;
 }

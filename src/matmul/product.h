@@ -20,6 +20,6 @@ void asz_plan_product(asz_product *product, const asz_tensor *out, const asz_ten
                       asz_matrix b, const asz_tensor *c);
 
 /* Finishes a plan whose rows are still part of its batch, and runs it. */
-void asz_run_product(const asz_call *call, asz_product *product);
+asz_status asz_run_product(const asz_call *call, asz_product *product);
 
 #endif

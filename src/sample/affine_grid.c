@@ -17,6 +17,8 @@ asz_status asz_affine_grid(const asz_context *ctx, const asz_tensor *grid, const
 
     asz_affine_plan plan;
     plan_affine(&plan, grid, theta, align_corners);
+    if (gpu_of(&call))
+        return gpu_of(&call)->affine_grid[plan.points.f64](&call, &plan);
     asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points), count,
                  kernels[call.isa][plan.points.f64], &plan);
     return ASZ_OK;

@@ -68,13 +68,13 @@ asz_status asz_affine_grid_backward(const asz_context *ctx, const asz_tensor *gr
     TRY(asz_check_alike(&call, &operands[AFFINE_THETA], 1, &operands[AFFINE_GRID]));
     TRY(check_affine(&call, operands));
     const int64_t count = operands[AFFINE_GRID].extent.count;
-    if (count == 0 || !grad_theta) {
-        asz_zero(&call, grad_theta);
-        return ASZ_OK;
-    }
+    if (count == 0 || !grad_theta)
+        return asz_zero(&call, grad_theta);
 
     backward_job job;
     plan_affine(&job.plan, grad_grid, grad_theta, align_corners);
+    if (gpu_of(&call))
+        return gpu_of(&call)->grad_theta[job.plan.points.f64](&call, &job.plan);
     job.kernel = kernels[call.isa][job.plan.points.f64];
     job.strips = strips_per_image(&job.plan.points);
     const int64_t batch = job.plan.points.batch;

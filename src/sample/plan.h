@@ -14,7 +14,8 @@ enum {
     /* An item of a job is a strip: up to this many consecutive points of one output row. */
     STRIP_POINTS = 256,
     /* The longest axis on which f32 positions are precise enough. */
-    F32_AXIS_LIMIT = 65536
+    F32_AXIS_LIMIT = 65536,
+    WINDOW_WIDTH = 32
 };
 
 /* A tensor as batch, channels and up to three axes, with strides in bytes. A shared batch has
@@ -26,11 +27,13 @@ typedef struct asz_field {
     ptrdiff_t batch, channel, axis[3];
 } asz_field;
 
+typedef enum asz_point_source { POINTS_GRID, POINTS_AFFINE, POINTS_HOMOGRAPHY } asz_point_source;
+
 /* The output's points, and where their coordinates come from. */
 typedef struct asz_points {
     int dims;
     int64_t batch, extent[3]; /* axes that can be walked as one are merged into x */
-    enum { POINTS_GRID, POINTS_AFFINE, POINTS_HOMOGRAPHY } source;
+    asz_point_source source;
     asz_field map; /* the grid or the transform */
     asz_coordinates coordinates;
     bool align_corners;
@@ -72,6 +75,10 @@ typedef struct asz_sample_plan {
      * beside earlier ones, so the row past its taps is soon needed; and a warp crosses rows at a
      * slant, which hardware prefetchers cannot follow. */
     size_t next_row;
+    /* At the offsets below this, taps + 1 rows of WINDOW_WIDTH pixels can be read within the image.
+     */
+    size_t window_corners;
+    bool short_rows; /* of the output: a vector spans several, and would fit no window */
 } asz_sample_plan;
 
 /* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */

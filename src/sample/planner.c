@@ -64,6 +64,7 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
                  : options->interpolation == ASZ_INTERP_LINEAR ? 2
                                                                : 4;
     plan->padding = options->padding;
+    plan->short_rows = out->shape[out->ndim - 1] < WINDOW_WIDTH / 2;
     plan->f64 = input->dtype == ASZ_F64;
     plan->fill = number_of(options->fill, plan->f64);
 
@@ -125,6 +126,17 @@ static void reserve_room(asz_sample_plan *plan, const asz_tensor *image) {
         plan->axis[outer].inner_last = number_of(index_at_most(size - 1 - tight), plan->points.f64);
 }
 
+/* Windows need plain rows, whose stride f32 holds exactly with room to spare. */
+static size_t count_window_corners(const asz_sample_plan *plan, int element, uint64_t span) {
+    const ptrdiff_t *stride = plan->image.axis;
+    if (plan->wide || plan->short_rows || stride[0] != element ||
+        stride[1] < (ptrdiff_t)WINDOW_WIDTH * element || stride[1] > 1 << 22 || stride[2] < 0)
+        return 0;
+    const int64_t reach = (int64_t)(WINDOW_WIDTH - 1) * element + (int64_t)plan->taps * stride[1] +
+                          (int64_t)(plan->taps - 1) * stride[2];
+    return (size_t)max64((int64_t)span - reach + 1, 0);
+}
+
 void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward, asz_lanes lanes) {
     plan->image = asz_image_field(image);
     plan->wide = lanes == LANES_WIDE;
@@ -140,6 +152,7 @@ void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward
                      (size_t)(plan->taps - 1) * (size_t)plan->image.axis[2];
 
     const int element = dtype_size(image->dtype);
+    plan->window_corners = count_window_corners(plan, element, span);
     if (plan->image.channel == element && plan->image.axis[0] != element)
         plan->fetch = FETCH_PIXELS;
     else

@@ -25,6 +25,8 @@ asz_status asz_sample_on(asz_lanes lanes, bool warp, const asz_context *ctx, con
     asz_sample_plan plan;
     asz_plan_samples(&plan, operands, options, NULL);
     asz_plan_image(&plan, input, true, lanes);
+    if (gpu_of(&call))
+        return gpu_of(&call)->sample[plan.points.f64](&call, &plan);
     asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points),
                  asz_sample_work(&plan), kernels[call.isa][plan.f64], &plan);
     return ASZ_OK;

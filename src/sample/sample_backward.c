@@ -20,8 +20,10 @@ static asz_status check_backward(const asz_call *call, const asz_operand *operan
 
 /* Images are parted only when there are too few to keep the threads evenly busy. Ranges of
  * channels waste nothing but the positions; bands also pass over the points that miss them. */
-static void add_grad_input(const asz_call *call, const asz_sample_plan *plan,
-                           const asz_tensor *grad_input) {
+static asz_status add_grad_input(const asz_call *call, const asz_sample_plan *plan,
+                                 const asz_tensor *grad_input) {
+    if (gpu_of(call))
+        return gpu_of(call)->grad_input[plan->points.f64](call, plan);
     const int64_t images = grad_input->shape[0], work = mul_saturated(asz_sample_work(plan), 4);
     const int64_t threads = asz_useful_threads(&call->context->threads, work);
     asz_grad_input_plan job = {.sample = plan, .repeats = plan->points.batch / images, .span = 1};
@@ -36,6 +38,17 @@ static void add_grad_input(const asz_call *call, const asz_sample_plan *plan,
     }
     asz_parallel(&call->context->threads, images * job.parts, work,
                  grad_input_kernels[call->isa][plan->f64], &job);
+    return ASZ_OK;
+}
+
+static asz_status find_grad_grid(const asz_call *call, const asz_grad_grid_plan *job) {
+    const asz_sample_plan *plan = job->sample;
+    if (gpu_of(call))
+        return gpu_of(call)->grad_grid[plan->points.f64](call, job);
+    asz_parallel(&call->context->threads,
+                 plan->points.batch / job->repeats * strips_per_image(&plan->points),
+                 asz_sample_work(plan), grad_grid_kernels[call->isa][plan->f64], job);
+    return ASZ_OK;
 }
 
 asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
@@ -58,13 +71,11 @@ asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
 
     const bool no_samples = operands[SAMPLE_OUT].extent.count == 0;
     if (no_samples || options->interpolation == ASZ_INTERP_NEAREST) {
-        asz_zero(&call, grad_grid);
+        TRY(asz_zero(&call, grad_grid));
         grad_grid = NULL;
     }
-    if (no_samples) {
-        asz_zero(&call, grad_input);
-        return ASZ_OK;
-    }
+    if (no_samples)
+        return asz_zero(&call, grad_input);
 
     asz_sample_plan plan;
     asz_grad_grid_plan job = {.sample = &plan, .repeats = grad_out->shape[0] / grid->shape[0]};
@@ -76,13 +87,12 @@ asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
         /* A position exactly on the first pixel counts as clamped, which only edges can tell. */
         for (int a = 0; a < plan.points.dims && plan.padding == ASZ_PAD_BORDER; a++)
             plan.axis[a].inner_first = number_of(1, plan.points.f64);
-        asz_parallel(&call.context->threads, grid->shape[0] * strips_per_image(&plan.points),
-                     asz_sample_work(&plan), grad_grid_kernels[call.isa][plan.f64], &job);
+        TRY(find_grad_grid(&call, &job));
     }
     if (grad_input) {
-        asz_zero(&call, grad_input);
+        TRY(asz_zero(&call, grad_input));
         asz_plan_image(&plan, grad_input, false, lanes);
-        add_grad_input(&call, &plan, grad_input);
+        TRY(add_grad_input(&call, &plan, grad_input));
     }
     return ASZ_OK;
 }

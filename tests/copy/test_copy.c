@@ -1,36 +1,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "kit/paths.h"
+#include "copy/calls.h"
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
-
-static asz_status call_copy(const asz_context *ctx, const void *arguments, int variant) {
-    const asz_tensor *tensors = arguments;
-    (void)variant;
-    return asz_copy(ctx, &tensors[0], &tensors[1]);
-}
-
-static void check_copy(asz_tensor dst, asz_tensor src) {
-    kit_describe_tensor("dst", &dst);
-    kit_describe_tensor("src", &src);
-    const size_t size = (size_t)oracle_size(dst.dtype);
-    char *packed = kit_allocate(oracle_count(&dst), size);
-    oracle_answer *answer = kit_blank_answer(&dst);
-    ORACLE_EACH(&dst, e) {
-        const void *from = oracle_address(&src, e.index + dst.ndim - src.ndim);
-        if (dst.dtype == src.dtype)
-            memcpy(packed + (size_t)e.flat * size, from, size);
-        else
-            answer[e.flat].value = oracle_round(dst.dtype, oracle_read(src.dtype, from));
-    }
-    kit_check(&(kit_case){
-        call_copy,
-        (asz_tensor[]){dst, src},
-        1,
-        {{.view = &dst, .answer = answer, .packed = dst.dtype == src.dtype ? packed : NULL}}});
-}
 
 /* Any bits; or a value on or just beside a tie of some narrower dtype, where rounding twice shows.
  */
@@ -48,6 +22,13 @@ static void fill_element(asz_dtype dtype, void *element) {
     } else if (dtype == ASZ_BOOL && kit_one_in(2)) {
         *(uint8_t *)element = 0;
     }
+}
+
+static asz_tensor filled(asz_tensor t) {
+    ORACLE_EACH(&t, e) {
+        fill_element(t.dtype, e.address);
+    }
+    return t;
 }
 
 static void copy_case(int64_t budget) {
@@ -69,10 +50,7 @@ static void copy_case(int64_t budget) {
     }
     const int dropped = kit_one_in(6) ? (int)kit_between(0, ndim) : 0;
     const asz_tensor src =
-        kit_any_input(from, ndim - dropped, source + dropped, ndim > dropped ? 0 : -1);
-    ORACLE_EACH(&src, e) {
-        fill_element(from, e.address);
-    }
+        filled(kit_any_input(from, ndim - dropped, source + dropped, ndim > dropped ? 0 : -1));
     check_copy(kit_any_output(to, ndim, shape, ndim > 0 ? 0 : -1), src);
 }
 
@@ -81,11 +59,19 @@ static void large_copies(void) { copy_case(300000); }
 
 TEST(copy, generated) { kit_generate(3000, small_copies); }
 
-TEST(copy, on_threads) {
-    const int before = kit_parallel_calls();
-    kit_generate(20, large_copies);
-    CHECK(kit_parallel_calls() > before);
+TEST(copy, on_threads) { kit_generate_large(20, large_copies); }
+
+/* Dense rows and interleaved channels have shortcuts for certain pairs of dtypes. */
+static void shortcut_case(void) {
+    const asz_dtype to = (asz_dtype)kit_between(ASZ_F32, ASZ_I64),
+                    from = (asz_dtype)kit_between(ASZ_F32, ASZ_I64);
+    const int64_t shape[] = {kit_between(2, 4), kit_one_in(2) ? 288 : kit_between(64, 300)};
+    const int layout = KIT_PICK(0, 0, 1, 2);
+    check_copy(kit_dense_with_last(to, 2, shape, layout != 1),
+               filled(kit_dense_with_last(from, 2, shape, layout != 2)));
 }
+
+TEST(copy, shortcuts) { kit_generate(2000, shortcut_case); }
 
 TEST(copy, known_conversions) {
     const asz_tensor pair[] = {KIT_DENSE(ASZ_U8, 8), KIT_WITH(KIT_DENSE(ASZ_F32, 8), 0.5, 1.5, 2.5,
@@ -117,6 +103,7 @@ TEST(copy, past_2_to_the_32) {
 }
 
 TEST(copy, refusals) {
+    kit_need_all_dtypes();
     const asz_tensor a = KIT_DENSE(ASZ_F32, 2, 3), b = KIT_DENSE(ASZ_F32, 2),
                      deep = KIT_DENSE(ASZ_F32, 1, 2, 3), pairs = KIT_DENSE(ASZ_C64, 2, 3);
     REFUSED(asz_copy(kit_listening(), &a, &b), ASZ_ERR_SHAPE,

@@ -10,6 +10,7 @@ static asz_status copy(asz_tensor dst, asz_tensor src) {
 }
 
 TEST(checks, malformed_tensors) {
+    kit_need_all_dtypes();
     const asz_tensor dst = KIT_DENSE(ASZ_F32, 2, 3), src = KIT_DENSE(ASZ_F32, 2, 3);
     asz_tensor bad = src;
     REFUSED(copy(dst, asz_slice(&src, 0, 0, 9, 1)), ASZ_ERR_ARGUMENT,
@@ -44,6 +45,24 @@ TEST(checks, sizes_that_overflow) {
         REFUSED(copy(KIT_DENSE(ASZ_F32, 0), spread), ASZ_ERR_TOO_LARGE, "src spans more bytes");
     }
     CHECK(copy(ASZ_TENSOR(NULL, ASZ_F32, big, big, big, 0), small) == ASZ_OK);
+}
+
+TEST(checks, sizes_past_a_32_bit_address_space) {
+    if (sizeof(void *) > 4)
+        kit_skip("addresses have 64 bits here");
+    const asz_tensor one = KIT_WITH(KIT_DENSE(ASZ_U8, 1), 1), dst = KIT_DENSE(ASZ_U8, 2);
+    asz_tensor far = ASZ_TENSOR(one.data, ASZ_U8, 2);
+    far.stride[0] = INT64_C(1) << 32; /* 0, if it were cut to 32 bits */
+    REFUSED(copy(dst, far), ASZ_ERR_TOO_LARGE,
+            "src spans more bytes than this machine can address");
+    REFUSED(copy(ASZ_TENSOR(dst.data, ASZ_F32, INT64_C(1) << 29), one), ASZ_ERR_TOO_LARGE,
+            "dst spans more bytes");
+    /* What takes no memory may still be counted in 64 bits. */
+    const asz_tensor repeated = asz_expand(&one, KIT_SHAPE(3, INT64_C(1) << 32));
+    int64_t count;
+    CHECK(asz_mask_count(NULL, &count, &repeated) == ASZ_OK && count == INT64_C(3) << 32);
+    REFUSED(asz_masked_select(kit_listening(), &dst, &count, &repeated, &one), ASZ_ERR_SHAPE,
+            "12884901888 true positions");
 }
 
 TEST(checks, long_messages_are_cut) {
@@ -102,7 +121,10 @@ static void boxes_case(void) {
     CHECK(copy(a, b) == (mark(marks + REACH, parent.data, &b) ? ASZ_ERR_OVERLAP : ASZ_OK));
 }
 
-TEST(checks, boxes_of_one_parent_overlap_only_if_they_meet) { kit_generate(2000, boxes_case); }
+TEST(checks, boxes_of_one_parent_overlap_only_if_they_meet) {
+    kit_need_all_dtypes();
+    kit_generate(2000, boxes_case);
+}
 
 static void strides_case(void) {
     static _Alignas(8) char memory[4096];
@@ -124,4 +146,7 @@ static void strides_case(void) {
     CHECK(status == ASZ_ERR_OVERLAP || (status == ASZ_OK && !overlaps));
 }
 
-TEST(checks, no_overlap_is_missed) { kit_generate(20000, strides_case); }
+TEST(checks, no_overlap_is_missed) {
+    kit_need_all_dtypes();
+    kit_generate(20000, strides_case);
+}

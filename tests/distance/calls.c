@@ -11,18 +11,21 @@ asz_status call_distances(const asz_context *ctx, const void *arguments, int var
     const measuring *m = arguments;
     (void)variant;
     if (m->indices)
-        return asz_knn(ctx, &m->out, m->indices, &m->x, m->y, &m->options);
-    return m->y ? asz_cdist(ctx, &m->out, &m->x, m->y, &m->options)
-                : asz_pdist(ctx, &m->out, &m->x, &m->options);
+        return CALLING(asz_knn)(ctx, PLACED(&m->out), PLACED(m->indices), PLACED(&m->x),
+                                PLACED(m->y), &m->options);
+    return m->y ? CALLING(asz_cdist)(ctx, PLACED(&m->out), PLACED(&m->x), PLACED(m->y), &m->options)
+                : CALLING(asz_pdist)(ctx, PLACED(&m->out), PLACED(&m->x), &m->options);
 }
 
 asz_status call_distances_backward(const asz_context *ctx, const void *arguments, int variant) {
     const measuring *m = arguments;
     (void)variant;
     if (m->y)
-        return asz_cdist_backward(ctx, m->grad_x, m->grad_y, m->grad_out, &m->x, m->y, &m->out,
-                                  &m->options);
-    return asz_pdist_backward(ctx, m->grad_x, m->grad_out, &m->x, &m->out, &m->options);
+        return CALLING(asz_cdist_backward)(ctx, PLACED(m->grad_x), PLACED(m->grad_y),
+                                           PLACED(m->grad_out), PLACED(&m->x), PLACED(m->y),
+                                           PLACED(&m->out), &m->options);
+    return CALLING(asz_pdist_backward)(ctx, PLACED(m->grad_x), PLACED(m->grad_out), PLACED(&m->x),
+                                       PLACED(&m->out), &m->options);
 }
 
 static void describe(const measuring *m) {
@@ -45,7 +48,8 @@ void check_distances(const measuring *m, const oracle_answer *answer) {
 
 void check_distances_backward(const measuring *m, const oracle_answer *grad_x) {
     describe(m);
-    CHECK(call_distances(kit_listening(), m, 0) == ASZ_OK);
+    const asz_status forward = call_distances(kit_listening(), m, 0);
+    CHECK(forward == ASZ_OK || kit_is_left_out(forward, kit_listening()->error));
     oracle_answer *of_x = kit_blank_answer(m->grad_x), *of_y = kit_blank_answer(m->grad_y);
     oracle_distances_backward(of_x, of_y, m->grad_out, &m->x, m->y, &m->options);
     kit_check(&(kit_case){call_distances_backward,

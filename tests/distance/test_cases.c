@@ -117,6 +117,32 @@ TEST(distance_cases, long_rows_of_equal_terms) {
     }
 }
 
+/* Few coordinates and long dense rows of pairs have kernels of their own. Some pairs coincide, and
+ * one is too near to divide by. */
+TEST(distance_cases, few_coordinates_in_long_rows) {
+    static const double powers[] = {2, 2, 1, 2.7, INFINITY};
+    for (int form = 0; form < 8 * COUNT_OF(powers); form++) {
+        kit_describe("form %d", form);
+        const asz_dtype dtype = form % 2 ? ASZ_F64 : ASZ_F32;
+        const int64_t dimensions = (int64_t[]){1, 3, 7, 16}[form / 2 % 4], columns = 1100 + form;
+        const asz_tensor x = KIT_DENSE(dtype, 3, dimensions),
+                         y = KIT_DENSE(dtype, 2, columns, dimensions),
+                         grad_out = KIT_DENSE(dtype, 2, 3, columns), grad_x = kit_like(&x);
+        kit_fill_uniform(&x, -1, 1);
+        kit_fill_uniform(&y, -1, 1);
+        kit_fill_uniform(&grad_out, -0.5, 1);
+        KIT_WITH(asz_slice(&x, 0, 1, 2, 1), 0);
+        KIT_WITH(asz_slice(&y, 1, 5, 6, 1), 0);
+        KIT_WITH(asz_slice(&y, 1, 600, 601, 1), form < 8 ? 1e-3 : 1e-25);
+        measuring m = {kit_like(&grad_out), x, &y, MINKOWSKI(powers[form / 8]), &grad_out, &grad_x};
+        if (form < 8)
+            m.options = (asz_distance_options){ASZ_METRIC_SQEUCLIDEAN};
+        check_distances(&m, NULL);
+        check_distances_backward(&m, NULL);
+        kit_release();
+    }
+}
+
 TEST(distance_cases, rows_more_than_2_to_the_32_apart) {
     const int64_t apart = INT64_C(1) << 28;
     const asz_tensor x = kit_far(ASZ_F32, KIT_SHAPE(18, 40), -1, 0, apart + 1),
@@ -168,6 +194,7 @@ TEST(distance_cases, the_pair_index_is_exact) {
     (asz_tensor[]) { KIT_DENSE(ASZ_I64, __VA_ARGS__) }
 
 TEST(distance_cases, refusals) {
+    kit_need_all_dtypes();
     const asz_context *ctx = kit_listening();
     const asz_tensor *x = F32(2, 3), *y = F32(4, 3), *out = F32(2, 4), *square = F32(3, 3);
     const asz_tensor bytes = KIT_DENSE(ASZ_U8, 2, 3), doubles = KIT_DENSE(ASZ_F64, 2, 3),

@@ -167,15 +167,9 @@ TEST(distance, matrices) { kit_generate(4000, small_forward); }
 TEST(distance, gradients) { kit_generate(2500, small_backward); }
 TEST(distance, neighbours) { kit_generate(2500, small_neighbours); }
 
-static void on_threads(void (*body)(void)) {
-    const int before = kit_parallel_calls();
-    kit_generate(60, body);
-    CHECK(kit_parallel_calls() > before);
-}
-
-TEST(distance, matrices_on_threads) { on_threads(large_forward); }
-TEST(distance, gradients_on_threads) { on_threads(large_backward); }
-TEST(distance, neighbours_on_threads) { on_threads(large_neighbours); }
+TEST(distance, matrices_on_threads) { kit_generate_large(60, large_forward); }
+TEST(distance, gradients_on_threads) { kit_generate_large(60, large_backward); }
+TEST(distance, neighbours_on_threads) { kit_generate_large(60, large_neighbours); }
 
 static void forward(const void *arguments) {
     CHECK(call_distances(kit_listening(), arguments, 0) == ASZ_OK);
@@ -209,4 +203,7 @@ static void differences(void) {
         kit_check_gradient(forward, &m, &m.out, &grad_out, &y, &grad_y);
 }
 
-TEST(distance, finite_differences) { kit_generate(150, differences); }
+TEST(distance, finite_differences) {
+    kit_need_all_dtypes();
+    kit_generate(150, differences);
+}

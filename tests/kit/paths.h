@@ -4,6 +4,7 @@
 
 #include <anysize/anysize.h>
 
+#include "kit/stack.h"
 #include "oracle/elements.h"
 
 #define KIT_EACH_ISA(isa)                                              \
@@ -17,22 +18,42 @@ void kit_print_paths(void);
 asz_threads kit_threads(void);
 int kit_parallel_calls(void);
 
+/* Runs generated cases, and checks that some were large enough for threads. */
+void kit_generate_large(int count, void (*body)(void));
+
+/* In the programs of tests/cuda, kit_check runs its cases on this, and not on the CPU. */
+typedef struct {
+    void (*open)(void); /* and says what it is */
+    /* Strained: with 64-bit indices, and grids so small that every loop strides. */
+    const asz_context *(*context)(bool strained);
+    const asz_tensor *(*place)(const asz_tensor *t); /* its copy on the GPU */
+    void (*fetch)(void);                             /* brings all copies back */
+} kit_gpu_hooks;
+
+extern const kit_gpu_hooks *kit_gpu;
+
+/* In a kit_call: the tensor, on the device that `ctx` runs on. */
+#define PLACED(t) (ctx && ctx->cuda ? kit_gpu->place(t) : (t))
+
 typedef struct {
     const asz_tensor *view; /* NULL for a gradient that is not wanted */
     const oracle_answer *answer;
     const void *packed;                   /* instead of an answer: the very bytes */
     void (*judge)(const void *arguments); /* instead of either: checks what was written */
     bool read_too; /* the call reads it, so each run starts from what it holds now */
+    bool atomic;   /* on a GPU, its last bits vary */
 } kit_output;
 
 /* Makes the call under test. Variants are ways that must give the same bits, such as wide lanes. */
 typedef asz_status kit_call(const asz_context *ctx, const void *arguments, int variant);
 
+enum { KIT_OUTPUTS = 3 };
+
 typedef struct {
     kit_call *call;
     const void *arguments;
     int variants;
-    kit_output outputs[3];
+    kit_output outputs[KIT_OUTPUTS];
     bool large_stack; /* a product or a distance */
     bool foreign;     /* another library takes part: no promise of bits or of stack */
 } kit_case;
@@ -40,6 +61,10 @@ typedef struct {
 /* Checks, on each instruction set: the outputs against their answers; the same bits for all
  * variants and thread counts; the canaries in the outputs' gaps; and the depth of the stack. */
 void kit_check(const kit_case *c);
+
+/* How many cases that has skipped, for a dtype that the build leaves out. */
+extern long kit_left_out;
+bool kit_is_left_out(asz_status status, const asz_error *error);
 
 /* An answer in which the listed values repeat as needed, each within `tolerance` of its size. */
 const oracle_answer *kit_answer(const asz_tensor *t, double tolerance, int count,

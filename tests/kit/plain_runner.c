@@ -1,6 +1,8 @@
-/* Runs the tests in one process, without Criterion. An argument picks the names that contain it. */
+/* Runs the tests in one process, without Criterion. An argument NAME=VALUE sets the environment,
+ * for machines without one; any other picks the names that contain it. */
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kit/paths.h"
@@ -43,13 +45,27 @@ static int run_current(void) {
 
 int main(int argc, char **argv) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    const char *filter = "";
+    for (int i = 1; i < argc; i++) {
+        char *equals = strchr(argv[i], '=');
+        if (equals) {
+            *equals = '\0';
+            setenv(argv[i], equals + 1, 1);
+        } else {
+            filter = argv[i];
+        }
+    }
     kit_print_paths();
     int outcomes[3] = {0};
     for (running = first; running; running = running->next) {
-        if (argc < 2 || strstr(running->name, argv[1]))
+        if (strstr(running->name, filter))
             outcomes[run_current()]++;
         kit_release();
     }
+    if (getenv("ASZ_TEST_STACKS"))
+        kit_print_depths();
+    if (kit_left_out)
+        printf("skipped %ld cases whose dtypes this build leaves out\n", kit_left_out);
     printf("%d passed, %d failed, %d skipped\n", outcomes[PASSED], outcomes[FAILED],
            outcomes[SKIPPED]);
     return outcomes[FAILED] > 0 || outcomes[PASSED] == 0;

@@ -1,8 +1,9 @@
 /* A thread pool that shares nothing with the library's adapter. */
-#include <pthread.h>
+
 #include <stdatomic.h>
 
 #include "kit/paths.h"
+#include "kit/system.h"
 #include "kit/test.h"
 
 enum { THREADS = 3 };
@@ -11,29 +12,23 @@ typedef struct {
     void (*run)(void *job, int64_t i);
     void *job;
     int64_t tasks;
-    atomic_llong taken;
+    atomic_long taken;
 } queue;
 
 static int calls;
 static atomic_bool busy;
 
-static void *work(void *argument) {
+static void work(void *argument) {
     queue *q = argument;
     for (int64_t turn; (turn = q->taken++) < q->tasks;)
         q->run(q->job, turn % 2 ? turn / 2 : q->tasks - 1 - turn / 2);
-    return NULL;
 }
 
 static void parallel_for(void *pool, int64_t tasks, void (*run)(void *job, int64_t i), void *job) {
     REQUIRE(pool == &calls && !atomic_exchange(&busy, true), "parallel_for was nested");
     calls++;
     queue q = {run, job, tasks, 0};
-    pthread_t helpers[THREADS - 1];
-    for (int i = 0; i < THREADS - 1; i++)
-        CHECK(pthread_create(&helpers[i], NULL, work, &q) == 0);
-    work(&q);
-    for (int i = 0; i < THREADS - 1; i++)
-        pthread_join(helpers[i], NULL);
+    kit_run_together(THREADS, work, &q);
     busy = false;
 }
 

@@ -6,12 +6,24 @@
 #include "kit/test.h"
 
 static uint64_t state;
+static const uint8_t *food;
+static size_t food_left;
+
+void kit_feed(const uint8_t *bytes, size_t count) {
+    food = bytes;
+    food_left = count;
+    kit_seed(0);
+}
 
 void kit_seed(uint64_t seed) { state = seed * UINT64_C(0x2545f4914f6cdd1d); }
 
 /* SplitMix64. */
 uint64_t kit_bits(void) {
     uint64_t z = state += UINT64_C(0x9e3779b97f4a7c15);
+    if (food_left > 0) {
+        food_left--;
+        z ^= (uint64_t)*food++ << 56;
+    }
     z = (z ^ (z >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ (z >> 27)) * UINT64_C(0x94d049bb133111eb);
     return z ^ (z >> 31);
@@ -37,6 +49,10 @@ int64_t kit_size(int64_t most) {
 }
 
 void kit_generate(int count, void (*body)(void)) {
+    if (food) {
+        body();
+        return;
+    }
     const char *only = getenv("ASZ_TEST_SEED"), *scale = getenv("ASZ_TEST_SCALE");
     const long first = only ? strtol(only, NULL, 10) : 0;
     const long end =

@@ -3,6 +3,7 @@
 #define KIT_RANDOM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include <anysize/tensor.h>
@@ -11,6 +12,9 @@
 
 void kit_seed(uint64_t seed);
 uint64_t kit_bits(void);
+
+/* For a fuzzer: each byte decides one draw, and kit_generate runs its body once. */
+void kit_feed(const uint8_t *bytes, size_t count);
 int64_t kit_between(int64_t least, int64_t most);
 bool kit_one_in(int n);
 double kit_uniform(double low, double high);

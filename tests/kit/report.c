@@ -1,31 +1,16 @@
 /* What a failing test says. */
-#include <signal.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/dtype.h"
+#include "kit/system.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
 
 static char description[2048];
 static const char *current_path = "";
-
-static void say(const char *text) {
-    if (write(STDERR_FILENO, text, strlen(text)) < 0)
-        _exit(1);
-}
-
-/* A guard page was touched. The handler resets itself, so returning lets the fault kill us. */
-static void on_crash(int signal_number) {
-    (void)signal_number;
-    say("crashed in ");
-    say(description);
-    say("\n  on ");
-    say(current_path);
-    say("\n");
-}
 
 static void append(const char *format, va_list arguments) {
     const size_t used = strlen(description);
@@ -33,12 +18,7 @@ static void append(const char *format, va_list arguments) {
 }
 
 void kit_describe(const char *format, ...) {
-#ifndef KIT_SANITIZED
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND},
-              NULL);
-#else
-    (void)on_crash;
-#endif
+    kit_report_crashes(description, &current_path);
     description[0] = '\0';
     current_path = "";
     va_list arguments;

@@ -1,32 +1,19 @@
 #include "kit/stack.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <ucontext.h>
 
 #include "core/config.h"
+#include "kit/system.h"
 #include "kit/test.h"
 
-enum { STACK_BYTES = 256 * 1024, PAINT = 0xa7, STEP = 512 };
+enum { STACK_BYTES = (sizeof(void *) < 8 ? 16 : 256) * 1024, PAINT = 0xa7, STEP = 512 };
 
 static _Alignas(64) unsigned char stack[STACK_BYTES];
-static void (*pending_body)(void *);
-static void *pending_argument;
-
-static void enter(void) { pending_body(pending_argument); }
-
 int64_t kit_stack_used(void (*body)(void *), void *argument) {
     static size_t clean;
     memset(stack + clean, PAINT, STACK_BYTES - clean);
-    pending_body = body;
-    pending_argument = argument;
-
-    static ucontext_t caller, callee;
-    CHECK(getcontext(&callee) == 0);
-    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
-    callee.uc_link = &caller;
-    makecontext(&callee, enter, 0);
-    CHECK(swapcontext(&caller, &callee) == 0);
-
+    kit_run_on_stack(stack, STACK_BYTES, body, argument);
     clean = 0;
     while (stack[0] == PAINT && memcmp(stack, stack + clean, STEP) == 0 &&
            clean + STEP + STEP < STACK_BYTES)
@@ -46,12 +33,36 @@ static bool has_true_frames(asz_isa isa) {
 #endif
 }
 
+const char *kit_calling;
+
+static struct {
+    const char *name;
+    int64_t bytes[ASZ_ISA_NEON + 1];
+} deepest[32];
+
+static void note_depth(asz_isa isa, int64_t bytes) {
+    int i = 0;
+    while (deepest[i].name && strcmp(deepest[i].name, kit_calling) != 0)
+        i++;
+    deepest[i].name = kit_calling;
+    deepest[i].bytes[isa] = bytes > deepest[i].bytes[isa] ? bytes : deepest[i].bytes[isa];
+}
+
+void kit_print_depths(void) {
+    for (int i = 0; deepest[i].name; i++)
+        for (asz_isa isa = ASZ_ISA_SCALAR; isa <= ASZ_ISA_NEON; isa++)
+            if (deepest[i].bytes[isa])
+                printf("stack %s %s %ld\n", deepest[i].name, asz_isa_name(isa),
+                       (long)deepest[i].bytes[isa]);
+}
+
 void kit_run_within_stack(asz_isa isa, bool large, void (*body)(void *), void *argument) {
     if (!has_true_frames(isa)) {
         body(argument);
         return;
     }
     const int64_t used = kit_stack_used(body, argument);
+    note_depth(isa, used);
     const int64_t budget = INT64_C(1024) * (isa == ASZ_ISA_SCALAR       ? 4
                                             : large && !ASZ_SMALL_STACK ? 96
                                                                         : 16);

@@ -10,4 +10,11 @@ int64_t kit_stack_used(void (*body)(void *), void *argument);
  * AVX-512 stand-in inflate frames, so under them it only runs. */
 void kit_run_within_stack(asz_isa isa, bool large, void (*body)(void *), void *argument);
 
+/* In a kit_call: the operator, whose name the stack's depth is then noted under. */
+extern const char *kit_calling;
+#define CALLING(function) (kit_calling = #function, function)
+
+/* For each operator and instruction set, the deepest call so far. */
+void kit_print_depths(void);
+
 #endif

@@ -2,21 +2,19 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "kit/random.h"
+#include "kit/system.h"
 #include "kit/test.h"
 
 enum { CANARY = 0xff };
 
-/* A mapping with `slabs` accessible ranges, `pitch` bytes apart; or, with no length, a heap block.
- */
+/* A mapping; or, with no length, a heap block. */
 typedef struct block {
     struct block *next;
-    char *start, *first_slab;
-    size_t length, slab_bytes, pitch;
-    int64_t slabs;
+    char *start;
+    size_t length;
+    kit_memory open;
     uint64_t digest;
 } block;
 
@@ -32,6 +30,8 @@ static block *add_block(void) {
 void *kit_allocate(int64_t count, size_t size) {
     block *added = add_block();
     added->start = calloc((size_t)count + 1, size);
+    if (!added->start && sizeof(size_t) < 8)
+        kit_skip("the answers are too large for this machine");
     CHECK(added->start);
     return added->start;
 }
@@ -41,44 +41,43 @@ void kit_release(void) {
         block *freed = blocks;
         blocks = freed->next;
         if (freed->length)
-            munmap(freed->start, freed->length);
+            kit_unreserve(freed->start, freed->length);
         else
             free(freed->start);
         free(freed);
     }
 }
 
-static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 static size_t whole_pages(size_t bytes) {
-    return (bytes + page_size() - 1) / page_size() * page_size();
+    return (bytes + kit_page_size() - 1) / kit_page_size() * kit_page_size();
 }
 
 /* Inaccessible address space for `bytes`, and a guard page on either side. */
 static block *reserve(uint64_t bytes) {
-    if (bytes > SIZE_MAX / 2)
-        kit_skip("the tensor is larger than the address space");
     block *added = add_block();
-    const size_t length = whole_pages((size_t)bytes) + 2 * page_size();
-    char *start = mmap(NULL, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    REQUIRE(start != MAP_FAILED, "cannot map %zu bytes", length);
+    const size_t length = whole_pages((size_t)bytes) + 2 * kit_page_size();
+    char *start = bytes < SIZE_MAX / 2 ? kit_reserve(length) : NULL;
+    if (!start)
+        kit_skip("a tensor is too large for this machine");
     added->start = start;
     added->length = length;
-    added->first_slab = start + page_size();
+    added->open.pages = added->open.first_slab = start + kit_page_size();
+    added->open.page_bytes = length - 2 * kit_page_size();
     return added;
 }
 
 static void open_pages(char *first, size_t bytes) {
-    char *page = first - (uintptr_t)first % page_size();
-    CHECK(mprotect(page, whole_pages((size_t)(first - page) + bytes), PROT_READ | PROT_WRITE) == 0);
+    char *page = first - (uintptr_t)first % kit_page_size();
+    kit_open(page, whole_pages((size_t)(first - page) + bytes));
 }
 
 static void open_slabs(block *b, int64_t slabs, size_t slab_bytes, size_t pitch) {
-    b->slabs = slabs;
-    b->slab_bytes = slab_bytes;
-    b->pitch = pitch;
+    b->open.slabs = slabs;
+    b->open.slab_bytes = slab_bytes;
+    b->open.pitch = pitch;
     for (int64_t i = 0; i < slabs; i++) {
-        open_pages(b->first_slab + (size_t)i * pitch, slab_bytes);
-        memset(b->first_slab + (size_t)i * pitch, CANARY, slab_bytes);
+        open_pages(b->open.first_slab + (size_t)i * pitch, slab_bytes);
+        memset(b->open.first_slab + (size_t)i * pitch, CANARY, slab_bytes);
     }
 }
 
@@ -99,7 +98,7 @@ asz_tensor kit_strided(asz_dtype dtype, int ndim, const int64_t *shape, const in
     }
     block *b = reserve((uint64_t)bytes);
     open_slabs(b, 1, whole_pages((size_t)bytes), 0);
-    t.data = b->first_slab + below + (kit_one_in(3) ? 0 : b->slab_bytes - (size_t)bytes);
+    t.data = b->open.first_slab + below + (kit_one_in(3) ? 0 : b->open.slab_bytes - (size_t)bytes);
     return t;
 }
 
@@ -170,9 +169,9 @@ asz_tensor kit_far(asz_dtype dtype, int ndim, const int64_t *shape, int innermos
     t.stride[far] = elements;
 
     block *b = reserve(reach + slab);
-    b->first_slab += whole_pages((size_t)(reach + slab)) - (size_t)(reach + slab);
+    b->open.first_slab += whole_pages((size_t)(reach + slab)) - (size_t)(reach + slab);
     open_slabs(b, shape[far], (size_t)slab, (size_t)pitch);
-    t.data = b->first_slab + (elements < 0 ? reach : 0);
+    t.data = b->open.first_slab + (elements < 0 ? reach : 0);
     return t;
 }
 
@@ -182,8 +181,8 @@ asz_tensor kit_sparse(asz_dtype dtype, int ndim, const int64_t *shape) {
     dense_strides(t.stride, ndim, shape, -1);
     const uint64_t bytes = (uint64_t)oracle_count(&t) * (uint64_t)oracle_size(dtype);
     const block *b = reserve(bytes);
-    open_pages(b->first_slab, (size_t)bytes);
-    t.data = b->first_slab + whole_pages((size_t)bytes) - (size_t)bytes;
+    open_pages(b->open.first_slab, (size_t)bytes);
+    t.data = b->open.first_slab + whole_pages((size_t)bytes) - (size_t)bytes;
     return t;
 }
 
@@ -223,27 +222,31 @@ void kit_unpack(const asz_tensor *t, const void *packed) {
     }
 }
 
-static bool holds_canaries(const block *b) {
-    for (int64_t i = 0; i < b->slabs; i++) {
-        const unsigned char *slab = (unsigned char *)b->first_slab + (size_t)i * b->pitch;
-        if (slab[0] != CANARY || memcmp(slab, slab + 1, b->slab_bytes - 1) != 0)
+static bool holds_canaries(const kit_memory *m) {
+    for (int64_t i = 0; i < m->slabs; i++) {
+        const unsigned char *slab = (unsigned char *)m->first_slab + (size_t)i * m->pitch;
+        if (slab[0] != CANARY || memcmp(slab, slab + 1, m->slab_bytes - 1) != 0)
             return false;
     }
     return true;
 }
 
-bool kit_all_canaries(const asz_tensor *t) {
+const kit_memory *kit_memory_of(const asz_tensor *t) {
     for (const block *b = blocks; b; b = b->next)
         if ((uintptr_t)t->data - (uintptr_t)b->start < b->length)
-            return holds_canaries(b);
-    return true;
+            return &b->open;
+    return NULL;
+}
+
+bool kit_all_canaries(const asz_tensor *t) {
+    return !kit_memory_of(t) || holds_canaries(kit_memory_of(t));
 }
 
 static uint64_t digest_of(const block *b) {
     uint64_t digest = 1;
-    for (int64_t i = 0; i < b->slabs; i++)
-        for (size_t at = 0; at < b->slab_bytes; at++)
-            digest = (digest ^ (unsigned char)b->first_slab[(size_t)i * b->pitch + at]) *
+    for (int64_t i = 0; i < b->open.slabs; i++)
+        for (size_t at = 0; at < b->open.slab_bytes; at++)
+            digest = (digest ^ (unsigned char)b->open.first_slab[(size_t)i * b->open.pitch + at]) *
                      UINT64_C(0x100000001b3);
     return digest;
 }
@@ -255,7 +258,7 @@ void kit_remember_all(void) {
 
 bool kit_all_unchanged(void) {
     for (const block *b = blocks; b; b = b->next)
-        if (b->digest ? b->digest != digest_of(b) : !holds_canaries(b))
+        if (b->digest ? b->digest != digest_of(b) : !holds_canaries(&b->open))
             return false;
     return true;
 }

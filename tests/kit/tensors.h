@@ -50,6 +50,16 @@ void kit_poison(const asz_tensor *t);
 void *kit_pack(const asz_tensor *t);
 void kit_unpack(const asz_tensor *t, const void *packed);
 
+/* The pages between two guards, with `slabs` accessible ranges; a sparse tensor has none. */
+typedef struct {
+    char *pages, *first_slab;
+    size_t page_bytes, slab_bytes, pitch;
+    int64_t slabs;
+} kit_memory;
+
+/* NULL if the kit did not make t. */
+const kit_memory *kit_memory_of(const asz_tensor *t);
+
 /* Whether the memory that holds t is all canaries. */
 bool kit_all_canaries(const asz_tensor *t);
 

@@ -32,6 +32,9 @@ void kit_register(kit_test *test);
 _Noreturn void kit_end_failed(const char *report);
 _Noreturn void kit_skip(const char *reason);
 
+/* Skips the test in a build with dtypes=. */
+void kit_need_all_dtypes(void);
+
 /* Says what is being tried, for the report of a failure or a crash. */
 __attribute__((format(printf, 1, 2))) void kit_describe(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void kit_describe_more(const char *format, ...);

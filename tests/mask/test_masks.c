@@ -1,43 +1,17 @@
-/* Masked moves, bit for bit. The oracle is the plain loop in each case. */
+/* Masked moves, bit for bit.  */
 #include <math.h>
 #include <string.h>
 
-#include "kit/paths.h"
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
-
-typedef struct {
-    enum { SCATTER, SELECT, FILL, BACKWARD } call;
-    asz_tensor spread, compact, mask;
-    const asz_tensor *grad_self, *grad_source;
-    double value;
-    int64_t trues;
-} masking;
-
-static asz_status call_masked(const asz_context *ctx, const void *arguments, int variant) {
-    const masking *m = arguments;
-    int64_t count = -1, *wanted = variant ? NULL : &count;
-    if (m->call == FILL)
-        return asz_masked_fill(ctx, &m->spread, &m->mask, m->value);
-    if (m->call == BACKWARD)
-        return asz_masked_scatter_backward(ctx, m->grad_self, m->grad_source, &m->spread, &m->mask);
-    const asz_status status =
-        m->call == SCATTER ? asz_masked_scatter(ctx, &m->spread, wanted, &m->mask, &m->compact)
-                           : asz_masked_select(ctx, &m->compact, wanted, &m->spread, &m->mask);
-    CHECK(variant || count == m->trues);
-    return status;
-}
+#include "mask/calls.h"
 
 static asz_tensor random_bits(asz_tensor t) {
     ORACLE_EACH(&t, e) {
         memcpy(e.address, (uint64_t[]){kit_bits(), kit_bits()}, (size_t)oracle_size(t.dtype));
     }
     return t;
-}
-
-static bool is_true(const asz_tensor *mask, const asz_tensor *whole, const int64_t *index) {
-    return *(const char *)oracle_address(mask, index + whole->ndim - mask->ndim) != 0;
 }
 
 static void fill_mask(const asz_tensor *mask) {
@@ -89,52 +63,11 @@ static void mask_case(int64_t budget, bool large) {
     m.mask =
         kit_any_input(kit_one_in(2) ? ASZ_BOOL : ASZ_U8, ndim - dropped, of_mask + dropped, -1);
     fill_mask(&m.mask);
-    const asz_tensor whole = asz_expand(&m.spread, ndim, shape),
-                     whole_mask = asz_expand(&m.mask, ndim, shape);
-    ORACLE_EACH(&whole, e) {
-        m.trues += is_true(&m.mask, &whole, e.index);
-    }
-    m.compact = random_bits(any_compact(dtype, m.trues, m.call != SCATTER));
-    kit_describe_more(" call %d", m.call);
-    kit_describe_tensor("spread", &m.spread);
-    kit_describe_tensor("mask", &m.mask);
-    kit_describe_tensor("compact", &m.compact);
-    KIT_EACH_ISA(isa) {
-        int64_t count = -1;
-        CHECK(asz_mask_count(&(asz_context){.isa = isa, .threads = kit_threads()}, &count,
-                             &whole_mask) == ASZ_OK &&
-              count == m.trues);
-    }
-
-    const size_t size = (size_t)oracle_size(dtype);
-    char *const spread = kit_pack(&whole), *const compact = kit_pack(&m.compact), *next = compact;
-    _Alignas(8) char value[16] = {0};
-    if (m.call == FILL)
-        oracle_write(dtype == ASZ_C64    ? ASZ_F32
-                     : dtype == ASZ_C128 ? ASZ_F64
-                                         : dtype,
-                     value, m.value);
-    if (m.call == FILL && isnan(m.value) && (dtype == ASZ_F16 || dtype == ASZ_BF16))
-        *(uint16_t *)value = dtype == ASZ_F16 ? 0x7e00 : 0x7fc0;
-    if (m.call == BACKWARD)
-        memset(compact, 0, size * (size_t)oracle_count(&m.compact));
-    ORACLE_EACH(&whole, e) {
-        if (!is_true(&m.mask, &whole, e.index))
-            continue;
-        if (m.call != SCATTER)
-            memcpy(next, e.address, size);
-        memcpy(spread + (size_t)e.flat * size, m.call == SCATTER ? next : value, size);
-        next += size;
-    }
-
+    m.compact = random_bits(any_compact(dtype, count_trues(&m), m.call != SCATTER));
     const asz_tensor grad_self = in_place ? m.spread : kit_any_output(dtype, ndim, shape, -1);
-    m.grad_self = m.call == SELECT || (m.call == BACKWARD && kit_one_in(5)) ? NULL : &grad_self;
-    m.grad_source = m.call == SELECT || (m.call == BACKWARD && !kit_one_in(5)) ? &m.compact : NULL;
-    kit_check(&(kit_case){call_masked,
-                          &m,
-                          2,
-                          {{m.grad_self, .packed = spread, .read_too = m.grad_self && in_place},
-                           {m.grad_source, .packed = compact, .read_too = m.call == SELECT}}});
+    m.grad_self = kit_one_in(5) ? NULL : &grad_self;
+    m.grad_source = kit_one_in(5) ? NULL : &m.compact;
+    check_masking(m);
 }
 
 static void small_masks(void) { mask_case(2500, false); }
@@ -142,11 +75,7 @@ static void large_masks(void) { mask_case(450000, true); }
 
 TEST(mask, generated) { kit_generate(5000, small_masks); }
 
-TEST(mask, on_threads) {
-    const int before = kit_parallel_calls();
-    kit_generate(30, large_masks);
-    CHECK(kit_parallel_calls() > before);
-}
+TEST(mask, on_threads) { kit_generate_large(30, large_masks); }
 
 TEST(mask, index_order_and_not_memory_order) {
     const masking m = {SCATTER, KIT_WITH(kit_dense_with_last(ASZ_F32, KIT_SHAPE(2, 3), 0), 0),

@@ -14,12 +14,13 @@ asz_status call_product(const asz_context *ctx, const void *arguments, int varia
     const asz_context context = with_blas_if(p->with_blas, ctx);
     (void)variant;
     if (p->form == LINEAR)
-        return asz_linear(&context, &p->out, &p->a, &p->b, p->c,
-                          p->activation ? &(asz_linear_options){p->activation} : NULL);
+        return CALLING(asz_linear)(&context, PLACED(&p->out), PLACED(&p->a), PLACED(&p->b),
+                                   PLACED(p->c),
+                                   p->activation ? &(asz_linear_options){p->activation} : NULL);
     if (p->form == ADDMM && p->alpha == 1 && p->beta == 0 && !p->c)
-        return asz_matmul(&context, &p->out, &p->a, &p->b);
-    return (p->form == ADDMV ? asz_addmv : asz_addmm)(&context, &p->out, p->alpha, &p->a, &p->b,
-                                                      p->beta, p->c);
+        return CALLING(asz_matmul)(&context, PLACED(&p->out), PLACED(&p->a), PLACED(&p->b));
+    return (p->form == ADDMV ? CALLING(asz_addmv) : CALLING(asz_addmm))(
+        &context, PLACED(&p->out), p->alpha, PLACED(&p->a), PLACED(&p->b), p->beta, PLACED(p->c));
 }
 
 /* A vector as a matrix of one row. */
@@ -55,12 +56,13 @@ void check_product(const product *p, const oracle_answer *answer) {
         &(kit_case){call_product, p, 1, {output}, .large_stack = true, .foreign = p->with_blas});
 }
 
-static asz_status call_linear_backward(const asz_context *ctx, const void *arguments, int variant) {
+asz_status call_linear_backward(const asz_context *ctx, const void *arguments, int variant) {
     const linear_gradients *g = arguments;
     const asz_context context = with_blas_if(g->with_blas, ctx);
     (void)variant;
-    return asz_linear_backward(&context, g->grad_x, g->grad_weight, g->grad_bias, &g->grad_out,
-                               &g->x, &g->weight);
+    return CALLING(asz_linear_backward)(&context, PLACED(g->grad_x), PLACED(g->grad_weight),
+                                        PLACED(g->grad_bias), PLACED(&g->grad_out), PLACED(&g->x),
+                                        PLACED(&g->weight));
 }
 
 void check_linear_backward(const linear_gradients *g) {

@@ -24,6 +24,7 @@ typedef struct {
     bool with_blas;
 } linear_gradients;
 
+asz_status call_linear_backward(const asz_context *ctx, const void *arguments, int variant);
 void check_linear_backward(const linear_gradients *g);
 
 #endif

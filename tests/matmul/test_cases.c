@@ -137,6 +137,7 @@ TEST(matmul_cases, rows_more_than_2_to_the_31_apart) {
     (asz_tensor[]) { KIT_DENSE(ASZ_F16, __VA_ARGS__) }
 
 TEST(matmul_cases, refusals) {
+    kit_need_all_dtypes();
     const asz_context *ctx = kit_listening();
     const asz_tensor square = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 2), 1, 2, 3, 4),
                      turned = asz_transpose(&square, 0, 1), whole = KIT_DENSE(ASZ_I32, 2, 2);

@@ -122,10 +122,8 @@ TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, linear_backward) { kit_generate(1200, small_gradients); }
 
 TEST(matmul, on_threads) {
-    const int before = kit_parallel_calls();
-    kit_generate(70, large_products);
+    kit_generate_large(70, large_products);
     kit_generate(20, large_gradients);
-    CHECK(kit_parallel_calls() > before);
 }
 
 static int digit(int *number, int base) {
@@ -171,6 +169,7 @@ static void linear(const void *arguments) {
 }
 
 TEST(matmul, finite_differences) {
+    kit_need_all_dtypes();
     const asz_tensor bias = filled(KIT_DENSE(ASZ_F64, 4)),
                      grad_out = filled(KIT_DENSE(ASZ_F64, 2, 3, 4));
     const product p = {LINEAR, kit_like(&grad_out), filled(KIT_DENSE(ASZ_F64, 2, 3, 5)),

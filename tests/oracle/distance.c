@@ -11,18 +11,24 @@ static long double power(long double x, long double p) {
     return p == 2 ? x * x : p == 1 ? x : powl(x, p);
 }
 
-static long double dot(const long double *x, const long double *y, int64_t dimensions) {
-    long double sum = 0;
+/* Scaled, since on some machines a long double has only the range of a double. */
+static long double length_of(const long double *x, int64_t dimensions) {
+    long double largest = 0, sum = 0;
     for (int64_t k = 0; k < dimensions; k++)
-        sum += x[k] * y[k];
-    return sum;
+        largest = isfinite(x[k]) ? fmaxl(largest, fabsl(x[k])) : largest;
+    for (int64_t k = 0; k < dimensions; k++)
+        sum += x[k] == 0 ? 0 : x[k] / largest * (x[k] / largest);
+    return largest * sqrtl(sum);
 }
 
 static long double cosine_distance(const long double *x, const long double *y, int64_t dimensions) {
-    const long double xx = dot(x, x, dimensions), yy = dot(y, y, dimensions);
-    if (!isfinite(xx) || !isfinite(yy))
+    const long double x_length = length_of(x, dimensions), y_length = length_of(y, dimensions);
+    if (!isfinite(x_length) || !isfinite(y_length))
         return NAN;
-    return xx == 0 || yy == 0 ? 1 : 1 - dot(x, y, dimensions) / sqrtl(xx * yy);
+    long double cosine = 0;
+    for (int64_t k = 0; k < dimensions && x_length != 0 && y_length != 0; k++)
+        cosine += x[k] / x_length * (y[k] / y_length);
+    return 1 - cosine;
 }
 
 static long double minkowski(const long double *x, const long double *y, int64_t dimensions,
@@ -68,8 +74,8 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
     const long double p = p_of(options),
                       distance = oracle_distance(x, y, dimensions, options, f64).value;
     const bool cosine = options->metric == ASZ_METRIC_COSINE;
-    const long double x_length = cosine ? sqrtl(dot(x, x, dimensions)) : 1,
-                      y_length = cosine ? sqrtl(dot(y, y, dimensions)) : 1;
+    const long double x_length = cosine ? length_of(x, dimensions) : 1,
+                      y_length = cosine ? length_of(y, dimensions) : 1;
     if (p == 0 || x_length == 0 || y_length == 0 || (distance == 0 && !cosine))
         return;
     long double largest = 0, squares = 0;

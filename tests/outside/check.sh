@@ -16,17 +16,13 @@ $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" 
 [ "$("$work/readme")" = "2.5 1.5" ] || fail "the README's program printed something else"
 nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
 
-# The core asks the C library for nothing but arithmetic and mem*: no heap, no stdio, no abort.
-allowed='asz_.*|mem(cpy|set|move|cmp)|__mem.*_chk|__popcount.*|(floor|rint|sqrt|fma|erf|exp|exp2|log2|pow|ldexp|frexp)f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_.*'
-nm -A -u "$build/lib/libanysize.a" | grep -v ':adapters_' | awk '{print $NF}' | grep -Evx "$allowed" &&
-    fail "the core needs the symbols above"
-nm -g --defined-only "$build/lib/libanysize.a" | awk 'NF == 3 {print $3}' | grep -v '^asz_' &&
-    fail "the archive defines the symbols above, outside asz_"
+sh tests/outside/symbols.sh nm "$build/lib/libanysize.a"
 
-# The shared library exports what the headers declare, and nothing else.
-nm -D --defined-only "$build/lib/libanysize.so" | awk '{print $3}' | sort >"$work/exported"
-cat include/anysize/*.h | grep -E '^ASZ_(API|OPERATOR) ' | grep -oE 'asz_[a-z_]+\(' | tr -d '(' | sort |
-    diff - "$work/exported" || fail "the exports are not the declarations"
+# The headers declare the pinned names, and the shared library exports its share and nothing else.
+grep -hE '^ASZ_(API|OPERATOR) ' include/anysize/*.h | grep -oE 'asz_[a-z_]+\(' | tr -d '(' | LC_ALL=C sort |
+    diff - tests/outside/exports.txt || fail "the declarations are not the pinned names"
+nm -D --defined-only "$build/lib/libanysize.so" | awk '{print $3}' | LC_ALL=C sort >"$work/exported"
+grep -v '^asz_cuda_' tests/outside/exports.txt | diff - "$work/exported" || fail "the exports are not the pinned names"
 
 demo=$build/examples/demo/demo
 if [ ! -x "$demo" ]; then

@@ -7,22 +7,32 @@
 #include "oracle/sample.h"
 #include "sample/planner.h"
 
-static asz_status call_forward(const asz_context *ctx, const void *arguments, int variant) {
-    const sampling *s = arguments;
-    if (variant == 1)
-        return asz_sample_on(LANES_WIDE, s->map.ndim == 3, ctx, &s->out, &s->input, &s->map,
-                             &s->options);
-    return (s->map.ndim == 3 ? asz_warp : asz_grid_sample)(ctx, &s->out, &s->input, &s->map,
-                                                           &s->options);
+static asz_sample_options placed_options(const asz_context *ctx, asz_sample_options options) {
+    options.scale = PLACED(options.scale);
+    options.bias = PLACED(options.bias);
+    return options;
 }
 
-static asz_status call_backward(const asz_context *ctx, const void *arguments, int variant) {
+asz_status call_forward(const asz_context *ctx, const void *arguments, int variant) {
     const sampling *s = arguments;
+    const asz_sample_options options = placed_options(ctx, s->options);
     if (variant == 1)
-        return asz_grid_sample_backward_on(LANES_WIDE, ctx, s->grad_input, s->grad_grid, &s->out,
-                                           &s->input, &s->map, &s->options);
-    return asz_grid_sample_backward(ctx, s->grad_input, s->grad_grid, &s->out, &s->input, &s->map,
-                                    &s->options);
+        return asz_sample_on(LANES_WIDE, s->map.ndim == 3, ctx, PLACED(&s->out), PLACED(&s->input),
+                             PLACED(&s->map), &options);
+    return (s->map.ndim == 3 ? CALLING(asz_warp) : CALLING(asz_grid_sample))(
+        ctx, PLACED(&s->out), PLACED(&s->input), PLACED(&s->map), &options);
+}
+
+asz_status call_backward(const asz_context *ctx, const void *arguments, int variant) {
+    const sampling *s = arguments;
+    const asz_sample_options options = placed_options(ctx, s->options);
+    if (variant == 1)
+        return asz_grid_sample_backward_on(LANES_WIDE, ctx, PLACED(s->grad_input),
+                                           PLACED(s->grad_grid), PLACED(&s->out), PLACED(&s->input),
+                                           PLACED(&s->map), &options);
+    return CALLING(asz_grid_sample_backward)(ctx, PLACED(s->grad_input), PLACED(s->grad_grid),
+                                             PLACED(&s->out), PLACED(&s->input), PLACED(&s->map),
+                                             &options);
 }
 
 static void describe(const sampling *s) {
@@ -55,11 +65,31 @@ void check_backward(const sampling *s, const oracle_answer *grad_input,
                   *of_grid = kit_blank_answer(s->grad_grid);
     if (!grad_input || !grad_grid)
         oracle_sample_backward(of_input, of_grid, &s->out, &s->input, &s->map, &s->options);
-    kit_check(&(kit_case){call_backward,
-                          s,
-                          2,
-                          {{.view = s->grad_input, .answer = grad_input ? grad_input : of_input},
-                           {.view = s->grad_grid, .answer = grad_grid ? grad_grid : of_grid}}});
+    kit_check(&(kit_case){
+        call_backward,
+        s,
+        2,
+        {{.view = s->grad_input, .answer = grad_input ? grad_input : of_input, .atomic = true},
+         {.view = s->grad_grid, .answer = grad_grid ? grad_grid : of_grid}}});
+}
+
+asz_status call_affine(const asz_context *ctx, const void *arguments, int variant) {
+    const affine *a = arguments;
+    (void)variant;
+    return a->backward ? CALLING(asz_affine_grid_backward)(ctx, PLACED(&a->theta), PLACED(&a->grid),
+                                                           a->align_corners)
+                       : CALLING(asz_affine_grid)(ctx, PLACED(&a->grid), PLACED(&a->theta),
+                                                  a->align_corners);
+}
+
+void check_affine(const affine *a) {
+    const asz_tensor *out = a->backward ? &a->theta : &a->grid;
+    oracle_answer *answer = kit_blank_answer(out);
+    if (a->backward)
+        oracle_affine_grid_backward(answer, &a->grid, a->align_corners);
+    else
+        oracle_affine_grid(answer, &a->grid, &a->theta, a->align_corners);
+    kit_check(&(kit_case){call_affine, a, 1, {{.view = out, .answer = answer}}});
 }
 
 asz_sample_options mode_numbered(int number) {

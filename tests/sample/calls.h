@@ -12,10 +12,22 @@ typedef struct {
     const asz_tensor *grad_input, *grad_grid;
 } sampling;
 
+asz_status call_forward(const asz_context *ctx, const void *arguments, int variant);
+asz_status call_backward(const asz_context *ctx, const void *arguments, int variant);
+
 /* These check against the answers given, and against the oracle's where those are NULL. */
 void check_forward(const sampling *s, const oracle_answer *answer);
 void check_backward(const sampling *s, const oracle_answer *grad_input,
                     const oracle_answer *grad_grid);
+
+typedef struct {
+    asz_tensor grid, theta;
+    bool align_corners;
+    bool backward; /* grid is grad_grid, and theta its result */
+} affine;
+
+asz_status call_affine(const asz_context *ctx, const void *arguments, int variant);
+void check_affine(const affine *a);
 
 /* Every interpolation, padding and align_corners, by number. */
 enum { MODES = 3 * 4 * 2 };

@@ -1,26 +1,9 @@
 /* asz_affine_grid and its backward against the oracle. */
-#include "kit/paths.h"
+
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
-#include "oracle/sample.h"
-
-typedef struct {
-    asz_tensor grid, theta;
-    bool align_corners;
-} affine;
-
-static asz_status call_affine(const asz_context *ctx, const void *arguments, int variant) {
-    const affine *a = arguments;
-    (void)variant;
-    return asz_affine_grid(ctx, &a->grid, &a->theta, a->align_corners);
-}
-
-static asz_status call_affine_backward(const asz_context *ctx, const void *arguments, int variant) {
-    const affine *a = arguments;
-    (void)variant;
-    return asz_affine_grid_backward(ctx, &a->theta, &a->grid, a->align_corners);
-}
+#include "sample/calls.h"
 
 static affine any_affine(asz_dtype grid_dtype, asz_dtype theta_dtype) {
     const int dims = (int)kit_between(2, 3);
@@ -49,18 +32,15 @@ static void affine_grids(void) {
     const asz_dtype grid_dtype = kit_any_float();
     const affine a = any_affine(grid_dtype, kit_any_float());
     kit_fill_uniform(&a.theta, -2, 2);
-    oracle_answer *answer = kit_blank_answer(&a.grid);
-    oracle_affine_grid(answer, &a.grid, &a.theta, a.align_corners);
-    kit_check(&(kit_case){call_affine, &a, 1, {{.view = &a.grid, .answer = answer}}});
+    check_affine(&a);
 }
 
 static void affine_gradients(void) {
     const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
-    const affine a = any_affine(dtype, dtype);
+    affine a = any_affine(dtype, dtype);
     kit_fill_uniform(&a.grid, -0.5, 1);
-    oracle_answer *answer = kit_blank_answer(&a.theta);
-    oracle_affine_grid_backward(answer, &a.grid, a.align_corners);
-    kit_check(&(kit_case){call_affine_backward, &a, 1, {{.view = &a.theta, .answer = answer}}});
+    a.backward = true;
+    check_affine(&a);
 }
 
 TEST(sample, affine_grids) { kit_generate(300, affine_grids); }

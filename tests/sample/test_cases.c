@@ -203,4 +203,7 @@ static void warp_case(void) {
     }
 }
 
-TEST(sample_cases, warp_is_affine_grid_then_grid_sample) { kit_generate(40, warp_case); }
+TEST(sample_cases, warp_is_affine_grid_then_grid_sample) {
+    kit_need_all_dtypes();
+    kit_generate(40, warp_case);
+}

@@ -50,4 +50,7 @@ static void differences(void) {
     kit_check_gradient(make_grid_and_sample, &c, &c.out, &grad_out, &c.theta, &grad_theta);
 }
 
-TEST(sample, finite_differences) { kit_generate(200, differences); }
+TEST(sample, finite_differences) {
+    kit_need_all_dtypes();
+    kit_generate(200, differences);
+}

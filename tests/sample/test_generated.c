@@ -127,6 +127,48 @@ static void backward_case(int dims, int64_t budget) {
     check_backward(&s, NULL, NULL);
 }
 
+/* Wide images under gentle warps, which some kernels read in whole rows or move in whole pixels. */
+static void gentle_warps(void) {
+    const int dims = KIT_PICK(2, 2, 3);
+    const bool backward = kit_one_in(4);
+    const asz_dtype dtype = backward ? ASZ_F32
+                                     : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_U8, ASZ_U16,
+                                                           ASZ_I16, ASZ_F16, ASZ_BF16);
+    int64_t input[] = {1, kit_between(1, 5), 6, kit_between(5, 8), 0},
+            out[] = {1, input[1], 1, 1, 1}, grid[] = {1, 1, 1, 1, 1};
+    input[dims + 1] = kit_between(30, 150);
+    out[dims] = grid[dims - 1] = 3;
+    out[dims + 1] = grid[dims] = kit_between(16, 140);
+    grid[dims + 1] = dims;
+    const int innermost = kit_one_in(3) ? 1 : -1;
+    sampling s = {kit_any_output(dtype, dims + 2, out, innermost),
+                  kit_any_input(dtype, dims + 2, input, innermost),
+                  kit_dense(ASZ_F32, dims + 2, grid), any_options()};
+    s.options.coordinates = ASZ_COORDS_PIXELS;
+    fill_image(&s.input);
+    double start[3] = {0}, slope[3] = {0};
+    ORACLE_EACH(&s.map, e) {
+        const int a = (int)e.index[dims + 1];
+        const double size = (double)input[dims + 1 - a], length = (double)grid[dims];
+        if (e.index[dims] == 0) {
+            start[a] = kit_one_in(3) ? size - 1.01 : kit_uniform(0, size - 1);
+            slope[a] = a == 0 && kit_one_in(2) ? kit_uniform(-2.2, 2.2)
+                                               : (kit_uniform(0, size - 1) - start[a]) / length;
+        }
+        *(float *)e.address =
+            (float)(start[a] + slope[a] * (double)e.index[dims] + (kit_one_in(300) ? 1 : 0));
+    }
+    if (!backward) {
+        check_forward(&s, NULL);
+        return;
+    }
+    const asz_tensor grad_input = kit_like(&s.input), grad_grid = kit_like(&s.map);
+    s.grad_input = &grad_input;
+    s.grad_grid = &grad_grid;
+    kit_fill_uniform(&s.out, -1, 1);
+    check_backward(&s, NULL, NULL);
+}
+
 enum { SMALL = 12000, LARGE = 400000 };
 
 static int any_dims(void) { return (int)kit_between(2, 3); }
@@ -141,17 +183,10 @@ static void large_backward(void) { backward_case(any_dims(), LARGE / 2); }
 TEST(sample, planes) { kit_generate(3000, planes); }
 TEST(sample, volumes) { kit_generate(1500, volumes); }
 TEST(sample, warps) { kit_generate(1500, warps); }
+TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
 TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
 
-TEST(sample, forward_on_threads) {
-    const int before = kit_parallel_calls();
-    kit_generate(60, large_forward);
-    CHECK(kit_parallel_calls() > before);
-}
+TEST(sample, forward_on_threads) { kit_generate_large(60, large_forward); }
 
-TEST(sample, backward_on_threads) {
-    const int before = kit_parallel_calls();
-    kit_generate(80, large_backward);
-    CHECK(kit_parallel_calls() > before);
-}
+TEST(sample, backward_on_threads) { kit_generate_large(80, large_backward); }

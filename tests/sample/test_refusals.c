@@ -37,7 +37,7 @@ TEST(sample_refusals, missing_tensors_and_unknown_options) {
     REFUSED(sample_with(&g, (asz_sample_options){.interpolation = 3}), ASZ_ERR_ARGUMENT,
             "unknown interpolation 3");
     REFUSED(sample_with(&g, (asz_sample_options){.padding = (asz_padding)-1}), ASZ_ERR_ARGUMENT,
-            "unknown padding -1");
+            sizeof(asz_padding) == 1 ? "unknown padding 255" : "unknown padding -1");
     REFUSED(sample_with(&g, (asz_sample_options){.coordinates = 9}), ASZ_ERR_ARGUMENT,
             "unknown coordinates 9");
     REFUSED(asz_warp(kit_listening(), &g.out, &g.input, &g.theta,
@@ -79,6 +79,7 @@ TEST(sample_refusals, shapes) {
 }
 
 TEST(sample_refusals, dtypes) {
+    kit_need_all_dtypes();
     const good g = good_tensors();
     REFUSED(sample(g.out, KIT_DENSE(ASZ_I32, 2, 3, 6, 7), g.grid), ASZ_ERR_DTYPE,
             "input has dtype i32 but must have one of f32, f64, f16, bf16, u8, u16, i16");
@@ -108,6 +109,7 @@ TEST(sample_refusals, overlap) {
 }
 
 TEST(sample_refusals, backward) {
+    kit_need_all_dtypes();
     const good g = good_tensors();
     const asz_context *ctx = kit_listening();
     const asz_tensor grad_input = kit_like(&g.input), grad_grid = kit_like(&g.grid);
@@ -130,6 +132,7 @@ TEST(sample_refusals, backward) {
 }
 
 TEST(sample_refusals, affine_grid) {
+    kit_need_all_dtypes();
     const good g = good_tensors();
     const asz_context *ctx = kit_listening();
     const asz_tensor shared = F32(1, 2, 3), flat = F32(2, 20, 2), triples = F32(2, 4, 5, 3),

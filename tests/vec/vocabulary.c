@@ -64,6 +64,7 @@ static void arithmetic(void) {
     REALS(v_max(v_set(NAN), w), whole[i]);
     REALS(v_abs(x), fabs(a[i]));
     REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
+    REALS(v_quick_sqrt(v_mul(w, w)), fabs(whole[i]));
     vreal exponent;
     REALS(v_split(v_mul(w, v_set((real)0x1p-5)), &exponent),
           ldexp(whole[i], -(int)round(log2(whole[i]))));
@@ -203,6 +204,14 @@ static void words(void) {
         at[i % LANES] = kit_between(0, (int64_t)4 * LANES);
     }
     const vint x = vi_load(a), y = vi_load(b);
+#ifdef HAS_WIDE_PERMUTE
+    ptrdiff_t wide[LANES];
+    for (int i = 0; i < LANES; i++)
+        wide[i] = (ptrdiff_t)kit_bits();
+    WORDS(vi_narrow(wide), wide[i]);
+    REALS(v_permute2(v_iota(), v_add(v_iota(), v_set(LANES)), vi_and(x, vi_set(2 * LANES - 1))),
+          a[i] & (2 * LANES - 1));
+#endif
     const int bits = (int)kit_between(0, 31);
     WORDS(vi_and(x, y), a[i] & b[i]);
     WORDS(vi_xor(x, y), a[i] ^ b[i]);
@@ -232,6 +241,8 @@ static void narrow_dtypes(void) {
     static const asz_dtype dtypes[] = {ASZ_F16, ASZ_BF16, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16};
     for (int d = 0; d < COUNT_OF(dtypes); d++) {
         const asz_dtype dtype = dtypes[d];
+        if (!dtype_in(dtype, ASZ_DTYPES))
+            continue;
         const ptrdiff_t size = oracle_size(dtype);
         char *in = KIT_DENSE(dtype, LANES).data, *out = KIT_DENSE(dtype, LANES).data;
         for (int first = 0; first < 1 << 8 * size; first += LANES) {

@@ -1,0 +1,62 @@
+/* asz_copy, and zeroing. */
+#include "elements.cuh"
+#include "launch.cuh"
+
+namespace {
+
+enum class conversion { none, through_f32, through_f64 };
+
+template <conversion HOW> struct copy_job {
+    asz_copy_plan plan;
+    element_mover move;
+
+    template <class Index> DEVICE void operator()(Index element) const {
+        const offsets<Index> at = offsets_at(plan.planes, element);
+        char *to = plan.dst + at.of[COPY_DST];
+        const char *from = plan.src + at.of[COPY_SRC];
+        if (HOW == conversion::none)
+            move(to, from);
+        else if (HOW == conversion::through_f32)
+            store_real(plan.dst_dtype, to, load_real(plan.src_dtype, from));
+        else if (plan.src_dtype == ASZ_I64)
+            set_number(plan.dst_dtype, to,
+                       double_of_integer(*reinterpret_cast<const int64_t *>(from),
+                                         plan.dst_dtype != ASZ_F64));
+        else
+            set_number(plan.dst_dtype, to, number_at(plan.src_dtype, from));
+    }
+};
+
+struct zero_job {
+    asz_stream stream;
+    int64_t first;
+    element_mover move;
+
+    template <class Index> DEVICE void operator()(Index item) const {
+        move(element_at(stream, (Index)first + item), nullptr);
+    }
+};
+
+} // namespace
+
+asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan) {
+    asz_queue queue(call);
+    const int64_t count = asz_loop_count(&plan->planes);
+    const element_mover move(dtype_size(plan->dst_dtype), plan->dst, plan->src);
+    const unsigned held_by_f32 = DTYPE_BIT(ASZ_F32) | DTYPES_NARROW;
+    if (plan->dst_dtype == plan->src_dtype)
+        launch_indexed(queue, count, copy_job<conversion::none>{*plan, move});
+    else if (dtype_in(plan->dst_dtype, held_by_f32) && dtype_in(plan->src_dtype, held_by_f32))
+        launch_indexed(queue, count, copy_job<conversion::through_f32>{*plan, move});
+    else
+        launch_indexed(queue, count, copy_job<conversion::through_f64>{*plan, move});
+    return queue.status();
+}
+
+asz_status asz_gpu_zero(const asz_call *call, const asz_stream *stream, int64_t first,
+                        int64_t count) {
+    asz_queue queue(call);
+    launch_indexed(queue, count,
+                   zero_job{*stream, first, element_mover(stream->size, stream->data, nullptr)});
+    return queue.status();
+}

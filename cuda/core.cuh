@@ -1,0 +1,31 @@
+/* The C headers that the CPU's kernels are written over, for C++. A GPU thread is one scalar lane.
+ * This comes before any other of those headers, which have no C linkage of their own. */
+#ifndef ASZ_CUDA_CORE_CUH
+#define ASZ_CUDA_CORE_CUH
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include <cuda_runtime.h>
+
+extern "C" {
+#include "copy/plan.h"
+#include "core/check.h"
+#include "core/convert.h"
+#include "distance/plan.h"
+#include "mask/plan.h"
+#include "matmul/plan.h"
+#include "sample/plan.h"
+}
+#include "vec/dtypes.h"
+
+#define DEVICE __device__ __forceinline__
+
+#ifdef __CUDA_ARCH__
+#define KEEP_LOOP _Pragma("unroll 1")
+#else
+#define KEEP_LOOP
+#endif
+
+#endif

@@ -1,0 +1,177 @@
+/* Opening and closing a GPU, and its tensors' memory. */
+#include <anysize/cuda.h>
+
+#include <new>
+
+#include "blas.cuh"
+
+namespace {
+
+/* Memory of this GPU, managed memory, or host memory that is mapped at the same address. */
+bool holds(const asz_cuda *gpu, const void *data) {
+    cudaPointerAttributes found = {};
+    if (cudaPointerGetAttributes(&found, data) != cudaSuccess) {
+        (void)cudaGetLastError();
+        return false;
+    }
+    if (found.type == cudaMemoryTypeDevice)
+        return found.device == static_cast<const asz_device_state *>(gpu)->ordinal;
+    return found.type != cudaMemoryTypeUnregistered && found.devicePointer == data;
+}
+
+#define BOTH(name) \
+    { name##_cuda_f32, name##_cuda_f64 }
+
+const asz_cuda back_end = {
+    .holds = holds,
+    .copy = asz_gpu_copy,
+    .zero = asz_gpu_zero,
+    .fill = asz_gpu_fill,
+    .move = asz_gpu_move,
+    .sample = BOTH(asz_sample),
+    .grad_input = BOTH(asz_grad_input),
+    .grad_grid = BOTH(asz_grad_grid),
+    .affine_grid = BOTH(asz_affine_grid),
+    .grad_theta = BOTH(asz_grad_theta),
+    .product = BOTH(asz_product),
+    .distances = BOTH(asz_distances),
+    .neighbours = BOTH(asz_neighbours),
+    .gradient = BOTH(asz_gradient),
+    .one = {},
+};
+
+struct constants {
+    double f64 = 1;
+    float f32 = 1;
+};
+
+asz_status acquire(const asz_call *call, asz_device_state &device) {
+    asz_queue queue(call, device);
+    int has_pool = 0;
+    if (!queue.ok() ||
+        !queue.check(
+            cudaDeviceGetAttribute(&has_pool, cudaDevAttrMemoryPoolsSupported, device.ordinal),
+            "asking about the device") ||
+        !queue.check(cudaMalloc(&device.constants, sizeof(constants)), "taking device memory") ||
+        !queue.check(cudaMallocHost(reinterpret_cast<void **>(&device.staging), STAGING_BYTES),
+                     "taking host memory"))
+        return queue.status();
+    device.has_pool = has_pool;
+    device.one[0] = &static_cast<constants *>(device.constants)->f32;
+    device.one[1] = &static_cast<constants *>(device.constants)->f64;
+    asz_blas_open(queue, device);
+    queue.copy(device.constants, new (device.staging) constants, sizeof(constants),
+               cudaMemcpyHostToDevice);
+    queue.wait();
+    return queue.status();
+}
+
+/* Clean-up has no status to return, and leaves the context's error as it is. */
+const asz_context silent_context = {};
+const asz_call silent_call = {"", &silent_context, ASZ_ISA_SCALAR, false};
+
+void release(asz_device_state *device) {
+    {
+        asz_queue queue(&silent_call, *device);
+        queue.wait();
+        asz_blas_close(*device);
+        queue.check(cudaFree(device->constants), "");
+        queue.check(cudaFreeHost(device->staging), "");
+    }
+    delete device;
+}
+
+} // namespace
+
+asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_context *ctx,
+                              asz_operand *operands, int count) {
+    TRY(asz_begin_call(call, name, ctx, nullptr, 0));
+    if (!call->context->cuda)
+        return REFUSE(call, ASZ_ERR_DEVICE, "the context has no GPU; asz_cuda_open gives it one");
+    return asz_begin_call(call, name, ctx, operands, count);
+}
+
+asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {
+    return &static_cast<asz_device_state *>(ctx->cuda)->limits;
+}
+
+asz_status asz_cuda_open(asz_context *ctx, int device, void *stream) {
+    asz_call call;
+    TRY(asz_begin_call(&call, "cuda_open", ctx, nullptr, 0));
+    if (!ctx || ctx->cuda)
+        return REFUSE(&call, ASZ_ERR_ARGUMENT, "the context is NULL, or already has a GPU");
+    /* Plans pass between the two libraries, and change from release to release. */
+    if (strcmp(asz_version(), ASZ_VERSION) != 0)
+        return REFUSE(&call, ASZ_ERR_UNSUPPORTED, "libanysize is %s but libanysize_cuda is %s",
+                      asz_version(), ASZ_VERSION);
+    int count = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error != cudaSuccess) {
+        (void)cudaGetLastError();
+        return REFUSE(&call, ASZ_ERR_DEVICE, "no GPU can be used: %s", cudaGetErrorString(error));
+    }
+    if (device < 0 || device >= count)
+        return REFUSE(&call, ASZ_ERR_DEVICE, "there is no GPU %d: this machine has %d", device,
+                      count);
+    auto *state = new (std::nothrow) asz_device_state{back_end,
+                                                      device,
+                                                      static_cast<cudaStream_t>(stream),
+                                                      nullptr,
+                                                      false,
+                                                      nullptr,
+                                                      nullptr,
+                                                      {INT32_MAX, false}};
+    if (!state)
+        return REFUSE(&call, ASZ_ERR_DEVICE, "the host is out of memory");
+    const asz_status status = acquire(&call, *state);
+    if (status == ASZ_OK)
+        ctx->cuda = state;
+    else
+        release(state);
+    return status;
+}
+
+void asz_cuda_close(asz_context *ctx) {
+    if (!ctx || !ctx->cuda)
+        return;
+    release(static_cast<asz_device_state *>(ctx->cuda));
+    ctx->cuda = nullptr;
+}
+
+asz_status asz_cuda_alloc(const asz_context *ctx, asz_tensor *tensor, const asz_tensor *like) {
+    asz_call call;
+    TRY(asz_begin_gpu_call(&call, "cuda_alloc", ctx, nullptr, 0));
+    if (!tensor || !like)
+        return REFUSE(&call, ASZ_ERR_ARGUMENT, "%s is NULL", tensor ? "like" : "tensor");
+    asz_tensor dense = asz_tensor_of(nullptr, like->dtype, like->ndim, like->shape);
+    asz_extent extent;
+    if (dense.ndim < 0)
+        return REFUSE(&call, ASZ_ERR_ARGUMENT, "like is an invalid view");
+    if (!measure_extent(&dense, &extent))
+        return REFUSE(&call, ASZ_ERR_TOO_LARGE, "%p is more than this machine can address",
+                      SHAPE(&dense));
+    dense.device = ASZ_CUDA;
+    asz_queue queue(&call);
+    if (queue.ok() &&
+        (extent.bytes == 0 ||
+         queue.check(cudaMalloc(&dense.data, (size_t)extent.bytes), "taking device memory")))
+        *tensor = dense;
+    return queue.status();
+}
+
+void asz_cuda_free(const asz_context *ctx, asz_tensor *tensor) {
+    if (!ctx || !ctx->cuda || !tensor || tensor->device != ASZ_CUDA || !tensor->data)
+        return;
+    asz_queue queue(&silent_call, *static_cast<const asz_device_state *>(ctx->cuda));
+    queue.wait();
+    queue.check(cudaFree(tensor->data), "");
+    tensor->data = nullptr;
+}
+
+asz_status asz_cuda_synchronize(const asz_context *ctx) {
+    asz_call call;
+    TRY(asz_begin_gpu_call(&call, "cuda_synchronize", ctx, nullptr, 0));
+    asz_queue queue(&call);
+    queue.wait();
+    return queue.status();
+}

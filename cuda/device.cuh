@@ -1,0 +1,46 @@
+/* An open GPU, and the back end's functions that its table is filled with. */
+#ifndef ASZ_CUDA_DEVICE_CUH
+#define ASZ_CUDA_DEVICE_CUH
+
+#include "core.cuh"
+#include "launch_limits.h"
+
+struct cublasContext;
+
+struct asz_device_state : asz_cuda {
+    int ordinal;
+    cudaStream_t stream;
+    cublasContext *blas;
+    bool has_pool; /* stream-ordered allocation */
+    void *constants;
+    char *staging; /* STAGING_BYTES of pinned host memory */
+    asz_cuda_limits limits;
+};
+
+constexpr int64_t STAGING_BYTES = 1 << 20;
+
+/* asz_begin_call, for a call that needs a GPU. */
+asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_context *ctx,
+                              asz_operand *operands, int count);
+
+#define DECLARE_FOR_GPU(type, name) type name##_cuda_f32, name##_cuda_f64
+
+extern "C" {
+asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan);
+asz_status asz_gpu_zero(const asz_call *call, const asz_stream *stream, int64_t first,
+                        int64_t count);
+asz_status asz_gpu_fill(const asz_call *call, const asz_mask_plan *plan);
+asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t room,
+                        int64_t *trues);
+DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_sample);
+DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_grad_input);
+DECLARE_FOR_GPU(asz_gpu_grad_grid_fn, asz_grad_grid);
+DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_affine_grid);
+DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_grad_theta);
+DECLARE_FOR_GPU(asz_gpu_product_fn, asz_product);
+DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_distances);
+DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_neighbours);
+DECLARE_FOR_GPU(asz_gpu_gradient_fn, asz_gradient);
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* Finding, reading and writing single elements. */
+#ifndef ASZ_CUDA_ELEMENTS_CUH
+#define ASZ_CUDA_ELEMENTS_CUH
+
+#include "core.cuh"
+
+namespace {
+
+/* Takes the lowest digit, in a base of `size`, off an index. */
+template <class Index> DEVICE Index take_digit(Index &index, int64_t size) {
+    const Index rest = index < (Index)size ? 0 : index / (Index)size,
+                digit = index - rest * (Index)size;
+    index = rest;
+    return digit;
+}
+
+template <class Index> struct offsets { Index of[LOOP_OPERANDS]; };
+
+template <class Index> DEVICE offsets<Index> offsets_at(const asz_loop &loop, Index index) {
+    offsets<Index> found = {};
+    KEEP_LOOP
+    for (int d = loop.ndim - 1; d >= 0; d--) {
+        const Index at = take_digit(index, loop.dim[d].size);
+        UNROLL
+        for (int i = 0; i < LOOP_OPERANDS; i++)
+            found.of[i] += at * (Index)loop.dim[d].stride[i];
+    }
+    return found;
+}
+
+template <class Index> DEVICE char *element_at(const asz_stream &stream, Index element) {
+    const Index column = take_digit(element, stream.length);
+    return stream.data + (offsets_at(stream.rows, element).of[0] + column * (Index)stream.stride);
+}
+
+DEVICE real load_real(asz_dtype dtype, const char *from) {
+#if REAL_IS_F64
+    return number_at(dtype, from);
+#else
+    return dtype_is(dtype, ASZ_F64) ? (real)number_at(ASZ_F64, from) : v_load_as(dtype, from);
+#endif
+}
+
+DEVICE void store_real(asz_dtype dtype, char *to, real x) {
+#if REAL_IS_F64
+    set_number(dtype, to, x);
+#else
+    v_store_as(dtype, to, x);
+#endif
+}
+
+DEVICE char *entry_of(const asz_matrix &m, int64_t row, int64_t column) {
+    return m.data + (row * m.row + column * m.column);
+}
+
+/* Moves elements bit for bit, in the widest units that the tensors' addresses allow. */
+struct element_mover {
+    int size, unit;
+
+    element_mover(int element_size, const void *a, const void *b) : size(element_size) {
+        unit = 1 << lowest_bit((uintptr_t)a | (uintptr_t)b | (unsigned)size | 8U);
+    }
+
+    template <class Unit> DEVICE void move_as(char *to, const char *from) const {
+        for (int at = 0; at < size; at += (int)sizeof(Unit))
+            *reinterpret_cast<Unit *>(to + at) =
+                from ? *reinterpret_cast<const Unit *>(from + at) : 0;
+    }
+
+    /* No source means zeros. */
+    DEVICE void operator()(char *to, const char *from) const {
+        if (unit == 4)
+            move_as<uint32_t>(to, from);
+        else if (unit == 2)
+            move_as<uint16_t>(to, from);
+        else if (unit == 8)
+            move_as<uint64_t>(to, from);
+        else
+            move_as<uint8_t>(to, from);
+    }
+};
+
+} // namespace
+
+#endif

@@ -1,0 +1,23 @@
+/* What lets tests take the ways of very large problems with small ones. */
+#ifndef ASZ_CUDA_LAUNCH_LIMITS_H
+#define ASZ_CUDA_LAUNCH_LIMITS_H
+
+#include <anysize/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct asz_cuda_limits {
+    int64_t most_blocks; /* of a grid */
+    bool always_wide;    /* 64-bit indices, even where 32 bits would do */
+} asz_cuda_limits;
+
+/* Those of an open context, to read or to change. */
+asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

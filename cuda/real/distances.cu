@@ -1,0 +1,45 @@
+/* asz_cdist and asz_pdist. */
+#include "real/measure.cuh"
+
+#include "distance/pair_index.h"
+
+namespace {
+
+template <class Tiling> struct matrix_job {
+    using shared = distance_tile<Tiling>;
+    asz_distance_plan plan;
+    int64_t down, across;
+
+    DEVICE void operator()(int64_t item, shared &tile) const {
+        const int64_t left = take_digit(item, across) * Tiling::SIDE,
+                      top = take_digit(item, down) * Tiling::SIDE;
+        if (plan.condensed && left < top)
+            return;
+        const offsets<int64_t> entry = offsets_at(plan.batch, item);
+        const tile_points points(plan, entry, top, left, Tiling::SIDE);
+        sum_tile(tile, plan.gauge, points);
+        each_pair<Tiling>(points, [&](int row, int column) {
+            const int64_t i = top + row, j = left + column;
+            if (plan.condensed && i >= j)
+                return;
+            char *to = plan.condensed ? entry_of(plan.out, 0, pair_index(plan.rows, i, j))
+                                      : entry_of(plan.out, i, j);
+            *reinterpret_cast<real *>(to + entry.of[DISTANCE_OUT]) =
+                distance_at(tile, plan.gauge, points, row, column);
+        });
+    }
+};
+
+} // namespace
+
+asz_status KERNEL(asz_distances)(const asz_call *call, const asz_distance_plan *plan) {
+    asz_queue queue(call);
+    with_tiling(plan->rows, plan->columns, [&](auto tiles) {
+        using Tiling = decltype(tiles);
+        const int64_t down = ceil_div(plan->rows, Tiling::SIDE),
+                      across = ceil_div(plan->columns, Tiling::SIDE);
+        launch_blocks(queue, asz_loop_count(&plan->batch) * down * across,
+                      matrix_job<Tiling>{*plan, down, across});
+    });
+    return queue.status();
+}

@@ -1,0 +1,170 @@
+/* From an output point's number to its taps, through the headers that the CPU uses. Here `real` is
+ * the arithmetic of positions, and serves for the samples too. */
+#ifndef ASZ_CUDA_REAL_POINTS_CUH
+#define ASZ_CUDA_REAL_POINTS_CUH
+
+#include "elements.cuh"
+#include "launch.cuh"
+#include "sample/position.h"
+#include "sample/transform.h"
+#include "sample/weights.h"
+
+namespace {
+
+inline int64_t points_per_image(const asz_points &points) {
+    return points.extent[0] * points.extent[1] * points.extent[2];
+}
+
+template <class Index> struct output_point {
+    Index at[3], entry;
+
+    DEVICE output_point(const asz_points &points, Index number) {
+        UNROLL
+        for (int a = 0; a < 3; a++)
+            at[a] = take_digit(number, points.extent[a]);
+        entry = number;
+    }
+
+    /* Its first channel in a field that runs along the points. */
+    DEVICE char *in(const asz_field &field) const {
+        return field.data + (entry * (Index)field.batch + at[0] * (Index)field.axis[0] +
+                             at[1] * (Index)field.axis[1] + at[2] * (Index)field.axis[2]);
+    }
+};
+
+template <class Index>
+DEVICE void find_coordinates(const asz_points &points, int dims, const output_point<Index> &point,
+                             real coordinate[3]) {
+    const asz_field &map = points.map;
+    if (points.source == POINTS_GRID) {
+        UNROLL
+        for (int a = 0; a < 3; a++)
+            coordinate[a] = a < dims ? load_real(map.dtype, point.in(map) + a * map.channel) : 0;
+        return;
+    }
+    real own[3];
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        own[a] = a < dims ? own_coordinate(&points, a, point.at[a]) : 0;
+    const bool projective = points.source == POINTS_HOMOGRAPHY;
+    UNROLL
+    for (int row = 0; row < 3; row++) {
+        real m[4];
+        UNROLL
+        for (int column = 0; column < 4; column++)
+            m[column] =
+                row < dims + projective && column <= dims
+                    ? load_real(map.dtype, map.data + (point.entry * map.batch + row * map.channel +
+                                                       column * map.axis[0]))
+                    : 0;
+        coordinate[row] = transformed(transform_row_from(m, dims, own), own[0]);
+    }
+    UNROLL
+    for (int a = 0; a < 2; a++)
+        coordinate[a] =
+            projective ? coordinate[a] / perspective_divisor(coordinate[2]) : coordinate[a];
+}
+
+/* values[i], without the indexing that would move an array out of the registers. */
+template <int COUNT, class Value> DEVICE Value pick(const Value *values, int i) {
+    Value picked = values[0];
+    UNROLL
+    for (int k = 1; k < COUNT; k++)
+        picked = i == k ? values[k] : picked;
+    return picked;
+}
+
+template <class Index> struct tap {
+    int x, y, z; /* which of each axis's taps it is */
+    Index offset;
+    bool present; /* or else `fill` */
+    real weight;
+};
+
+template <class Index, int DIMS, int TAPS> struct footprint {
+    bool somewhere = true; /* or else every tap is `fill` */
+    padded_axis axis[DIMS];
+    Index offset[DIMS][TAPS];
+    real weight[DIMS][4];
+
+    DEVICE footprint(const asz_sample_plan &plan, const output_point<Index> &point) {
+        const sampling_mode mode = {TAPS, plan.padding, plan.points.align_corners};
+        real position[3];
+        find_coordinates(plan.points, DIMS, point, position);
+        bool near = true;
+        UNROLL
+        for (int a = 0; a < DIMS; a++) {
+            position[a] = position_of(axis_map_at(&plan, a, (real)point.at[a]), position[a]);
+            near = near && is_somewhere(mode.padding, position[a], NUMBER(plan.axis[a].last));
+        }
+        UNROLL
+        for (int a = 0; a < DIMS; a++) {
+            pad_axis(&axis[a], mode, near ? position[a] : 0, near, NUMBER(plan.axis[a].last));
+            somewhere = somewhere && axis[a].any_present;
+            tap_weights(TAPS, axis[a].fraction, weight[a]);
+            UNROLL
+            for (int k = 0; k < TAPS; k++)
+                offset[a][k] = (Index)axis[a].index[k] * (Index)plan.image.axis[a];
+        }
+    }
+
+    /* A volume's planes stay a loop, or cubic's 64 loads would not fit the registers. */
+    template <class Visit> DEVICE void each_tap(Visit visit) const {
+        constexpr int Z = DIMS - 1, PLANES = 1 + (DIMS - 2) * (TAPS - 1);
+        KEEP_LOOP
+        for (int z = 0; z < PLANES; z++) {
+            const Index plane = DIMS == 3 ? pick<TAPS>(offset[Z], z) : 0;
+            const bool plane_present = DIMS == 2 || pick<TAPS>(axis[Z].present, z);
+            const real depth_weight = pick<TAPS>(weight[Z], z);
+            UNROLL
+            for (int t = 0; t < TAPS * TAPS; t++) {
+                const int x = t % TAPS, y = t / TAPS;
+                const real in_plane = weight[0][x] * weight[1][y];
+                visit(tap<Index>{x, y, z, offset[0][x] + offset[1][y] + plane,
+                                 axis[0].present[x] && axis[1].present[y] && plane_present,
+                                 DIMS == 3 ? in_plane * depth_weight : in_plane});
+            }
+        }
+    }
+};
+
+DEVICE real fill_of(const asz_sample_plan &plan) {
+    return (real)(REAL_IS_F64 && plan.f64 ? plan.fill.f64 : (double)plan.fill.f32);
+}
+
+DEVICE real channel_value(const asz_field &field, int64_t channel, real otherwise) {
+    return field.data ? load_real(field.dtype, field.data + channel * field.channel) : otherwise;
+}
+
+/* How many threads share a point's channels: several, if those are neighbours in memory. */
+inline int threads_per_point(const asz_sample_plan &plan) {
+    return plan.fetch == FETCH_PIXELS && plan.channels > 4 ? (int)min64(plan.channels, WARP) : 1;
+}
+
+/* Launches Job<dimensions, taps>{arguments...} for the plan's mode, which has at least FEWEST_TAPS.
+ */
+template <template <int, int> class Job, int FEWEST_TAPS, int DIMS, class... Arguments>
+void launch_taps(asz_queue &queue, const asz_sample_plan &plan, int64_t items,
+                 const Arguments &...arguments) {
+    if (plan.taps == 2)
+        launch_indexed(queue, items, Job<DIMS, 2>{arguments...}, plan.wide);
+    else if (plan.taps == 4)
+        launch_indexed(queue, items, Job<DIMS, 4>{arguments...}, plan.wide);
+    else if constexpr (FEWEST_TAPS == 1)
+        launch_indexed(queue, items, Job<DIMS, 1>{arguments...}, plan.wide);
+}
+
+template <template <int, int> class Job, int FEWEST_TAPS = 1, class... Arguments>
+asz_status launch_mode(const asz_call *call, const asz_sample_plan &plan, int64_t items,
+                       const Arguments &...arguments) {
+    asz_queue queue(call);
+    if (plan.points.dims == 2)
+        launch_taps<Job, FEWEST_TAPS, 2>(queue, plan, items, arguments...);
+    else
+        launch_taps<Job, FEWEST_TAPS, 3>(queue, plan, items, arguments...);
+    return queue.status();
+}
+
+} // namespace
+
+#endif

@@ -1,0 +1,59 @@
+/* asz_grid_sample and asz_warp. */
+#include "real/points.cuh"
+
+namespace {
+
+template <int DIMS, int TAPS> struct sample_job {
+
+    asz_sample_plan plan;
+    int sharers;
+
+    /* A `fill` of weight 0 adds nothing, even if it is NaN. */
+    template <class Index, class Load>
+    DEVICE real blend(const footprint<Index, DIMS, TAPS> &f, Load load) const {
+        const real fill = fill_of(plan);
+        real sum = (real)-0.0;
+        f.each_tap([&](const tap<Index> &t) {
+            if (t.present || t.weight != 0)
+                sum = v_fma(t.present ? load(t.offset) : fill, t.weight, sum);
+        });
+        return sum;
+    }
+
+    /* The commonest dtypes are settled once for all of a channel's taps. */
+    template <class Index>
+    DEVICE real sample_of(const footprint<Index, DIMS, TAPS> &f, const char *image) const {
+        const asz_dtype dtype = plan.image.dtype;
+        if (!f.somewhere)
+            return fill_of(plan);
+        if (dtype == REAL_DTYPE)
+            return blend(
+                f, [&](Index offset) { return *reinterpret_cast<const real *>(image + offset); });
+        if (dtype_is(dtype, ASZ_U8) && !REAL_IS_F64)
+            return blend(f, [&](Index offset) { return load_real(ASZ_U8, image + offset); });
+        return blend(f, [&](Index offset) { return load_real(dtype, image + offset); });
+    }
+
+    template <class Index> DEVICE void operator()(Index item) const {
+        const Index first = take_digit(item, sharers);
+        const output_point<Index> point(plan.points, item);
+        const footprint<Index, DIMS, TAPS> f(plan, point);
+        const char *const image = plan.image.data + point.entry * (Index)plan.image.batch;
+        char *const out = point.in(plan.samples);
+        for (int64_t c = first; c < plan.channels; c += sharers) {
+            real sample = sample_of(f, image + (Index)c * (Index)plan.image.channel);
+            if (plan.scale.data || plan.bias.data)
+                sample =
+                    v_fma(sample, channel_value(plan.scale, c, 1), channel_value(plan.bias, c, 0));
+            store_real(plan.samples.dtype, out + (Index)c * (Index)plan.samples.channel, sample);
+        }
+    }
+};
+
+} // namespace
+
+asz_status KERNEL(asz_sample)(const asz_call *call, const asz_sample_plan *plan) {
+    const int sharers = threads_per_point(*plan);
+    return launch_mode<sample_job>(
+        call, *plan, plan->points.batch * points_per_image(plan->points) * sharers, *plan, sharers);
+}

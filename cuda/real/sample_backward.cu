@@ -1,0 +1,103 @@
+/* The two gradients of asz_grid_sample. */
+#include "real/points.cuh"
+
+namespace {
+
+/* The tensors are f32 or f64; under f64 positions they may still be f32. */
+DEVICE real load_float(const asz_sample_plan &plan, const char *from) {
+    return REAL_IS_F64 && plan.f64 ? (real) * reinterpret_cast<const double *>(from)
+                                   : (real) * reinterpret_cast<const float *>(from);
+}
+
+DEVICE real grad_out_of(const asz_sample_plan &plan, const char *point, int64_t channel) {
+    return load_float(plan, point + channel * plan.samples.channel) *
+           channel_value(plan.scale, channel, 1);
+}
+
+template <int DIMS, int TAPS> struct grad_input_job {
+
+    asz_sample_plan plan;
+    int sharers;
+
+    template <class Index> DEVICE void operator()(Index item) const {
+        const Index first = take_digit(item, sharers);
+        const output_point<Index> point(plan.points, item);
+        const footprint<Index, DIMS, TAPS> f(plan, point);
+        for (int64_t c = first; c < plan.channels && f.somewhere; c += sharers) {
+            char *const image = plan.image.data + (point.entry * (Index)plan.image.batch +
+                                                   (Index)c * (Index)plan.image.channel);
+            const real gradient = grad_out_of(plan, point.in(plan.samples), c);
+            f.each_tap([&](const tap<Index> &t) {
+                if (t.present && REAL_IS_F64 && plan.f64)
+                    atomicAdd(reinterpret_cast<double *>(image + t.offset),
+                              (double)(gradient * t.weight));
+                else if (t.present)
+                    atomicAdd(reinterpret_cast<float *>(image + t.offset),
+                              (float)(gradient * t.weight));
+            });
+        }
+    }
+};
+
+template <int DIMS, int TAPS> struct grad_grid_job {
+
+    asz_sample_plan plan;
+    asz_field grad_grid;
+    int64_t repeats;
+
+    /* Adds the slopes of one channel's sample, times its gradient. */
+    template <class Index>
+    DEVICE void add_channel(real *sum, const footprint<Index, DIMS, TAPS> &f,
+                            const real (*slope)[4], const char *image, real gradient) const {
+        constexpr int Z = DIMS - 1;
+        real own[DIMS] = {};
+        f.each_tap([&](const tap<Index> &t) {
+            real value = t.present ? load_float(plan, image + t.offset) : fill_of(plan);
+            if (DIMS == 3) {
+                own[Z] = v_fma(value * (f.weight[0][t.x] * f.weight[1][t.y]),
+                               pick<TAPS>(slope[Z], t.z), own[Z]);
+                value *= pick<TAPS>(f.weight[Z], t.z);
+            }
+            own[0] = v_fma(value * f.weight[1][t.y], slope[0][t.x], own[0]);
+            own[1] = v_fma(value * f.weight[0][t.x], slope[1][t.y], own[1]);
+        });
+        UNROLL
+        for (int a = 0; a < DIMS; a++)
+            sum[a] = v_fma(own[a], gradient, sum[a]);
+    }
+
+    template <class Index> DEVICE void operator()(Index item) const {
+        output_point<Index> point(plan.points, item);
+        char *const out = point.in(grad_grid);
+        const footprint<Index, DIMS, TAPS> f(plan, point);
+        real sum[DIMS] = {}, slope[DIMS][4];
+        UNROLL
+        for (int a = 0; a < DIMS; a++)
+            tap_slopes(TAPS, f.axis[a].fraction, slope[a]);
+        for (int64_t repeat = 0; repeat < repeats && f.somewhere; repeat++, point.entry++)
+            for (int64_t c = 0; c < plan.channels; c++)
+                add_channel(sum, f, slope,
+                            plan.image.data + (point.entry * (Index)plan.image.batch +
+                                               (Index)c * (Index)plan.image.channel),
+                            grad_out_of(plan, point.in(plan.samples), c));
+        UNROLL
+        for (int a = 0; a < DIMS; a++)
+            store_real(grad_grid.dtype, out + a * grad_grid.channel,
+                       f.axis[a].moves ? sum[a] * NUMBER(plan.axis[a].scale) : 0);
+    }
+};
+
+} // namespace
+
+asz_status KERNEL(asz_grad_input)(const asz_call *call, const asz_sample_plan *plan) {
+    const int sharers = threads_per_point(*plan);
+    return launch_mode<grad_input_job>(
+        call, *plan, plan->points.batch * points_per_image(plan->points) * sharers, *plan, sharers);
+}
+
+asz_status KERNEL(asz_grad_grid)(const asz_call *call, const asz_grad_grid_plan *plan) {
+    const asz_sample_plan &sample = *plan->sample;
+    return launch_mode<grad_grid_job, 2>(
+        call, sample, sample.points.batch / plan->repeats * points_per_image(sample.points), sample,
+        plan->grad_grid, plan->repeats);
+}

@@ -1,0 +1,1 @@
+"""A search for slow cases beside the headline workloads."""

@@ -1,0 +1,101 @@
+/* The gradient when one of the two sets has few points. Vectors run along the coordinates, which
+ * are read and written where they lie, and each pair is weighed as it comes. */
+#include "distance/gradient.h"
+#include "vec/compensated.h"
+
+enum { MOST_VECTORS = 4 };
+
+typedef struct {
+    const gradient_item *item;
+    int64_t own, first; /* the point, and the first of its coordinates in hand */
+    int lanes;          /* of the last vector */
+} coordinate_run;
+
+INLINE vreal load_vector(const real *p, ptrdiff_t v, int vectors, int lanes) {
+    return v + 1 < vectors ? v_load(p + v * LANES) : v_load_n(p + v * LANES, lanes);
+}
+
+INLINE void add_other(vreal *sum, const vreal *own, const real *other, int vectors, int lanes,
+                      gradient_form form, vreal weight, real distance, vreal power) {
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] =
+            add_pair(form, sum[v], weight, v_sub(own[v], load_vector(other, v, vectors, lanes)),
+                     v_set(distance), power);
+}
+
+INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
+    const asz_gradient_plan *plan = run.item->plan;
+    const asz_gradient_entry of = run.item->of;
+    const weighing how = form == FORM_LINEAR ? weighing_of(plan->gauge.measure) : WEIGH_PLAIN;
+    const vreal power = v_set(NUMBER(plan->gauge.power) - 1);
+    vreal own[MOST_VECTORS], sum[MOST_VECTORS], total[MOST_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        own[v] = load_vector((const real *)submatrix(of.own, 0, run.own, run.first).data, v,
+                             vectors, run.lanes);
+        sum[v] = total[v] = v_zero();
+    }
+    const int64_t segments = plan->segments.ndim ? asz_loop_count(&plan->segments) : 1;
+    ptrdiff_t offset[LOOP_OPERANDS] = {0};
+    for (int64_t segment = 0; segment < segments; segment++) {
+        if (segment > 0)
+            asz_loop_offsets(&plan->segments, segment, offset);
+        const char *gradients =
+                       of.gradient.data + offset[PAIRS_GRADIENT] + run.own * of.gradient.column,
+                   *distances =
+                       of.distances.data + offset[PAIRS_DISTANCES] + run.own * of.distances.column,
+                   *others = of.others.data + offset[PAIRS_OTHERS] + run.first * REAL_SIZE;
+        for (int64_t j = 0; j < plan->other_count;) {
+            for (const int64_t end = min64(j + PLAIN_TERMS, plan->other_count); j < end; j++) {
+                const real gradient = *(const real *)(gradients + j * of.gradient.row),
+                           distance = *(const real *)(distances + j * of.distances.row);
+                const real *other = (const real *)(others + j * of.others.row);
+                if (how == WEIGH_BY_DISTANCE && distance >= SAFE_LOW && distance <= SAFE_HIGH)
+                    add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR,
+                              v_set(gradient / distance), distance, power);
+                else if (how == WEIGH_BY_DISTANCE && distance != 0)
+                    add_other(sum, own, other, vectors, run.lanes, FORM_RATIO, v_set(gradient),
+                              distance, power);
+                else if (distance != 0)
+                    add_other(sum, own, other, vectors, run.lanes, form,
+                              weight_of(how, v_set(gradient), power), distance, power);
+            }
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sum[v] = v_carry(&total[v], sum[v]);
+        }
+    }
+    real *const out = (real *)submatrix(of.out, 0, run.own, run.first).data;
+    UNROLL
+    for (ptrdiff_t v = 0; v < vectors; v++)
+        v_store_n(out + v * LANES, total[v], v + 1 < vectors ? LANES : run.lanes);
+}
+
+INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {
+    const int64_t dimensions = item->plan->gauge.dimensions;
+    int64_t first = 0;
+    for (; form < FORM_RATIO && dimensions - first > (int64_t)(MOST_VECTORS - 1) * LANES;
+         first += (int64_t)MOST_VECTORS * LANES)
+        sum_run(
+            (coordinate_run){
+                item, own, first,
+                (int)min64(dimensions - first - (int64_t)(MOST_VECTORS - 1) * LANES, LANES)},
+            MOST_VECTORS, form);
+    for (; first < dimensions; first += LANES)
+        sum_run((coordinate_run){item, own, first, (int)min64(dimensions - first, LANES)}, 1, form);
+}
+
+void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points) {
+    const gradient_form form = form_of(item->plan->gauge.measure);
+    for (int64_t own = item->first_own; !IS_SCALAR && own < item->first_own + points; own++) {
+        if (form == FORM_LINEAR)
+            sum_point(item, own, FORM_LINEAR);
+        else if (form == FORM_SIGN)
+            sum_point(item, own, FORM_SIGN);
+        else if (form == FORM_LARGEST)
+            sum_point(item, own, FORM_LARGEST);
+        else
+            sum_point(item, own, FORM_POWER);
+    }
+}

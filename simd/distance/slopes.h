@@ -1,0 +1,68 @@
+/* What one pair of points adds to one coordinate of a gradient. The GPU shares this. */
+#ifndef ASZ_SIMD_DISTANCE_SLOPES_H
+#define ASZ_SIMD_DISTANCE_SLOPES_H
+
+#include "distance/plan.h"
+#include "vec/math.h"
+
+/* With w the pair's weight, and d = own - other. */
+typedef enum {
+    FORM_PRODUCT, /* w d, as (own - centre) * sum(w) - sum(w * (other - centre)) */
+    FORM_LINEAR,  /* w d */
+    FORM_SIGN,    /* w sign(d) */
+    FORM_RATIO,   /* w d / distance */
+    FORM_LARGEST, /* w sign(d) where |d| is the distance */
+    FORM_POWER    /* w sign(d) (|d| / distance)^(p - 1) */
+} gradient_form;
+
+/* The form of a Minkowski measure, unless its distances are too extreme to divide a weight by. */
+INLINE gradient_form form_of(asz_measure measure) {
+    return measure <= MEASURE_SQUARES   ? FORM_LINEAR
+           : measure == MEASURE_SIZES   ? FORM_SIGN
+           : measure == MEASURE_LARGEST ? FORM_LARGEST
+                                        : FORM_POWER;
+}
+
+/* What the gradient of a distance is multiplied by, to become the weight of its pair. */
+typedef enum { WEIGH_PLAIN, WEIGH_DOUBLED, WEIGH_BY_DISTANCE } weighing;
+
+INLINE weighing weighing_of(asz_measure measure) {
+    return measure == MEASURE_EUCLIDEAN ? WEIGH_BY_DISTANCE
+           : measure == MEASURE_SQUARES ? WEIGH_DOUBLED
+                                        : WEIGH_PLAIN;
+}
+
+/* For a distance that is not 0. A pair at distance 0 has the weight 0. */
+INLINE vreal weight_of(weighing how, vreal gradient, vreal distance) {
+    return how == WEIGH_BY_DISTANCE ? v_div(gradient, distance)
+           : how == WEIGH_DOUBLED   ? v_add(gradient, gradient)
+                                    : gradient;
+}
+
+/* A distance as add_pair takes it: never 0. */
+INLINE vreal divisor_of(vreal distance) {
+    return v_select(v_eq(distance, v_zero()), v_set(1), distance);
+}
+
+INLINE vreal with_sign_of(vreal difference, vreal x) {
+    return v_sub(v_keep(v_lt(v_zero(), difference), x), v_keep(v_lt(difference, v_zero()), x));
+}
+
+/* `power` is p - 1. */
+INLINE vreal add_pair(gradient_form form, vreal sum, vreal weight, vreal difference, vreal distance,
+                      vreal power) {
+    if (form == FORM_LINEAR)
+        return v_fma(weight, difference, sum);
+    if (form == FORM_SIGN)
+        return v_add(sum, with_sign_of(difference, weight));
+    if (form == FORM_LARGEST)
+        return v_add(sum,
+                     v_keep(v_eq(v_abs(difference), distance), with_sign_of(difference, weight)));
+    const vreal ratio = v_div(difference, distance);
+    if (form == FORM_RATIO)
+        return v_fma(weight, ratio, sum);
+    const vreal size = v_power(v_abs(ratio), power);
+    return v_fma(weight, v_select(v_lt(ratio, v_zero()), v_sub(v_zero(), size), size), sum);
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* What each pair of coordinates adds to a distance's sum, and how the sum becomes the distance. The
+ * GPU shares this. */
+#ifndef ASZ_SIMD_DISTANCE_TERMS_H
+#define ASZ_SIMD_DISTANCE_TERMS_H
+
+#include "distance/plan.h"
+#include "vec/math.h"
+
+/* A sum of squares or powers within these has lost nothing to overflow or underflow, and is near
+ * enough to 1 for v_power to take its root accurately. A square root needs less: any finite sum
+ * from LEAST_SQUARES up. */
+#if REAL_IS_F64
+#define SAFE_LOW 0x1p-400
+#define SAFE_HIGH 0x1p400
+#define LEAST_SQUARES 0x1p-900
+#else
+#define SAFE_LOW 0x1p-60F
+#define SAFE_HIGH 0x1p60F
+#define LEAST_SQUARES 0x1p-90F
+#endif
+
+/* A longer plain sum could, if all its roundings leaned one way, break the bound of 1e-5. */
+enum { PLAIN_TERMS = 128 };
+
+/* The coordinates of a point, `stride` bytes apart. */
+typedef struct {
+    const char *data;
+    ptrdiff_t stride;
+} point;
+
+INLINE point point_of(const asz_matrix *points, int64_t row) {
+    return (point){points->data + row * points->row, points->column};
+}
+
+/* Word `word` of a point; bytes past its last are 0. */
+INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {
+    uint8_t four[4] = {0};
+    if (p.stride == 1 && 4 * word + 4 <= bytes)
+        memcpy(four, p.data + 4 * word, 4);
+    else
+        for (int64_t i = 4 * word; i < min64(4 * word + 4, bytes); i++)
+            four[i % 4] = (uint8_t)p.data[i * p.stride];
+    uint32_t whole;
+    memcpy(&whole, four, sizeof whole);
+    return whole;
+}
+
+INLINE vmask is_safe(vreal x) { return m_and(v_le(v_set(SAFE_LOW), x), v_le(x, v_set(SAFE_HIGH))); }
+
+INLINE vreal square_term(vreal a, vreal b, vreal sum) {
+    const vreal difference = v_sub(a, b);
+    return v_fma(difference, difference, sum);
+}
+
+INLINE vreal cube_term(vreal a, vreal b, vreal sum) {
+    const vreal size = v_abs(v_sub(a, b));
+    return v_fma(v_mul(size, size), size, sum);
+}
+
+/* A difference of 0 or NaN is added as it is. */
+INLINE vreal count_term(vreal a, vreal b, vreal sum) {
+    const vreal size = v_abs(v_sub(a, b));
+    return v_add(v_select(v_lt(v_zero(), size), v_set(1), size), sum);
+}
+
+INLINE vreal size_term(vreal a, vreal b, vreal sum) { return v_add(v_abs(v_sub(a, b)), sum); }
+
+INLINE vreal largest_term(vreal a, vreal b, vreal sum) {
+    return v_larger_size(v_abs(v_sub(a, b)), sum);
+}
+
+/* Whether a measure's sum is not yet its distance. */
+INLINE bool needs_finish(asz_measure measure) {
+    return measure == MEASURE_EUCLIDEAN || measure == MEASURE_COSINE ||
+           (measure >= MEASURE_CUBES && measure <= MEASURE_POWERS);
+}
+
+/* The three finishes. Where a result is not `trusted`, its pair must be rescued. */
+
+INLINE vreal root_of_squares(vreal sum, vmask *trusted) {
+    *trusted = m_and(v_le(v_set(LEAST_SQUARES), sum), v_le(sum, v_set(REAL_MAX)));
+    return v_quick_sqrt(sum);
+}
+
+INLINE vreal root_of_powers(vreal sum, const asz_gauge *gauge, vmask *trusted) {
+    *trusted = is_safe(sum);
+    return v_power(sum, v_set(NUMBER(gauge->root)));
+}
+
+INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask *trusted) {
+    *trusted = m_and(is_safe(x_squares), is_safe(y_squares));
+    return v_clamp(v_sub(v_set(1), v_div(dot, v_sqrt(v_mul(x_squares, y_squares)))), v_zero(),
+                   v_set(2));
+}
+
+#endif

@@ -1,0 +1,120 @@
+"""libanysize_cuda: the GPU back end if nvcc is found, and else calls that only refuse."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from SCons.Action import Action
+from SCons.Defaults import CScan
+from SCons.Environment import Environment
+
+from .library import Library, Node, shared_version
+from .options import Settings
+from .toolchain import Found, optional
+
+# Other named targets neither look for nvcc nor wait for it.
+TARGETS = {"cuda", "install", "example-offload", "test-gpu"}
+
+PROBE = "#include <cub/version.cuh>\n#include <cublas_v2.h>\n"
+
+
+@dataclass(frozen=True)
+class GpuLibrary:
+    """The built library. Without a toolkit it has no `include` and no `link_flags`."""
+
+    static: Node
+    shared: Node
+    include: str
+    link_flags: list[str]
+
+
+def compilations(env: Environment) -> Iterator[tuple[str, str, list[str]]]:
+    """Each object's name, source and defines: cuda/ once, and cuda/real/ for f32 and for f64."""
+    root = Path(env.Dir("#cuda").abspath)
+    for path in sorted(root.rglob("*.cu")):
+        for bits in (32, 64) if path.parent.name == "real" else (32,):
+            yield f"{path.stem}_f{bits}.o", str(path), ["ASZ_FOR_CUDA", f"ASZ_REAL_BITS={bits}"]
+
+
+def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
+    # Fused multiply-adds would let the GPU disagree with the CPU on a pixel position.
+    command = [nvcc, "-c", "-std=c++20", "-O2", "-fmad=false", "-Xptxas=-warn-spills"]
+    command += ["-Xcompiler=-fPIC,-fvisibility=hidden,-Wall"]
+    command += [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in settings.cuda_archs]
+    command += ["-gencode=arch=compute_{0},code=compute_{0}".format(settings.cuda_archs[-1])]
+    if settings.werror:
+        command += ["-Werror=all-warnings", "-Xptxas=-Werror"]
+    return command + settings.nvccflags
+
+
+def _toolkit(settings: Settings) -> dict[str, str] | None:
+    """nvcc's own settings, if it can compile what we need."""
+    home = os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH")
+    nvcc = shutil.which(f"{home}/bin/nvcc" if home else "nvcc")
+    if not nvcc or settings.cuda == "no" or (settings.target and settings.cuda == "auto"):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "probe.cu").write_text(PROBE)
+        command = [nvcc, "-v", "-std=c++20", "-E", "probe.cu", *settings.nvccflags]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode or "cublasGemmStridedBatchedEx_64(" not in done.stdout:
+        return None
+    lines = [line[3:].partition("=") for line in done.stderr.splitlines() if line.startswith("#$ ")]
+    return {name: value for name, _, value in lines} | {"nvcc": nvcc}
+
+
+def _folders(flags: str, prefix: str) -> list[str]:
+    words = [word for word in flags.replace('"', "").split() if word.startswith(prefix)]
+    return [os.path.realpath(word[2:]) for word in words if not word.endswith("stubs")]
+
+
+def build(lib: Library, settings: Settings, found: Found, targets: list[str]) -> GpuLibrary | None:
+    """None if the targets do not need it. A path, or no target at all, may."""
+    if targets and not any(name in TARGETS or os.sep in name or name == "." for name in targets):
+        return None
+    env, folder = lib.env.Clone(), f"{settings.directory}/cuda"
+    toolkit = _toolkit(settings)
+    optional("cuda", settings.cuda, toolkit is not None)
+    print(f"anysize: CUDA {'by ' + toolkit['nvcc'] if toolkit else 'no'}")
+    include, flags = "", []
+    if toolkit:
+        env.Append(CPPPATH=["#cuda"])
+        command = [*_nvcc_command(toolkit["nvcc"], settings), "$_CPPDEFFLAGS", "$_CPPINCFLAGS"]
+        action = Action([[*command, "$SOURCE", "-o", "$TARGET"]], "$NVCCCOMSTR")
+        objects = [
+            env.Command(
+                f"{folder}/{name}",
+                source,
+                action,
+                source_scanner=CScan,
+                CPPDEFINES=[*env["CPPDEFINES"], *defines],
+            )
+            for name, source, defines in compilations(env)
+        ]
+        include = next(iter(_folders(toolkit.get("INCLUDES", ""), "-I")), "/usr/include")
+        for path in _folders(toolkit.get("LIBRARIES", ""), "-L"):
+            flags += [f"-L{path}", f"-Wl,-rpath,{path}"]
+        flags += "-lcublas -lcudart_static -ldl -lrt -lpthread -lstdc++".split()
+    else:
+        objects = env.Object(f"{folder}/absent.o", "#cuda/absent.c")
+
+    target, shared = f"{settings.directory}/lib/anysize_cuda", []
+    if lib.shared:
+        # Public calls go to libanysize.so; the hidden helpers are private copies from the archive.
+        archive = lib.static[0].abspath
+        linked = [
+            lib.shared[0].abspath,
+            archive,
+            "-Wl,--exclude-libs,ALL,-rpath,'$$ORIGIN'",
+            *flags,
+            "-lm",
+        ]
+        shared = env.SharedLibrary(target, objects, SHLIBVERSION=shared_version(), _LIBFLAGS=linked)
+        env.Depends(shared, [lib.shared, lib.static])
+    gpu = GpuLibrary(env.StaticLibrary(target, objects), shared, include, flags)
+    env.Alias("cuda", [gpu.static, gpu.shared])
+    return gpu

@@ -1,0 +1,56 @@
+/* What the operators know of a GPU: a table of functions that take their plans. libanysize_cuda
+ * fills it in, so this library needs none of CUDA's. */
+#ifndef ASZ_CORE_GPU_H
+#define ASZ_CORE_GPU_H
+
+#include "core/call.h"
+#include "core/config.h"
+
+struct asz_affine_plan;
+struct asz_copy_plan;
+struct asz_distance_plan;
+struct asz_grad_grid_plan;
+struct asz_gradient_plan;
+struct asz_mask_plan;
+struct asz_product;
+struct asz_sample_plan;
+struct asz_stream;
+
+/* Each takes a plan that has something to do, less whatever only cuts it into a CPU's items. */
+typedef asz_status asz_gpu_sample_fn(const asz_call *call, const struct asz_sample_plan *plan);
+typedef asz_status asz_gpu_grad_grid_fn(const asz_call *call,
+                                        const struct asz_grad_grid_plan *plan);
+typedef asz_status asz_gpu_affine_fn(const asz_call *call, const struct asz_affine_plan *plan);
+typedef asz_status asz_gpu_product_fn(const asz_call *call, const struct asz_product *plan);
+typedef asz_status asz_gpu_distance_fn(const asz_call *call, const struct asz_distance_plan *plan);
+typedef asz_status asz_gpu_gradient_fn(const asz_call *call, const struct asz_gradient_plan *plan);
+
+/* Pairs are indexed by "is f64": for sampling, that is the arithmetic of positions. */
+struct asz_cuda {
+    /* Whether the GPU can reach this address. */
+    bool (*holds)(const asz_cuda *gpu, const void *data);
+
+    asz_status (*copy)(const asz_call *call, const struct asz_copy_plan *plan);
+    asz_status (*zero)(const asz_call *call, const struct asz_stream *stream, int64_t first,
+                       int64_t count);
+    asz_status (*fill)(const asz_call *call, const struct asz_mask_plan *plan);
+    /* Waits for the number of true positions, and then moves them unless there are over `room`. */
+    asz_status (*move)(const asz_call *call, const struct asz_mask_plan *plan, int64_t room,
+                       int64_t *trues);
+
+    asz_gpu_sample_fn *sample[2], *grad_input[2];
+    asz_gpu_grad_grid_fn *grad_grid[2];
+    asz_gpu_affine_fn *affine_grid[2], *grad_theta[2];
+    asz_gpu_product_fn *product[2];
+    asz_gpu_distance_fn *distances[2], *neighbours[2];
+    asz_gpu_gradient_fn *gradient[2];
+
+    const void *one[2]; /* the number, in the GPU's memory */
+};
+
+/* NULL if the call runs on the CPU. */
+static inline const asz_cuda *gpu_of(const asz_call *call) {
+    return ASZ_WITH_GPU ? call->context->cuda : NULL;
+}
+
+#endif

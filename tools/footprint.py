@@ -1,0 +1,92 @@
+"""Each operator's flash, from real links, and its deepest stack, from a run of the tests."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+# Public, but not part of the core.
+ELSEWHERE = re.compile(r"asz_(cuda_.*|openmp|openblas|context_hosted)")
+
+
+def declared(marker: str) -> list[str]:
+    headers = "".join(path.read_text() for path in sorted(ROOT.glob("include/anysize/*.h")))
+    names = re.findall(rf"^{marker} [^(]*\b(asz_\w+)\(", headers, re.MULTILINE)
+    return [name for name in names if not ELSEWHERE.fullmatch(name)]
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def flash_of(link: list[str], archive: str, functions: list[str]) -> int:
+    """The code and the initial data of an empty program that is made to keep these functions."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(folder, "main.c"), f"{folder}/program"
+        source.write_text("int main(void) { return 0; }\n")
+        kept = [f"-Wl,--require-defined={name}" for name in functions]
+        output_of(*link, "-Wl,--gc-sections", *kept, str(source), archive, "-lm", "-o", program)
+        code, data = output_of("size", program).splitlines()[1].split()[:2]
+    return int(code) + int(data)
+
+
+def stacks_of(tests: list[str]) -> dict[str, dict[str, int]]:
+    """By instruction set and operator. The tests themselves fail past the limits."""
+    done = subprocess.run(
+        tests, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
+    stacks: dict[str, dict[str, int]] = {}
+    for line in done.stdout.splitlines():
+        if line.startswith("stack "):
+            _, name, isa, depth = line.split()
+            stacks.setdefault(isa, {})[name] = int(depth)
+        else:
+            print(line)
+    if done.returncode:
+        sys.exit("FAILED: the tests")
+    return stacks
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--archive", required=True)
+    parser.add_argument("--link", required=True, help="the compiler, and its flags for linking")
+    parser.add_argument("--budget", default="", help="KiB for one forward operator, and for all")
+    parser.add_argument("tests", nargs="+", help="the command that runs them")
+    arguments = parser.parse_args()
+    link, archive = arguments.link.split(), arguments.archive
+    nm = output_of(*link, "-print-prog-name=nm").strip()
+    if subprocess.call(["sh", str(ROOT / "tests/outside/symbols.sh"), nm, archive]):
+        return 1
+
+    operators = declared("ASZ_OPERATOR")
+    empty = flash_of(link, archive, [])
+    flash = {name: flash_of(link, archive, [name]) - empty for name in operators}
+    whole = flash_of(link, archive, operators + declared("ASZ_API")) - empty
+    stacks = stacks_of(arguments.tests)
+
+    print(f"{'':28}{'flash, KiB':>10}" + "".join(f"{isa + ' stack':>14}" for isa in stacks))
+    for name in operators:
+        depths = "".join(f"{depths.get(name, '-'):>14}" for depths in stacks.values())
+        print(f"{name:28}{flash[name] / 1024:10.1f}{depths}")
+    deepest = "".join(f"{max(depths.values()):14}" for depths in stacks.values())
+    print(f"{'the whole library':28}{whole / 1024:10.1f}{deepest}")
+
+    if not arguments.budget:
+        return 0
+    for_one, for_all = (int(kib) for kib in arguments.budget.split(","))
+    over = [name for name in operators if "backward" not in name and flash[name] > 1024 * for_one]
+    over += ["the whole library"] if whole > 1024 * for_all else []
+    print(
+        f"FAILED: over budget: {', '.join(over)}"
+        if over
+        else f"Within {for_one} and {for_all} KiB."
+    )
+    return int(bool(over))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
