@@ -6,39 +6,17 @@
 /* The product's error goes by the norms, so it is trusted only for a distance of their order. */
 #define TRUSTED_SHARE ((real)0.4)
 
-enum { FUSED_DIMENSIONS = 4 };
-
-typedef enum { SUMS_DIRECT, SUMS_CENTRED, SUMS_FUSED } summing;
-
-/* The sums of up to a tile's vectors, from vector i on. */
-INLINE void sums_at(const sum_row *row, int i, int vectors, summing how, int depth, vreal *sums) {
-    UNROLL
-    for (ptrdiff_t v = 0; v < vectors; v++)
-        sums[v] = how == SUMS_FUSED ? v_zero() : v_load(row->sums + i + v * LANES);
-    for (ptrdiff_t k = 0; how == SUMS_FUSED && k < depth; k++) {
-        const real *others = row->panel +
-                             (vectors == 1 ? panel_offset(depth, i) : (ptrdiff_t)i * depth) +
-                             k * TILE_COLUMNS;
-        UNROLL
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] = square_term(v_set(row->point[k]), v_load(others + v * LANES), sums[v]);
-    }
-}
-
 /* The distances of vector i, and which of them can be trusted. */
-INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, vreal sums,
-                          asz_measure measure, summing how, vmask *trusted) {
-    if (how == SUMS_CENTRED) {
+INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_measure measure,
+                          bool centred, vmask *trusted) {
+    if (centred) {
         vreal norms;
-        sums = centred_squares(scan, row, i, &norms);
-        *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), sums),
-                         v_le(sums, v_set(REAL_MAX)));
-        return measure == MEASURE_SQUARES ? sums : v_quick_sqrt(sums);
+        const vreal squares = centred_squares(scan, row, i, &norms);
+        *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), squares),
+                         v_le(squares, v_set(REAL_MAX)));
+        return measure == MEASURE_SQUARES ? squares : v_quick_sqrt(squares);
     }
-    if (measure == MEASURE_SQUARES) {
-        *trusted = v_eq(v_zero(), v_zero());
-        return sums;
-    }
+    const vreal sums = v_load(row->sums + i);
     if (measure == MEASURE_EUCLIDEAN)
         return root_of_squares(sums, trusted);
     if (measure == MEASURE_COSINE)
@@ -46,8 +24,8 @@ INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, 
     return root_of_powers(sums, &scan->plan->gauge, trusted);
 }
 
-static NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
-                                   real *to) {
+NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
+                            real *to) {
     const asz_gauge *gauge = &scan->plan->gauge;
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
@@ -59,20 +37,17 @@ static NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int 
 }
 
 INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_measure measure,
-                      summing how, bool by_tiles) {
+                      bool centred, bool by_tiles) {
     const sum_row row = *original;
-    const int depth = how == SUMS_FUSED ? (int)scan->loop.depth : 0;
-    vreal sums[TILE_VECTORS];
     vmask trusted[TILE_VECTORS];
     int i = 0;
     for (; by_tiles && i + TILE_COLUMNS <= row.count; i += TILE_COLUMNS) {
         vmask all = v_eq(v_zero(), v_zero());
-        sums_at(&row, i, TILE_VECTORS, how, depth, sums);
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++) {
             const int at = i + v * LANES;
             prefetch(to + at, 1024);
-            v_store(to + at, distances_at(scan, &row, at, sums[v], measure, how, &trusted[v]));
+            v_store(to + at, distances_at(scan, &row, at, measure, centred, &trusted[v]));
             all = m_and(all, trusted[v]);
         }
         if (m_all(all))
@@ -82,8 +57,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
             measure_again(scan, original, i + v * LANES, m_bits(m_not(trusted[v])), to);
     }
     for (; i < row.count; i += LANES) {
-        sums_at(&row, i, 1, how, depth, sums);
-        v_store_n(to + i, distances_at(scan, &row, i, sums[0], measure, how, trusted),
+        v_store_n(to + i, distances_at(scan, &row, i, measure, centred, trusted),
                   (int)min64(row.count - i, LANES));
         if (!m_all(trusted[0]))
             measure_again(scan, original, i, m_bits(m_not(trusted[0])) & lanes_within(row.count, i),
@@ -94,15 +68,13 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
     const asz_measure measure = scan->plan->gauge.measure;
     if (!IS_SCALAR && scan->centred)
-        finish_as(scan, row, to, measure, SUMS_CENTRED, true);
-    else if (!IS_SCALAR && scan->fused && measure == MEASURE_SQUARES)
-        finish_as(scan, row, to, MEASURE_SQUARES, SUMS_FUSED, true);
+        finish_as(scan, row, to, measure, true, true);
     else if (!IS_SCALAR && scan->fused)
-        finish_as(scan, row, to, MEASURE_EUCLIDEAN, SUMS_FUSED, true);
+        KERNEL(asz_finish_fused)(scan, row, to);
     else if (measure == MEASURE_EUCLIDEAN && scan->loop.depth > 0)
-        finish_as(scan, row, to, MEASURE_EUCLIDEAN, SUMS_DIRECT, !IS_SCALAR);
+        finish_as(scan, row, to, MEASURE_EUCLIDEAN, false, !IS_SCALAR);
     else if (needs_finish(measure) && scan->loop.depth > 0)
-        finish_as(scan, row, to, measure, SUMS_DIRECT, false);
+        finish_as(scan, row, to, measure, false, false);
     else if (to != row->sums)
         memcpy(to, row->sums, (size_t)row->count * sizeof *to);
 }
@@ -156,6 +128,7 @@ static void choose_sweep(distance_scan *scan) {
         loop->sweep = KERNEL(asz_sweep_centred);
     } else if (!IS_SCALAR && scan->fused) {
         loop->sweep = NULL;
+        loop->widest = AREA; /* Writing is the work, and that likes long rows. */
     } else if (!IS_SCALAR && scan->plan->few_rows) {
         loop->unpacked = true;
         loop->deepest = (int)min64(DEEPEST_DOT, (int64_t)PLAIN_TERMS / 2 * LANES);

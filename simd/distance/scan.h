@@ -8,7 +8,8 @@
 
 enum {
     WIDEST_SCAN = ROOMY ? 8 * NARROWEST_PANEL : 2 * NARROWEST_PANEL,
-    TALLEST_SCAN = ROOMY ? 168 : 12
+    TALLEST_SCAN = ROOMY ? 168 : 12,
+    FUSED_DIMENSIONS = 4
 };
 
 /* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
@@ -48,6 +49,14 @@ void KERNEL(asz_scan)(distance_scan *scan, int64_t top, int64_t rows, int64_t le
 /* Writes the row's distances; `to` may be its sums. */
 void KERNEL(asz_finish_distances)(distance_scan *scan, const sum_row *row, real *to);
 
+/* The same for a fused scan. */
+void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to);
+
+/* Replaces these lanes of vector i of the row's distances with ones measured pair by pair. */
+void KERNEL(asz_measure_again)(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
+                               real *to);
+
+#define measure_again KERNEL(asz_measure_again)
 #define run_scan KERNEL(asz_scan)
 #define finish_distances KERNEL(asz_finish_distances)
 

@@ -75,10 +75,15 @@ INLINE bool needs_finish(asz_measure measure) {
            (measure >= MEASURE_CUBES && measure <= MEASURE_POWERS);
 }
 
+/* Whether sums of squares from `least` to `most` have their true roots. */
+INLINE vmask are_roots_safe(vreal least, vreal most) {
+    return m_and(v_le(v_set(LEAST_SQUARES), least), v_le(most, v_set(REAL_MAX)));
+}
+
 /* The three finishes. Where a result is not `trusted`, its pair must be rescued. */
 
 INLINE vreal root_of_squares(vreal sum, vmask *trusted) {
-    *trusted = m_and(v_le(v_set(LEAST_SQUARES), sum), v_le(sum, v_set(REAL_MAX)));
+    *trusted = are_roots_safe(sum, sum);
     return v_quick_sqrt(sum);
 }
 

@@ -16,7 +16,7 @@ static void choose_items(asz_distance_plan *plan) {
         6;
     plan->item_columns = plan->condensed    ? 128
                          : plan->rows < 24  ? 4096
-                         : dimensions < 16  ? 1024
+                         : dimensions < 16  ? 2048
                          : dimensions <= 64 ? 256
                                             : 128;
     plan->items_down = ceil_div(plan->rows, plan->item_rows);
