@@ -49,12 +49,12 @@ INLINE vmask is_safe(vreal x) { return m_and(v_le(v_set(SAFE_LOW), x), v_le(x, v
 
 INLINE vreal square_term(vreal a, vreal b, vreal sum) {
     const vreal difference = v_sub(a, b);
-    return v_fma(difference, difference, sum);
+    return v_add_product(difference, difference, sum);
 }
 
 INLINE vreal cube_term(vreal a, vreal b, vreal sum) {
     const vreal size = v_abs(v_sub(a, b));
-    return v_fma(v_mul(size, size), size, sum);
+    return v_add_product(v_mul(size, size), size, sum);
 }
 
 /* A difference of 0 or NaN is added as it is. */

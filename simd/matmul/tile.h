@@ -16,7 +16,7 @@ typedef struct {
     int rows, vectors;
 } tile_shape;
 
-INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_fma(a, b, sum); }
+INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_add_product(a, b, sum); }
 
 /* For the lanes of a last vector that is known to have all. */
 enum { WHOLE = -1 };

@@ -183,6 +183,19 @@ INLINE vreal v_settled(vreal x) {
     return x;
 }
 
+/* v_fma, in the register that holds the sum. On x86 GCC is free to overwrite a factor instead, and
+ * so shuffles the sums of an unrolled tile around until one of them spills. */
+INLINE vreal v_add_product(vreal a, vreal b, vreal sum) {
+#if defined(ASZ_VEC_X86_H) && !defined(__clang__) && REAL_IS_F64
+    __asm__("vfmadd231pd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+#elif defined(ASZ_VEC_X86_H) && !defined(__clang__)
+    __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+#else
+    sum = v_fma(a, b, sum);
+#endif
+    return sum;
+}
+
 /* `count` rounded up to whole vectors. */
 INLINE int whole_vectors(int count) { return (count + LANES - 1) / LANES * LANES; }
 
