@@ -110,6 +110,8 @@ void bench_distance(void) {
         {"pdist", 2048, 2048, 64, .kind = PDIST},
         {"knn k=1", 4096, 4096, 64, .kind = KNN, .neighbours = 1},
         {"knn k=1", 5000, 5000, 3, .kind = KNN, .neighbours = 1},
+        {"knn k=9", 784, 4000, 384, .kind = KNN, .neighbours = 9},
+        {"knn k=200", 1, 5000, 3, .kind = KNN, .neighbours = 200},
         {"knn k=10", 1, 1000000, 64, .kind = KNN, .neighbours = 10},
         {"knn k=1000", 64, 50000, 64, .kind = KNN, .neighbours = 1000},
     };

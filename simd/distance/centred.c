@@ -3,57 +3,104 @@
 #include "distance/scan.h"
 #include "matmul/tile.h"
 
+/* Any centre is correct, so the mean of the first tile will do, fillers and all. */
+static void find_centre(real *centre, const block_step *step) {
+    const int used = (int)min64(whole_vectors(step->columns), TILE_COLUMNS), depth = step->depth;
+    const vreal share = v_set(1 / (real)used);
+    for (int first = 0; first < depth; first += 4) {
+        vreal sum[4];
+        UNROLL
+        for (int k = 0; k < 4; k++) {
+            const real *row = step->panel + min64(first + k, depth - 1) * TILE_COLUMNS;
+            sum[k] = v_load(row);
+            UNROLL
+            for (int column = LANES; column < TILE_COLUMNS; column += LANES)
+                sum[k] = v_add(sum[k], v_load(row + column));
+            sum[k] = v_mul(sum[k], share);
+        }
+        memset(centre + first, 0, 4 * sizeof *centre);
+        v_add_sums(centre + first, sum);
+    }
+}
+
+/* Steps [first, end) of one tile. */
+INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff_t end,
+                        real *norms) {
+    vreal sum[TILE_VECTORS];
+    UNROLL
+    for (int v = 0; v < TILE_VECTORS; v++)
+        sum[v] = v_zero();
+    for (ptrdiff_t k = first; k < end; k++) {
+        const vreal middle = v_set(centre[k]);
+        UNROLL
+        for (ptrdiff_t v = 0; v < TILE_VECTORS; v++) {
+            const vreal centred = v_sub(v_load(tile + k * TILE_COLUMNS + v * LANES), middle);
+            v_store(tile + k * TILE_COLUMNS + v * LANES, centred);
+            sum[v] = v_fma(centred, centred, sum[v]);
+        }
+    }
+    UNROLL
+    for (ptrdiff_t v = 0; v < TILE_VECTORS; v++)
+        v_store(norms + v * LANES, v_add(v_load(norms + v * LANES), sum[v]));
+}
+
 void KERNEL(asz_centre_panel)(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     if (IS_SCALAR)
         return;
-    /* Any centre is correct, so the first tile's mean will do, fillers and all. */
-    const int used = (int)min64(whole_vectors(step->columns), TILE_COLUMNS);
-    for (ptrdiff_t k = 0; k < step->depth; k++) {
-        vreal sum = v_zero();
-        for (int column = 0; column < used; column += LANES)
-            sum = v_add(sum, v_load(step->panel + k * TILE_COLUMNS + column));
-        scan->centre[k] = v_sum(sum) / (real)used;
-    }
+    find_centre(scan->centre, step);
+    if (step->first)
+        memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
+    for (int column = 0; column < step->columns; column += TILE_COLUMNS)
+        for (int k = 0; k < step->depth; k += PLAIN_TERMS / 4)
+            centre_tile(panel_at(step->panel, step->depth, column), scan->centre, k,
+                        (ptrdiff_t)min64(k + PLAIN_TERMS / 4, step->depth),
+                        scan->column_norm + column);
+}
 
-    for (int column = 0; column < step->columns; column += LANES) {
-        real *points = panel_at(step->panel, step->depth, column);
-        vreal total = step->first ? v_zero() : v_load(scan->column_norm + column);
-        for (int first = 0; first < step->depth; first += PLAIN_TERMS / 4) {
-            vreal sum = v_zero();
-            for (ptrdiff_t k = first; k < min64(first + PLAIN_TERMS / 4, step->depth); k++) {
-                const vreal centred =
-                    v_sub(v_load(points + k * TILE_COLUMNS), v_set(scan->centre[k]));
-                v_store(points + k * TILE_COLUMNS, centred);
-                sum = v_fma(centred, centred, sum);
-            }
-            total = v_add(total, sum);
-        }
-        v_store(scan->column_norm + column, total);
+/* Coordinates [k, k + lanes) of every row. */
+INLINE void centre_rows(real *to, ptrdiff_t depth, const real *const *rows, const real *centre,
+                        ptrdiff_t k, int lanes, vreal *sum) {
+    const vreal middle = lanes == WHOLE ? v_load(centre + k) : v_load_n(centre + k, lanes);
+    UNROLL
+    for (ptrdiff_t r = 0; r < TILE_ROWS; r++) {
+        const vreal centred =
+            v_sub(lanes == WHOLE ? v_load(rows[r] + k) : v_load_n(rows[r] + k, lanes), middle);
+        if (lanes == WHOLE)
+            v_store(to + r * depth + k, centred);
+        else
+            v_store_n(to + r * depth + k, centred, lanes);
+        sum[r] = v_fma(centred, centred, sum[r]);
     }
 }
 
 /* Centres the strip into the spare room, and adds to its norms. */
 static void centre_strip(distance_scan *scan, block_step *step) {
     const int depth = step->depth, whole = depth / LANES * LANES;
-    for (ptrdiff_t r = 0; r < step->rows; r++) {
-        const real *from = step->a.data + r * step->a.row;
-        real *to = step->spare + r * depth, *norm = &scan->row_norm[step->row_in_block + r];
-        vreal sum = v_zero();
-        for (int k = 0; k < whole; k += LANES) {
-            const vreal centred = v_sub(v_load(from + k), v_load(scan->centre + k));
-            v_store(to + k, centred);
-            sum = v_fma(centred, centred, sum);
-        }
-        if (whole < depth) {
-            const vreal centred = v_sub(v_load_n(from + whole, depth - whole),
-                                        v_load_n(scan->centre + whole, depth - whole));
-            v_store_n(to + whole, centred, depth - whole);
-            sum = v_fma(centred, centred, sum);
-        }
-        *norm = (step->first ? 0 : *norm) + v_sum(sum);
+    const size_t next_strip = (size_t)step->a.row * TILE_ROWS * sizeof(real);
+    real *const to = step->spare;
+    const real *rows[TILE_ROWS];
+    vreal sum[TILE_ROWS];
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++) {
+        rows[r] = step->a.data + min64(r, step->rows - 1) * step->a.row;
+        sum[r] = v_zero();
     }
-    step->a = (strip){step->spare, depth, 1};
+    for (int k = 0; k < whole; k += LANES) {
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++)
+            if (k % LINE_REALS == 0)
+                prefetch(rows[r] + k, next_strip);
+        centre_rows(to, depth, rows, scan->centre, k, WHOLE, sum);
+    }
+    if (whole < depth)
+        centre_rows(to, depth, rows, scan->centre, whole, (depth - whole) & (LANES - 1), sum);
+    real *const norm = scan->row_norm + step->row_in_block;
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++)
+        if (r < step->rows)
+            norm[r] = (step->first ? 0 : norm[r]) + v_sum(sum[r]);
+    step->a = (strip){to, depth, 1};
 }
 
 void KERNEL(asz_sweep_centred)(block_loop *loop, block_step *step) {

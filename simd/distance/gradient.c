@@ -84,33 +84,37 @@ INLINE void sweep_form(const gradient_item *item, const block_step *step, gradie
         sweep_pairs(item, step, form, step->a, step->rows);
 }
 
-/* Takes the centre from each row of the strip, which ends up in the spare room. */
-static void centre_strip(block_step *step, const real centre[TILE_ROWS]) {
-    const strip a = step->a;
+/* The strip, as it lies in memory. */
+INLINE asz_matrix others_of(const gradient_item *item, const block_step *step) {
+    return submatrix(item->loop.a, step->segment[PAIRS_OTHERS], step->row, step->slice_start);
+}
+
+/* Packs the strip into the spare room, less the centre. */
+static void pack_centred(block_step *step, asz_matrix others, const real centre[TILE_ROWS]) {
+    enum { VECTORS = (TILE_ROWS + LANES - 1) / LANES, LAST = TILE_ROWS - (VECTORS - 1) * LANES };
+    real *const to = step->spare;
+    const ptrdiff_t depth = step->depth;
     ptrdiff_t done = 0;
-    if (a.step == TILE_ROWS) {
-        /* The centre repeats every three vectors. */
-        enum { PERIOD = 3 * LANES };
-        real repeated[PERIOD];
-        for (int i = 0; i < PERIOD; i++)
-            repeated[i] = centre[i % TILE_ROWS];
-        const vreal pattern[3] = {v_load(repeated), v_load(repeated + LANES),
-                                  v_load(repeated + PERIOD - LANES)};
-        real *const steps = step->spare;
-        for (const ptrdiff_t count = (ptrdiff_t)step->depth * TILE_ROWS;
-             !IS_SCALAR && done + PERIOD <= count; done += PERIOD) {
+    if (!IS_SCALAR && others.row == REAL_SIZE && step->rows == TILE_ROWS) {
+        vreal middle[VECTORS];
+        UNROLL
+        for (ptrdiff_t v = 0; v < VECTORS; v++)
+            middle[v] = v_load_n(centre + v * LANES, v + 1 < VECTORS ? LANES : LAST);
+        /* Each point's last vector runs on into the place of the next. */
+        for (; done * TILE_ROWS + (ptrdiff_t)VECTORS * LANES <= depth * TILE_ROWS; done++) {
+            const real *from = (const real *)(others.data + done * others.column);
+            prefetch(from, 88); /* the line of the strips to come */
             UNROLL
-            for (ptrdiff_t v = 0; v < 3; v++)
-                v_store(steps + done + v * LANES,
-                        v_sub(v_load(steps + done + v * LANES), pattern[v]));
+            for (ptrdiff_t v = 0; v < VECTORS; v++)
+                v_store(to + done * TILE_ROWS + v * LANES,
+                        v_sub(v_load_n(from + v * LANES, v + 1 < VECTORS ? LANES : LAST),
+                              middle[v]));
         }
-    } else {
-        step->a = (strip){step->spare, step->depth, 1};
     }
     for (int r = 0; r < step->rows; r++)
-        for (ptrdiff_t j = done / TILE_ROWS; j < step->depth; j++)
-            step->spare[r * step->a.row + j * step->a.step] =
-                a.data[r * a.row + j * a.step] - centre[r];
+        for (ptrdiff_t j = done; j < depth; j++)
+            to[j * TILE_ROWS + r] = *(const real *)submatrix(others, 0, r, j).data - centre[r];
+    step->a = (strip){to, 1, TILE_ROWS};
 }
 
 /* The strip's coordinates of the panel's centre: its first own point, or for cosine the origin. */
@@ -140,25 +144,27 @@ static NOINLINE void add_own_terms(const gradient_item *item, const block_step *
 
 static NOINLINE void sweep_product(const gradient_item *item, block_step *step) {
     real centre[TILE_ROWS];
-    const asz_matrix own = read_centre(item, step, centre);
+    const asz_matrix own = read_centre(item, step, centre), others = others_of(item, step);
     if (step->first)
         memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
     for (const near_pair *pair = item->near; pair < item->near + item->near_count; pair++) {
         for (int r = 0; r < step->rows; r++) {
             const real difference =
                 *(const real *)(own.data + pair->column * own.row + r * own.column) -
-                step->a.data[r * step->a.row + pair->other * step->a.step];
+                *(const real *)submatrix(others, 0, r, pair->other).data;
             step->sums[r * step->pitch + pair->column] += pair->weight * difference;
         }
     }
-    if (item->plan->gauge.measure != MEASURE_COSINE)
-        centre_strip(step, centre);
+    pack_centred(step, others, centre);
     KERNEL(asz_multiply_tiles)
     (step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
 }
 
 /* Out of line, so that the product's tiles do not stack on top of its spills. */
-static NOINLINE void sweep_directly(const gradient_item *item, const block_step *step) {
+static NOINLINE void sweep_directly(const gradient_item *item, block_step *step) {
+    const asz_matrix others = others_of(item, step);
+    if (others.column != REAL_SIZE)
+        step->a = pack_strip(step->spare, &others, step->rows, step->depth, false);
     if (item->form == FORM_LINEAR)
         sweep_form(item, step, FORM_LINEAR);
     else if (item->form == FORM_SIGN)
@@ -225,6 +231,7 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
             .widest = WIDEST_GRADIENT,
             .tallest = AREA,
             .own_panel = true,
+            .own_strips = true,
             .on_panel = KERNEL(asz_weigh_pairs),
             .sweep = sweep_gradient,
             .finish = store_gradient,

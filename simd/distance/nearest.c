@@ -27,6 +27,7 @@ void KERNEL(asz_nearest_items)(const asz_distance_plan *plan, int64_t begin, int
     search.scan.plan = plan;
     search.scan.take = keep_nearer;
     search.scan.may_fuse = true;
+    search.scan.ahead = 0;
     for (int64_t item = begin; !IS_SCALAR && item < end; item++) {
         const int64_t first = search.first_query = item % plan->items_across * NEAREST_ITEM_QUERIES;
         const int queries = (int)min64(plan->columns - first, NEAREST_ITEM_QUERIES);

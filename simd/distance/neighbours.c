@@ -108,6 +108,7 @@ static NOINLINE void search_items(const asz_distance_plan *plan, int64_t begin, 
     search.scan.plan = plan;
     search.scan.take = screen_row;
     search.scan.may_fuse = false;
+    search.scan.ahead = 0;
     for (int64_t index = begin; index < end; index++) {
         const int64_t top = index % plan->items_down * plan->item_rows,
                       rows = min64(plan->rows - top, plan->item_rows);

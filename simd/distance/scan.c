@@ -39,6 +39,7 @@ NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsi
 INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_measure measure,
                       bool centred, bool by_tiles) {
     const sum_row row = *original;
+    const size_t ahead = scan->ahead;
     vmask trusted[TILE_VECTORS];
     int i = 0;
     for (; by_tiles && i + TILE_COLUMNS <= row.count; i += TILE_COLUMNS) {
@@ -46,7 +47,8 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++) {
             const int at = i + v * LANES;
-            prefetch(to + at, 1024);
+            if (v * LANES % LINE_REALS == 0)
+                prefetch(to + at, ahead);
             v_store(to + at, distances_at(scan, &row, at, measure, centred, &trusted[v]));
             all = m_and(all, trusted[v]);
         }

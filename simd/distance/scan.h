@@ -29,6 +29,7 @@ struct distance_scan {
     void (*take)(distance_scan *scan, const sum_row *row);
 
     bool may_fuse; /* `take` reads the sums only through finish_distances */
+    size_t ahead; /* from a distance's place to that of one in the next strip, to prefetch */
 
     int64_t top, left; /* of the loop's rectangle */
     bool fused;        /* so few terms that the finish sums them itself */
@@ -37,12 +38,11 @@ struct distance_scan {
     int64_t resume_row, resume_column, resume_columns;
     int64_t normed_column;
     real column_norm[WIDEST_SCAN], row_norm[IS_SCALAR ? 1 : TALLEST_SCAN],
-        centre[IS_SCALAR ? 1 : DEEPEST_SLICE];
+        centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to
- * may_fuse.
- */
+ * `ahead`. */
 void KERNEL(asz_scan)(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
                       int64_t columns);
 

@@ -25,6 +25,11 @@ INLINE void turn_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t 
     const places at = column_places(stride, columns);
     ptrdiff_t k = 0;
     for (; k + 4 <= depth; k += 4) {
+        /* Four turns ask for one line of each of the next columns. */
+        UNROLL
+        for (int i = 0; i < LANES / 4; i++)
+            prefetch(from + k * REAL_SIZE,
+                     (size_t)(LANES + (k / 4 & 3) * (LANES / 4) + i) * (size_t)stride);
         vreal rows[4];
         v_gather4(opaque(from + k * REAL_SIZE), at, rows);
         UNROLL
