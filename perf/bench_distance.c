@@ -105,7 +105,7 @@ void bench_distance(void) {
 
         {"cdist backward method direct", 1000, 1000, 32, DIRECT, .kind = BACKWARD},
         {"cdist backward method matmul", 1000, 1000, 32, MATMUL, .kind = BACKWARD},
-        {"cdist backward", 1250, 1250, 256, .kind = BACKWARD},
+        {"cdist backward", 2500, 2500, 256, .kind = BACKWARD},
         {"cdist backward p=1", 1024, 1024, 64, P(1), .kind = BACKWARD},
         {"pdist", 2048, 2048, 64, .kind = PDIST},
         {"knn k=1", 4096, 4096, 64, .kind = KNN, .neighbours = 1},
@@ -113,7 +113,7 @@ void bench_distance(void) {
         {"knn k=9", 784, 4000, 384, .kind = KNN, .neighbours = 9},
         {"knn k=200", 1, 5000, 3, .kind = KNN, .neighbours = 200},
         {"knn k=10", 1, 1000000, 64, .kind = KNN, .neighbours = 10},
-        {"knn k=1000", 64, 50000, 64, .kind = KNN, .neighbours = 1000},
+        {"knn k=1000", 256, 50000, 64, .kind = KNN, .neighbours = 1000},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         bench_row(&rows[i]);

@@ -1,9 +1,12 @@
 /* A query's nearest points so far, kept in its own rows of the outputs: a heap with the farthest at
- * its root. The GPU shares this. */
+ * its root, whose nodes have a vector of children. The GPU shares this. */
 #ifndef ASZ_SIMD_DISTANCE_HEAP_H
 #define ASZ_SIMD_DISTANCE_HEAP_H
 
+#include "core/arith.h"
 #include "vec/vec.h"
+
+enum { CHILDREN = IS_SCALAR ? 2 : LANES };
 
 typedef struct {
     real distance;
@@ -50,21 +53,47 @@ INLINE bool is_nearer(neighbour a, neighbour b) {
                                                       : rank_of(a.distance) < rank_of(b.distance);
 }
 
-/* Puts n in the root's place. The hole sinks to a leaf and n rises from there, which it seldom does
- * far: so the way down has no branch that is hard to predict. */
-SHARED_INLINE void replace_farthest(const heap *original, int64_t size, neighbour n) {
-    const heap h = *original;
-    int64_t hole = 0;
-    for (int64_t child = 1; child < size; hole = child, child = 2 * child + 1) {
-        const int64_t sibling = child + (child + 1 < size);
-        const uint64_t left = rank_of(*distance_at(&h, child)),
-                       right = rank_of(*distance_at(&h, sibling));
-        child += left == right ? *index_at(&h, child) < *index_at(&h, sibling) : left < right;
-        heap_set(&h, hole, heap_at(&h, child));
+/* Of the `count` children from `first` on. A vector of them mostly leaves one in the running. */
+INLINE int64_t farthest_child(const heap *h, int64_t first, int count) {
+    if (IS_SCALAR) {
+        const int64_t last = first + count - 1;
+        const uint64_t left = rank_of(*distance_at(h, first)),
+                       right = rank_of(*distance_at(h, last));
+        return first + (left == right ? *index_at(h, first) < *index_at(h, last) : left < right);
     }
-    for (; hole > 0 && is_nearer(heap_at(&h, (hole - 1) / 2), n); hole = (hole - 1) / 2)
-        heap_set(&h, hole, heap_at(&h, (hole - 1) / 2));
+    prefetch(index_at(h, first), 0);
+    prefetch(index_at(h, first + count - 1), 0);
+    const real *const distances = distance_at(h, first);
+    const vreal all =
+        h->distance_stride != REAL_SIZE
+            ? v_gather((const char *)distances, column_places(h->distance_stride, count))
+        : count == LANES ? v_load(distances)
+                         : v_load_n(distances, count);
+    unsigned rivals = ~m_bits(v_lt(all, v_largest(all))) & ((1U << count) - 1);
+    int64_t farthest = first + lowest_bit(rivals);
+    while ((rivals &= rivals - 1) != 0)
+        if (is_nearer(heap_at(h, farthest), heap_at(h, first + lowest_bit(rivals))))
+            farthest = first + lowest_bit(rivals);
+    return farthest;
+}
+
+/* Puts n in the hole's place, or as far below as it belongs. */
+SHARED_INLINE void sink(const heap *original, int64_t size, int64_t hole, neighbour n) {
+    const heap h = *original;
+    for (int64_t first; (first = CHILDREN * hole + 1) < size;) {
+        const int64_t child = size - first >= CHILDREN
+                                  ? farthest_child(&h, first, CHILDREN)
+                                  : farthest_child(&h, first, (int)(size - first));
+        if (!is_nearer(n, heap_at(&h, child)))
+            break;
+        heap_set(&h, hole, heap_at(&h, child));
+        hole = child;
+    }
     heap_set(&h, hole, n);
+}
+
+SHARED_INLINE void replace_farthest(const heap *h, int64_t size, neighbour n) {
+    sink(h, size, 0, n);
 }
 
 /* Fills the heap with places that any point will take. */

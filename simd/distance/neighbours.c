@@ -16,11 +16,13 @@ INLINE heap heap_of(const neighbour_scan *search, int64_t query) {
                   search->indices.column};
 }
 
+/* The first k points fill the heap from its leaves up, and the root stays clear until the last. */
 static bool offer(const distance_scan *scan, const heap *h, real distance, int64_t index) {
     const neighbour candidate = neighbour_of(distance, index);
     if (!is_nearer(candidate, heap_at(h, 0)))
         return false;
-    replace_farthest(h, scan->plan->neighbours, candidate);
+    const int64_t k = scan->plan->neighbours;
+    sink(h, k, max64(k - 1 - index, 0), candidate);
     return true;
 }
 
@@ -118,7 +120,7 @@ static NOINLINE void search_items(const asz_distance_plan *plan, int64_t begin, 
         search.indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
         for (int64_t query = top; query < top + rows; query++) {
             const heap h = heap_of(&search, query);
-            clear_heap(&h, plan->neighbours);
+            clear_heap(&h, 1);
         }
         run_scan(&search.scan, top, rows, 0, plan->columns);
         for (int64_t query = top; query < top + rows; query++) {

@@ -98,15 +98,6 @@ INLINE real *panel_at(real *panel, int depth, int column) {
     return panel + panel_offset(depth, column);
 }
 
-/* Lanes past the last column repeat it. */
-INLINE places column_places(ptrdiff_t stride, int columns) {
-    places at;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] = (i < columns ? i : columns - 1) * stride;
-    return at;
-}
-
 INLINE int64_t segment_count(const block_loop *loop) {
     return loop->segments && loop->segments->ndim ? asz_loop_count(loop->segments) : 1;
 }

@@ -66,6 +66,13 @@ INLINE vreal v_round(vreal x) {
     return YMM(round)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 
+INLINE vreal v_largest(vreal x) {
+    if (!REAL_IS_F64)
+        x = v_max(x, (vreal)_mm256_permute_ps((__m256)x, 0xb1));
+    x = v_max(x, (vreal)_mm256_permute_ps((__m256)x, 0x4e));
+    return v_max(x, YMM(permute2f128)(x, x, 1));
+}
+
 INLINE vmask v_lt(vreal a, vreal b) { return YMM(cmp)(a, b, _CMP_LT_OQ); }
 INLINE vmask v_le(vreal a, vreal b) { return YMM(cmp)(a, b, _CMP_LE_OQ); }
 INLINE vmask v_eq(vreal a, vreal b) { return YMM(cmp)(a, b, _CMP_EQ_OQ); }

@@ -55,6 +55,7 @@ INLINE vreal v_round(vreal x) {
     return ZMM(roundscale)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 INLINE real v_sum(vreal x) { return ZMM(reduce_add)(x); }
+INLINE vreal v_largest(vreal x) { return v_set(ZMM(reduce_max)(x)); }
 
 INLINE vmask v_lt(vreal a, vreal b) { return ZMM_COMPARE(a, b, _CMP_LT_OQ); }
 INLINE vmask v_le(vreal a, vreal b) { return ZMM_COMPARE(a, b, _CMP_LE_OQ); }

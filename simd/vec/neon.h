@@ -66,6 +66,7 @@ INLINE vreal v_larger_size(vreal a, vreal b) { return NEON(vmaxq)(a, b); }
 INLINE vreal v_floor(vreal x) { return NEON(vrndmq)(x); }
 INLINE vreal v_round(vreal x) { return NEON(vrndnq)(x); }
 INLINE real v_sum(vreal x) { return NEON(vaddvq)(x); }
+INLINE vreal v_largest(vreal x) { return v_set(NEON(vmaxvq)(x)); }
 
 INLINE vmask v_lt(vreal a, vreal b) { return NEON(vcltq)(a, b); }
 INLINE vmask v_le(vreal a, vreal b) { return NEON(vcleq)(a, b); }

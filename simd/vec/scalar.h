@@ -64,6 +64,9 @@ INLINE vreal v_floor(vreal x) { return REAL_MATH(floor)(x); }
 INLINE vreal v_round(vreal x) { return REAL_MATH(rint)(x); } /* ties to even */
 INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in a fixed order */
 
+/* The largest lane, in every lane. If any is NaN, each lane gets NaN or some lane's value. */
+INLINE vreal v_largest(vreal x) { return x; }
+
 /* The larger of two results of v_abs; NaN if either is. */
 INLINE vreal v_larger_size(vreal a, vreal b) { return a > b || isnan(a) ? a : b; }
 

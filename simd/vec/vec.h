@@ -118,6 +118,15 @@ INLINE places places_every(ptrdiff_t step) {
     return at;
 }
 
+/* Lanes past the last column repeat it. */
+INLINE places column_places(ptrdiff_t stride, int columns) {
+    places at;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        at.lane[i] = (i < columns ? i : columns - 1) * stride;
+    return at;
+}
+
 #if defined(ASZ_FOR_AVX512) && defined(ASZ_AVX512_STAND_IN)
 #include "vec/stand_in.h" /* from tests/ */
 #elif defined(ASZ_FOR_AVX512)

@@ -12,8 +12,8 @@ SHARED_INLINE int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
 SHARED_INLINE uint64_t magnitude(int64_t a) { return a < 0 ? 0 - (uint64_t)a : (uint64_t)a; }
 
 /* The number of the lowest bit that is set, in a word that is not 0. */
-static inline int lowest_bit(uint64_t word) {
-#ifdef __GNUC__
+SHARED_INLINE int lowest_bit(uint64_t word) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
     return __builtin_ctzll(word);
 #else
     int bit = 0;

@@ -76,6 +76,11 @@ OP real v_sum(vreal x) {
         for (int i = 0; i < half; i++) x.lane[i] += x.lane[i + half];
     return x.lane[0];
 }
+OP vreal v_largest(vreal x) {
+    real top = x.lane[0];
+    for (int i = 1; i < LANES; i++) top = top > x.lane[i] ? top : x.lane[i];
+    return v_set(top);
+}
 
 OP void v_add_sums(real *p, const vreal x[4]) { for (int k = 0; k < 4; k++) p[k] += v_sum(x[k]); }
 OP vreal v_pow2(vreal n) {

@@ -45,11 +45,12 @@ static real any_real(void) {
 }
 
 static void arithmetic(void) {
-    real a[LANES], b[LANES], whole[LANES], total = 0;
+    real a[LANES], b[LANES], whole[LANES], total = 0, largest = 0;
     for (int i = 0; i < LANES; i++) {
         a[i] = any_real();
         b[i] = kit_one_in(5) ? a[i] : any_real();
         total += whole[i] = (real)kit_between(1, 999);
+        largest = REAL_MATH(fmax)(largest, whole[i]);
     }
     const vreal x = v_load(a), y = v_load(b), w = v_load(whole);
     REALS(v_set(a[0]), a[0]);
@@ -59,6 +60,8 @@ static void arithmetic(void) {
     REALS(v_mul(x, y), a[i] * b[i]);
     REALS(v_div(x, y), a[i] / b[i]);
     REALS(v_fma(w, v_iota(), x), whole[i] * (real)i + a[i]);
+    REALS(v_add_product(w, v_iota(), x), whole[i] * (real)i + a[i]);
+    REALS(v_largest(w), largest);
     REALS(v_min(w, v_set(500)), fmin(whole[i], 500));
     REALS(v_max(w, v_set(500)), fmax(whole[i], 500));
     REALS(v_max(v_set(NAN), w), whole[i]);
