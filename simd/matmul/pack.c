@@ -36,6 +36,12 @@ INLINE void turn_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t 
         for (int i = 0; i < 4; i++)
             v_store(to + (k + i) * pitch, rows[i]);
     }
+    if (!IS_SCALAR && k + 2 <= depth) {
+        vreal rows[2];
+        v_gather2(opaque(from + k * REAL_SIZE), at, rows);
+        v_store(to + k++ * pitch, rows[0]);
+        v_store(to + k++ * pitch, rows[1]);
+    }
     for (; k < depth; k++)
         v_store(to + k * pitch, v_gather(opaque(from + k * REAL_SIZE), at));
 }
@@ -96,6 +102,10 @@ void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
         copy_tiles(panel, b, b.dtype, depth, tiles);
 
     int column = tiles * TILE_COLUMNS;
+    const bool turned = !IS_SCALAR && b.dtype == REAL_DTYPE && b.row == REAL_SIZE;
+    for (; turned && column + LANES <= columns; column += LANES)
+        turn_columns(panel_at(panel, depth, column), TILE_COLUMNS, b.data + column * b.column,
+                     b.column, LANES, depth);
     for (; column < columns; column += LANES)
         pack_vector(panel_at(panel, depth, column), submatrix(b, 0, 0, column), depth,
                     (int)min64(columns - column, LANES));

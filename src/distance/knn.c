@@ -5,7 +5,10 @@
 static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_neighbour_items);
 
 enum { DISTANCES, INDICES, QUERIES, POINTS, KNN_OPERANDS };
-enum { ITEM_ROWS = 1032, MOST_PARTS = 8, PARTS_ROOM = 256 };
+enum { MOST_PARTS = 8, PARTS_ROOM = 256 };
+
+/* An item's heaps should stay in the cache, but it must be worth packing the points for. */
+enum { MOST_ITEM_ROWS = 1032, LEAST_ITEM_ROWS = 66, CACHED_NEIGHBOURS = 16384 };
 
 /* Too few queries to share out: the points are cut into parts instead, each with its own nearest.
  */
@@ -91,8 +94,10 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
         batch == 1 && parts > 1 && plan->rows <= 6 * threads && call->isa != ASZ_ISA_SCALAR;
 
     const int64_t wanted = parted ? 1 : ceil_div(threads, batch);
+    const int64_t tallest =
+        min64(max64(CACHED_NEIGHBOURS / plan->neighbours, LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
     plan->item_rows =
-        ceil_div(plan->rows, ceil_div(ceil_div(plan->rows, ITEM_ROWS), wanted) * wanted);
+        ceil_div(plan->rows, ceil_div(ceil_div(plan->rows, tallest), wanted) * wanted);
     plan->items_down = ceil_div(plan->rows, plan->item_rows);
     if (parted)
         search_in_parts(call, plan, (int)parts, work);
