@@ -38,115 +38,104 @@ INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t
     return vl_widen(sum);
 }
 
-typedef struct {
-    int dims, taps;
-    bool paired, wide, narrower, has_voids;
-    uint32_t voids;
-    unsigned lanes; /* of a vector of samples */
-    const void *rows[3];
-    const asz_axis *axis;
-    ptrdiff_t stride[3];
-    axis_map map[3];
-    vreal flow_step, lowest[3], highest[3]; /* of an inner point's first tap */
-} locator;
+/* From a coordinate to its offset is one long chain. It is cut in two loops without a branch, so
+ * that a processor can keep several vectors under way. */
+typedef real tile_taps[3][TILE];
 
-INLINE bool is_void(const locator *l, const vreal *position) {
-    vmask near = v_eq(v_zero(), v_zero());
+INLINE void find_first_taps(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
+                            int count, int dims, bool paired, int taps) {
+    const bool narrower = samples_are_narrower(plan);
+    const vreal flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
+    const void *rows[3];
+    axis_map map[3];
     UNROLL
-    for (int a = 0; a < l->dims; a++)
-        near = m_and(near, is_somewhere(ASZ_PAD_CONSTANT, position[a], NUMBER(l->axis[a].last)));
-    return !m_any(near);
+    for (int a = 0; a < dims; a++) {
+        rows[a] = tile->coordinate[paired ? 0 : a];
+        map[a] = axis_map_of(plan, tile, a, 0);
+    }
+    for (ptrdiff_t i = 0; i < count; i += LANES, map[0].bias = v_add(map[0].bias, flow_step)) {
+        vreal coordinate[3];
+        load_coordinates(rows, dims, paired, i, coordinate);
+        UNROLL
+        for (int a = 0; a < dims; a++) {
+            const vreal position = position_of(map[a], coordinate[a]),
+                        pixel = pixel_of(taps, position);
+            if (taps > 1)
+                store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], (int)i,
+                                  v_sub(position, pixel));
+            v_store(first_tap[a] + i, taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel);
+        }
+    }
 }
 
-/* Locates one or two vectors, and returns the bits of those that are edges. From a coordinate to
- * its offset is one long chain; two chains side by side keep a processor's units busy. */
-INLINE uint32_t locate_vectors(locator *l, sample_tile *tile, ptrdiff_t i, int vectors) {
-    vreal position[2][3], first_tap[2][3];
-    UNROLL
-    for (ptrdiff_t v = 0; v < vectors; v++) {
-        load_coordinates(l->rows, l->dims, l->paired, i + v * LANES, position[v]);
-        UNROLL
-        for (int a = 0; a < l->dims; a++)
-            position[v][a] = position_of(l->map[a], position[v][a]);
-        l->map[0].bias = v_add(l->map[0].bias, l->flow_step);
-    }
+INLINE void find_plane_taps(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
+                            int count, bool paired) {
+    if (plan->taps == 2)
+        find_first_taps(first_tap, plan, tile, count, 2, paired, 2);
+    else if (!IS_SCALAR && plan->taps == 1)
+        find_first_taps(first_tap, plan, tile, count, 2, paired, 1);
+    else
+        find_first_taps(first_tap, plan, tile, count, 2, paired, plan->taps);
+}
 
-    const vmask every_lane = v_eq(v_zero(), v_zero());
-    vmask inner[2] = {every_lane, every_lane};
+/* Returns the edges, whose offsets mean nothing. */
+INLINE uint32_t find_offsets(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
+                             int count, int dims, bool wide) {
+    const unsigned lanes = (unsigned)sample_lanes(plan);
+    vreal lowest[3], highest[3];
+    ptrdiff_t stride[3];
     UNROLL
-    for (int chain = 0; chain < vectors * l->dims; chain++) {
-        const int v = chain % vectors, a = chain / vectors;
-        const vreal pixel = pixel_of(l->taps, position[v][a]);
-        if (l->taps > 1)
-            store_for_samples(l->narrower, tile->fraction.f32[a], tile->fraction.f64[a],
-                              (int)i + v * LANES, v_sub(position[v][a], pixel));
-        first_tap[v][a] = l->taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
-        const vmask fits =
-            m_and(v_le(l->lowest[a], first_tap[v][a]), v_le(first_tap[v][a], l->highest[a]));
-        inner[v] = a == 0 ? fits : m_and(inner[v], fits);
+    for (int a = 0; a < dims; a++) {
+        stride[a] = plan->image.axis[a];
+        lowest[a] = v_set(NUMBER(plan->axis[a].inner_first));
+        highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(plan->taps - 1));
     }
-
     uint32_t edges = 0;
-    if (m_all(m_and(inner[0], inner[vectors - 1]))) {
+    for (unsigned i = 0; i < (unsigned)count; i += LANES) {
+        vreal index[3];
+        vmask inner = v_eq(v_zero(), v_zero());
         UNROLL
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            vl_store(tile->offset + i + v * LANES,
-                     offsets_of(l->wide, l->dims, first_tap[v], l->stride));
-        return edges;
-    }
-    UNROLL
-    for (ptrdiff_t v = 0; v < vectors; v++) {
-        if (vectors > 1 && m_all(inner[v])) {
-            vl_store(tile->offset + i + v * LANES,
-                     offsets_of(l->wide, l->dims, first_tap[v], l->stride));
-            continue;
+        for (int a = 0; a < dims; a++) {
+            index[a] = v_load(first_tap[a] + i);
+            const vmask fits = m_and(v_le(lowest[a], index[a]), v_le(index[a], highest[a]));
+            inner = a == 0 ? fits : m_and(inner, fits);
         }
-        const uint32_t bit = UINT32_C(1) << ((unsigned)(i + v * LANES) / l->lanes);
-        edges |= bit;
-        l->voids |= l->has_voids && is_void(l, position[v]) ? bit : 0;
+        if (m_all(inner))
+            vl_store(tile->offset + i, offsets_of(wide, dims, index, stride));
+        else
+            edges |= UINT32_C(1) << (i / lanes);
     }
     return edges;
 }
 
-INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int count, int dims,
-                          bool paired, bool wide, int taps) {
-    locator l = {.dims = dims,
-                 .axis = plan->axis,
-                 .taps = taps,
-                 .paired = paired,
-                 .wide = wide,
-                 .narrower = samples_are_narrower(plan),
-                 .has_voids =
-                     !IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan),
-                 .lanes = (unsigned)sample_lanes(plan)};
-    l.flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
-    UNROLL
-    for (int a = 0; a < dims; a++) {
-        l.rows[a] = tile->coordinate[paired ? 0 : a];
-        l.stride[a] = plan->image.axis[a];
-        l.map[a] = axis_map_of(plan, tile, a, 0);
-        l.lowest[a] = v_set(NUMBER(plan->axis[a].inner_first));
-        l.highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(taps - 1));
+INLINE uint32_t find_voids(tile_taps first_tap, const asz_sample_plan *plan, uint32_t edges,
+                           int dims) {
+    uint32_t voids = 0;
+    for (; edges; edges &= edges - 1) {
+        const ptrdiff_t vector = lowest_bit(edges);
+        vmask near = v_eq(v_zero(), v_zero());
+        UNROLL
+        for (int a = 0; a < dims; a++)
+            near = m_and(near, is_between(v_load(first_tap[a] + vector * LANES),
+                                          (real)(1 - plan->taps), NUMBER(plan->axis[a].last)));
+        voids |= (uint32_t)!m_any(near) << vector;
     }
-    uint32_t edges = 0;
-    ptrdiff_t i = 0;
-    for (; !IS_SCALAR && dims == 2 && count - i > LANES; i += (ptrdiff_t)2 * LANES)
-        edges |= locate_vectors(&l, tile, i, 2);
-    for (; i < count; i += LANES)
-        edges |= locate_vectors(&l, tile, i, 1);
-    tile->edges = edges;
-    tile->voids = l.voids;
+    return voids;
 }
 
-INLINE void locate_plane(const asz_sample_plan *plan, sample_tile *tile, int count, bool paired) {
-    if (plan->wide)
-        locate_points(plan, tile, count, 2, paired, true, plan->taps);
-    else if (plan->taps == 2)
-        locate_points(plan, tile, count, 2, paired, false, 2);
-    else if (!IS_SCALAR && plan->taps == 1)
-        locate_points(plan, tile, count, 2, paired, false, 1);
+INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int count, int dims) {
+    VEC_ALIGNED tile_taps first_tap;
+    if (dims == 3)
+        find_first_taps(first_tap, plan, tile, count, 3, false, plan->taps);
+    else if (tile->paired)
+        find_plane_taps(first_tap, plan, tile, count, true);
     else
-        locate_points(plan, tile, count, 2, paired, false, plan->taps);
+        find_plane_taps(first_tap, plan, tile, count, false);
+    tile->edges = plan->wide ? find_offsets(first_tap, plan, tile, count, dims, true)
+                             : find_offsets(first_tap, plan, tile, count, dims, false);
+    tile->voids = !IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan)
+                      ? find_voids(first_tap, plan, tile->edges, dims)
+                      : 0;
 }
 
 /* ---- Rims ---- */
@@ -232,11 +221,9 @@ void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_tile *tile) {
     const int count = (tile->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
     find_coordinates(&plan->points, tile, count);
     if (plan->points.dims == 3)
-        locate_points(plan, tile, count, 3, false, plan->wide, plan->taps);
-    else if (tile->paired)
-        locate_plane(plan, tile, count, true);
+        locate_points(plan, tile, count, 3);
     else
-        locate_plane(plan, tile, count, false);
+        locate_points(plan, tile, count, 2);
     tile->rims = 0;
     if (tile->edges != tile->voids && plan->rims)
         find_rims(plan, tile);
