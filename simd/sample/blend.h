@@ -22,6 +22,10 @@ void KERNEL(asz_blend_edge)(const channel_group *group, int i);
 /* A whole tile, straight into the output, if runs_across_channels. */
 void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_tile *tile);
 
+/* The same, if the plan has moved_bytes. `blank` is a pixel of `fill`. */
+void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_tile *tile,
+                             const char *blank);
+
 INLINE vreal weighted_sum(int n, const vreal *value, const vreal *weight) {
     vreal sum = n == 1 ? value[0] : v_mul(value[0], weight[0]);
     UNROLL

@@ -31,12 +31,14 @@ INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_
     const vreal start = s.edge ? fill_share(&f, s, NUMBER(g->plan->fill)) : v_set((real)-0.0);
     vreal sum[GROUP] = {start, start, start, start}, value[GROUP] = {start, start, start, start};
     FOR_EACH_TAP(t, s) {
+        if (is_idle(&f, s, t))
+            continue;
         read_tap(g, dtype, how, g->image + tap_shift(&f, s, t), tap_places(&f, s, t), value);
         const vreal weight = tap_weight(&f, s, t);
         UNROLL
         for (int c = 0; c < GROUP; c++) {
             const vreal with_tap = v_fma(value[c], weight, sum[c]);
-            sum[c] = s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap;
+            sum[c] = v_settled(s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap);
         }
     }
     UNROLL
@@ -50,7 +52,9 @@ INLINE void blend_points(const channel_group *group, int begin, int end, stencil
     const channel_group g = *group;
     const size_t next_row = g.plan->next_row;
     for (int i = begin; i < end; i += LANES) {
-        prefetch(g.image, next_row + (size_t)g.tile->offset[i]);
+        UNROLL
+        for (int lane = 0; lane < LANES; lane += 4)
+            prefetch(g.image, next_row + (size_t)g.tile->offset[i + lane]);
         blend_vector(&g, i, s, NULL, dtype, how);
     }
 }

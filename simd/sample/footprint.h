@@ -96,7 +96,14 @@ INLINE vmask tap_present(const footprint *f, stencil s, int t) {
                        : in_plane;
 }
 
-/* The same three for a single lane. */
+/* Under a cubic edge stencil: whether tap t has weight 0 because no lane moves along some axis. */
+INLINE bool is_idle(const footprint *f, stencil s, int t) {
+    const unsigned aside = (tap_on_axis(s, t, 0) != 1) | (tap_on_axis(s, t, 1) != 1) << 1 |
+                           (s.dims == 3 && tap_on_axis(s, t, 2) != 1) << 2;
+    return s.edge && s.taps == 4 && (aside & ~f->edge->moving);
+}
+
+/* A tap's place and presence for a single lane. */
 INLINE ptrdiff_t lane_offset(const footprint *f, stencil s, int t, int lane) {
     if (!s.edge)
         return f->offset[lane] + tap_shift(f, s, t);

@@ -73,46 +73,22 @@ static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sampl
     }
 }
 
-/* ---- Nearest, between interleaved images of one dtype, only moves pixels. ---- */
-
-/* How many bytes each is, if one plain move takes them; else 0. */
-INLINE int movable_pixel(const asz_sample_plan *plan) {
-    const int size = dtype_size(plan->image.dtype);
-    const bool alike = plan->taps == 1 && plan->samples.dtype == plan->image.dtype &&
-                       !plan->scale.data && !plan->bias.data && plan->image.channel == size &&
-                       plan->samples.channel == size && plan->channels <= 16;
-    const int bytes = alike ? (int)plan->channels * size : 0;
-    return !IS_SCALAR && (bytes == 4 || bytes == 8 || bytes == 12 || bytes == 16) ? bytes : 0;
-}
-
-INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_tile *tile, size_t bytes) {
-    const char *const image = plan->image.data + tile->walk.entry * plan->image.batch;
-    char *const out = field_at(&plan->samples, tile->walk.entry, tile->walk.at);
-    const ptrdiff_t stride = plan->samples.axis[0];
-    for (ptrdiff_t i = 0, count = tile->walk.count; i < count; i++)
-        memcpy(out + i * stride, image + tile->offset[i], bytes);
-}
-
-static void move_pixels(const asz_sample_plan *plan, const sample_tile *tile, int bytes) {
-    if (bytes == 4)
-        move_pixels_of(plan, tile, 4);
-    else if (bytes == 8)
-        move_pixels_of(plan, tile, 8);
-    else if (bytes == 12)
-        move_pixels_of(plan, tile, 12);
-    else
-        move_pixels_of(plan, tile, 16);
-}
-
 void KERNEL(asz_sample_strips)(const void *job, int64_t begin, int64_t end) {
     const asz_sample_plan *plan = job;
     const bool across = runs_across_channels(plan);
-    const int movable = movable_pixel(plan);
+    union {
+        real aligned;
+        char bytes[MOST_MOVED_BYTES];
+    } blank;
+    const int size = dtype_size(plan->samples.dtype);
+    for (int at = 0; at < plan->moved_bytes; at += size)
+        store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
+
     VEC_ALIGNED sample_tile tile;
     tile.walk = walk_from(&plan->points, begin, end);
     while (next_tile(plan, &tile)) {
-        if (movable && !(tile.edges | tile.rims))
-            move_pixels(plan, &tile, movable);
+        if (plan->moved_bytes)
+            KERNEL(asz_move_pixels)(plan, &tile, blank.bytes);
         else if (across)
             KERNEL(asz_blend_across)(plan, &tile);
         else

@@ -172,9 +172,10 @@ INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, in
         const asz_axis *axis = &plan->axis[a];
         const real last = NUMBER(axis->last), spread = (real)(mode.taps - 1);
         const moved_point moved = moved_inside(mode, v_keep(somewhere, position[a]), last);
-        first_tap[a] = v_min(v_floor(moved.position), v_set(last - spread));
+        const vreal pixel = v_min(v_floor(moved.position), v_set(last - (mode.taps > 1)));
+        first_tap[a] = mode.taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
         store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], i,
-                          v_sub(moved.position, first_tap[a]));
+                          v_sub(moved.position, pixel));
         inner = m_and(inner, is_between(first_tap[a], NUMBER(axis->inner_first),
                                         NUMBER(axis->inner_last) - spread));
         coverage = v_mul(coverage, moved.coverage);
@@ -183,7 +184,7 @@ INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, in
     if (m_all(inner))
         vl_store(tile->offset + i, offsets_of(plan->wide, dims, first_tap, plan->image.axis));
     return (rim_verdict){m_all(inner), m_any(v_lt(v_zero(), coverage)),
-                         mode.taps == 1 && m_all(v_eq(coverage, v_set(1)))};
+                         mode.taps != 2 && m_all(v_eq(coverage, v_set(1)))};
 }
 
 INLINE void locate_rims(const asz_sample_plan *plan, sample_tile *tile, int dims,
@@ -251,6 +252,7 @@ INLINE vmask resolve_axis(const asz_sample_plan *plan, int a, sampling_mode mode
             edge->roomy = false;
     }
     store_truth(narrower, &edge->moves[a], lane, taps.moves);
+    edge->moving |= (unsigned)m_any(taps.moves) << a;
     store_for_samples(narrower, edge->fraction[a].f32, edge->fraction[a].f64, lane, taps.fraction);
     return taps.any_present;
 }
@@ -259,6 +261,7 @@ INLINE bool resolve_points(const asz_sample_plan *plan, const sample_tile *tile,
                            int dims, sampling_mode mode, sample_edge *edge) {
     bool any = false;
     edge->roomy = true;
+    edge->moving = 0;
     for (int lane = 0; lane < sample_lanes(plan); lane += LANES) {
         vreal position[3];
         const vmask near = find_positions(plan, tile, first + lane, dims, mode.padding, position);

@@ -135,7 +135,7 @@ typedef struct {
     vreal position, coverage;
 } moved_point;
 
-/* For nearest, and for linear without wrap, the sample at a position is `coverage` times the sample
+/* For nearest, linear without wrap, and reflected cubic whose taps then fit, the sample at a position is `coverage` times the sample
  * at another, inside the image; the rest is `fill`. */
 INLINE moved_point moved_inside(sampling_mode mode, vreal position, real last) {
     if (mode.taps == 1)

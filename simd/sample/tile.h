@@ -7,7 +7,7 @@
  *
  * A vector of points with every tap inside the image is *inner*, and needs no padding. The others
  * are *edges*, whose taps are resolved one by one when their turn comes. The forward call has a
- * shortcut for most edges of linear and nearest: such a sample is that of a point moved inside the
+ * shortcut for most edges of linear and nearest, and of reflected cubic: such a sample is that of a point moved inside the
  * image, mixed with some `fill`. A vector treated so is a *rim*, and is blended as an inner one.
  *
  * The first two stages use the arithmetic of positions, and the others that of samples. Positions
@@ -105,6 +105,7 @@ typedef struct {
     edge_lanes fraction[3];
     edge_lanes moves[3];  /* false where the sample has no slope along the axis */
     edge_lanes somewhere; /* false where every tap is `fill` */
+    unsigned moving;      /* bit a is set if any lane moves along axis a */
     bool roomy;           /* every tap may be overread */
 } sample_edge;
 

@@ -15,7 +15,8 @@ enum {
     STRIP_POINTS = 256,
     /* The longest axis on which f32 positions are precise enough. */
     F32_AXIS_LIMIT = 65536,
-    WINDOW_WIDTH = 32
+    WINDOW_WIDTH = 32,
+    MOST_MOVED_BYTES = 32
 };
 
 /* A tensor as batch, channels and up to three axes, with strides in bytes. A shared batch has
@@ -79,6 +80,7 @@ typedef struct asz_sample_plan {
      */
     size_t window_corners;
     bool short_rows; /* of the output: a vector spans several, and would fit no window */
+    int moved_bytes; /* of a pixel, if sampling only moves pixels whole; else 0 */
 } asz_sample_plan;
 
 /* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */

@@ -137,6 +137,15 @@ static size_t count_window_corners(const asz_sample_plan *plan, int element, uin
     return (size_t)max64((int64_t)span - reach + 1, 0);
 }
 
+static int count_moved_bytes(const asz_sample_plan *plan, int element) {
+    const bool whole = plan->channels == 1 ||
+                       (plan->image.channel == element && plan->samples.channel == element);
+    return plan->taps == 1 && plan->samples.dtype == plan->image.dtype && !plan->scale.data &&
+                   !plan->bias.data && whole && plan->channels <= MOST_MOVED_BYTES / element
+               ? (int)plan->channels * element
+               : 0;
+}
+
 void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward, asz_lanes lanes) {
     plan->image = asz_image_field(image);
     plan->wide = lanes == LANES_WIDE;
@@ -158,9 +167,11 @@ void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward
     else
         plan->fetch =
             plan->image.axis[0] == element || plan->taps == 1 ? FETCH_ROWS : FETCH_ELEMENTS;
-    plan->rims = forward && (plan->taps == 1 || (plan->taps == 2 && plan->padding != ASZ_PAD_WRAP));
+    plan->rims = forward && (plan->taps == 1 || plan->padding == ASZ_PAD_REFLECTION ||
+                             (plan->taps == 2 && plan->padding != ASZ_PAD_WRAP));
+    plan->moved_bytes = forward ? count_moved_bytes(plan, element) : 0;
     plan->overreads =
-        forward && (element < 4 || (plan->fetch == FETCH_PIXELS && plan->channels % 4 != 0));
+        forward && !plan->moved_bytes && (element < 4 || (plan->fetch == FETCH_PIXELS && plan->channels % 4 != 0));
     if (plan->overreads)
         reserve_room(plan, image);
 }
