@@ -2,84 +2,70 @@
 #include "sample/blend.h"
 #include "sample/window.h"
 
-INLINE vreal blend_plane(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
-                         places at, const vreal *along_x, const vreal *along_y) {
-    vreal rows[4];
-    UNROLL
-    for (int y = 0; y < taps; y++) {
-        vreal row[4];
-        gather_run(dtype, plane + y * row_stride, at, taps, row);
-        rows[y] = weighted_sum(taps, row, along_x);
-    }
-    return weighted_sum(taps, rows, along_y);
-}
+/* Where a vector's first taps are: in a window if there is one, and else each in its own place. */
+typedef struct {
+    const window *window;
+    places at;
+} first_taps;
 
-#ifdef HAS_WIDE_PERMUTE
-/* The same sums, bit for bit. Each lane then takes the rows that are its own. */
-INLINE vreal blend_window(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
-                          const window *w, const vreal *along_x, const vreal *along_y) {
+/* A window gives the same sums, bit for bit: it has one row more, and each lane takes its own. */
+INLINE vreal blend_plane(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
+                         first_taps first, const vreal *along_x, const vreal *along_y) {
+    const bool windowed = HAS_WINDOWS && first.window;
     vreal rows[5];
     UNROLL
-    for (int y = 0; y <= taps; y++) {
+    for (int y = 0; y < taps + windowed; y++) {
         vreal row[4];
-        window_run(dtype, plane + y * row_stride, w, taps, row);
+        if (windowed)
+            window_run(dtype, plane + y * row_stride, first.window, taps, row);
+        else
+            gather_run(dtype, plane + y * row_stride, first.at, taps, row);
         rows[y] = weighted_sum(taps, row, along_x);
     }
     UNROLL
     for (int y = 0; y < taps; y++)
-        rows[y] = v_select(w->lower, rows[y + 1], rows[y]);
+        rows[y] = windowed ? v_select(first.window->lower, rows[y + 1], rows[y]) : rows[y];
     return weighted_sum(taps, rows, along_y);
 }
-#endif
 
-INLINE void blend_channels(const channel_group *group, int channels, int begin, int end,
+INLINE void blend_vector(const channel_group *group, const asz_field *image, ptrdiff_t i,
+                         first_taps first, size_t coming, asz_dtype dtype, int taps, int dims,
+                         vreal weight[3][4]) {
+    for (int c = 0; c < group->channels; c++) {
+        const char *plane = group->image + c * image->channel;
+        prefetch(plane, coming);
+        vreal sample = blend_plane(dtype, taps, plane, image->axis[1], first, weight[0], weight[1]);
+        if (dims == 3)
+            sample = v_mul(sample, weight[2][0]);
+        for (int z = 1; dims == 3 && z < taps; z++)
+            sample = v_fma(blend_plane(dtype, taps, plane + z * image->axis[2], image->axis[1],
+                                       first, weight[0], weight[1]),
+                           weight[2][z], sample);
+        v_store(group->rows + c * group->pitch + i, sample);
+    }
+}
+
+INLINE void blend_channels(const channel_group *original, int channels, int begin, int end,
                            asz_dtype dtype, int taps, int dims) {
-    const sample_tile *tile = group->tile;
-    const ptrdiff_t channel_stride = group->plan->image.channel, pitch = group->pitch;
-    const ptrdiff_t row_stride = group->plan->image.axis[1],
-                    plane_stride = group->plan->image.axis[2];
-    const size_t next_row = group->plan->next_row;
-    const char *const images = group->image;
-    real *const rows = group->rows;
+    channel_group group = *original;
+    group.channels = channels;
+    const asz_field image = group.plan->image;
+    const size_t next_row = group.plan->next_row;
     for (ptrdiff_t i = begin; i < end; i += LANES) {
+        const ptrdiff_t *const offset = group.tile->offset + i;
         vreal weight[3][4];
         UNROLL
         for (int a = 0; a < dims; a++)
-            tap_weights(taps, taps > 1 ? v_load(NUMBER(tile->fraction)[a] + i) : v_zero(),
+            tap_weights(taps, taps > 1 ? v_load(NUMBER(group.tile->fraction)[a] + i) : v_zero(),
                         weight[a]);
-
-#ifdef HAS_WIDE_PERMUTE
         window w;
-        if (find_window(&w, group->plan, tile->offset + i, dtype, taps)) {
-            for (int c = 0; c < channels; c++) {
-                const char *image = images + c * channel_stride;
-                prefetch(image, next_row + (size_t)(w.corner + row_stride + 64));
-                vreal sample =
-                    blend_window(dtype, taps, image, row_stride, &w, weight[0], weight[1]);
-                if (dims == 3)
-                    sample = v_mul(sample, weight[2][0]);
-                for (int z = 1; dims == 3 && z < taps; z++)
-                    sample = v_fma(blend_window(dtype, taps, image + z * plane_stride, row_stride,
-                                                &w, weight[0], weight[1]),
-                                   weight[2][z], sample);
-                v_store(rows + c * pitch + i, sample);
-            }
-            continue;
-        }
-#endif
-        const places at = places_load(tile->offset + i);
-        for (int c = 0; c < channels; c++) {
-            const char *image = images + c * channel_stride;
-            prefetch(image, next_row + (size_t)at.lane[0]);
-            vreal sample = blend_plane(dtype, taps, image, row_stride, at, weight[0], weight[1]);
-            if (dims == 3)
-                sample = v_mul(sample, weight[2][0]);
-            for (int z = 1; dims == 3 && z < taps; z++)
-                sample = v_fma(blend_plane(dtype, taps, image + z * plane_stride, row_stride, at,
-                                           weight[0], weight[1]),
-                               weight[2][z], sample);
-            v_store(rows + c * pitch + i, sample);
-        }
+        if (find_window(&w, group.plan, offset, dtype, taps))
+            blend_vector(&group, &image, i, (first_taps){.window = &w},
+                         next_row + (size_t)(w.corner + image.axis[1] + 64), dtype, taps, dims,
+                         weight);
+        else
+            blend_vector(&group, &image, i, (first_taps){.at = places_load(offset)},
+                         next_row + (size_t)offset[0], dtype, taps, dims, weight);
     }
 }
 
@@ -105,7 +91,7 @@ INLINE void blend_dtype(const channel_group *group, int begin, int end, asz_dtyp
         blend_points(group, begin, end, dtype, 4, 3);
 }
 
-void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
+static void blend_together(const channel_group *group, int begin, int end) {
     const asz_dtype dtype = group->plan->image.dtype;
     if (REAL_IS_F64 || dtype == ASZ_F32)
         blend_dtype(group, begin, end, REAL_DTYPE);
@@ -119,4 +105,23 @@ void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
         blend_dtype(group, begin, end, ASZ_U16);
     else if (dtype_is(dtype, ASZ_I16))
         blend_dtype(group, begin, end, ASZ_I16);
+}
+
+/* Points that cut steeply across long rows each touch lines of their own, and those of several
+ * planes would push one another out of the cache. */
+void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
+    const ptrdiff_t *offset = group->tile->offset;
+    const uint64_t row = magnitude(group->plan->image.axis[1]);
+    if (IS_SCALAR || row < 2048 ||
+        magnitude(offset[end - 1] - offset[begin]) < row / 4 * (uint64_t)(end - begin)) {
+        blend_together(group, begin, end);
+        return;
+    }
+    channel_group one = *group;
+    one.channels = 1;
+    for (int c = 0; c < group->channels; c++) {
+        one.image = group->image + c * group->plan->image.channel;
+        one.rows = group->rows + c * group->pitch;
+        blend_together(&one, begin, end);
+    }
 }

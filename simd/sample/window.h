@@ -6,15 +6,16 @@
 
 #include "sample/tile.h"
 
-#ifdef HAS_WIDE_PERMUTE
-
-static_assert(WINDOW_WIDTH == 2 * LANES, "a window is two vectors wide");
-
 typedef struct {
     ptrdiff_t corner; /* its offset */
     vint column;      /* of each lane's first tap */
     vmask lower;      /* that tap is in the second row */
 } window;
+
+#ifdef HAS_WIDE_PERMUTE
+
+enum { HAS_WINDOWS = true };
+static_assert(WINDOW_WIDTH == 2 * LANES, "a window is two vectors wide");
 
 /* For an inner vector. The corner is a guess from the first lane and the last, which the others
  * must bear out. */
@@ -44,6 +45,13 @@ INLINE void window_run(asz_dtype dtype, const char *row, const window *w, int n,
     for (int k = 0; k < n; k++)
         out[k] = v_permute2(left, right, vi_add(w->column, vi_set(k)));
 }
+
+#else
+
+enum { HAS_WINDOWS = false };
+
+#define find_window(w, ...) (*(w) = (window){0}, false)
+#define window_run(dtype, row, w, n, out) memset(out, 0, sizeof(vreal[4]))
 
 #endif
 #endif
