@@ -24,11 +24,37 @@ INLINE void add_other(vreal *sum, const vreal *own, const real *other, int vecto
                      v_set(distance), power);
 }
 
+/* Adds the pairs with others [first, end), which a plain sum can take. `of` has this segment. */
+INLINE void add_others(vreal *sum, const vreal *own, const asz_gradient_entry *of, int64_t first,
+                       int64_t end, coordinate_run run, int vectors, gradient_form form) {
+    const asz_gauge *gauge = &run.item->plan->gauge;
+    const weighing how = form == FORM_LINEAR ? weighing_of(gauge->measure) : WEIGH_PLAIN;
+    const vreal power = v_set(NUMBER(gauge->power) - 1);
+    for (int64_t j = first; j < end; j++) {
+        const real gradient = *(const real *)submatrix(of->gradient, 0, j, run.own).data,
+                   distance = *(const real *)submatrix(of->distances, 0, j, run.own).data;
+        const real *other = (const real *)(of->others.data + j * of->others.row) + run.first;
+        if (how == WEIGH_BY_DISTANCE && distance >= SAFE_LOW && distance <= SAFE_HIGH)
+            add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(gradient / distance),
+                      distance, power);
+        else if (how == WEIGH_BY_DISTANCE && distance != 0)
+            add_other(sum, own, other, vectors, run.lanes, FORM_RATIO, v_set(gradient), distance,
+                      power);
+        else if (distance != 0)
+            add_other(sum, own, other, vectors, run.lanes, form,
+                      weight_of(how, v_set(gradient), power), distance, power);
+    }
+}
+
+INLINE void carry_all(vreal *total, vreal *sum, int vectors) {
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] = v_carry(&total[v], sum[v]);
+}
+
 INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
     const asz_gradient_plan *plan = run.item->plan;
-    const asz_gradient_entry of = run.item->of;
-    const weighing how = form == FORM_LINEAR ? weighing_of(plan->gauge.measure) : WEIGH_PLAIN;
-    const vreal power = v_set(NUMBER(plan->gauge.power) - 1);
+    asz_gradient_entry of = run.item->of;
     vreal own[MOST_VECTORS], sum[MOST_VECTORS], total[MOST_VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++) {
@@ -36,40 +62,28 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
                              vectors, run.lanes);
         sum[v] = total[v] = v_zero();
     }
-    const int64_t segments = plan->segments.ndim ? asz_loop_count(&plan->segments) : 1;
-    ptrdiff_t offset[LOOP_OPERANDS] = {0};
+    const int64_t segments = plan->segments.ndim ? asz_loop_count(&plan->segments) : 1,
+                  count = plan->other_count;
+    const bool is_long = segments > 1 || count > PLAIN_TERMS;
     for (int64_t segment = 0; segment < segments; segment++) {
-        if (segment > 0)
+        if (segment > 0) {
+            ptrdiff_t offset[LOOP_OPERANDS];
             asz_loop_offsets(&plan->segments, segment, offset);
-        const char *gradients =
-                       of.gradient.data + offset[PAIRS_GRADIENT] + run.own * of.gradient.column,
-                   *distances =
-                       of.distances.data + offset[PAIRS_DISTANCES] + run.own * of.distances.column,
-                   *others = of.others.data + offset[PAIRS_OTHERS] + run.first * REAL_SIZE;
-        for (int64_t j = 0; j < plan->other_count;) {
-            for (const int64_t end = min64(j + PLAIN_TERMS, plan->other_count); j < end; j++) {
-                const real gradient = *(const real *)(gradients + j * of.gradient.row),
-                           distance = *(const real *)(distances + j * of.distances.row);
-                const real *other = (const real *)(others + j * of.others.row);
-                if (how == WEIGH_BY_DISTANCE && distance >= SAFE_LOW && distance <= SAFE_HIGH)
-                    add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR,
-                              v_set(gradient / distance), distance, power);
-                else if (how == WEIGH_BY_DISTANCE && distance != 0)
-                    add_other(sum, own, other, vectors, run.lanes, FORM_RATIO, v_set(gradient),
-                              distance, power);
-                else if (distance != 0)
-                    add_other(sum, own, other, vectors, run.lanes, form,
-                              weight_of(how, v_set(gradient), power), distance, power);
-            }
-            UNROLL
-            for (int v = 0; v < vectors; v++)
-                sum[v] = v_carry(&total[v], sum[v]);
+            of.gradient.data = run.item->of.gradient.data + offset[PAIRS_GRADIENT];
+            of.distances.data = run.item->of.distances.data + offset[PAIRS_DISTANCES];
+            of.others.data = run.item->of.others.data + offset[PAIRS_OTHERS];
+        }
+        for (int64_t j = 0; j < count; j += PLAIN_TERMS) {
+            add_others(sum, own, &of, j, min64(j + PLAIN_TERMS, count), run, vectors, form);
+            if (is_long)
+                carry_all(total, sum, vectors);
         }
     }
     real *const out = (real *)submatrix(of.out, 0, run.own, run.first).data;
     UNROLL
     for (ptrdiff_t v = 0; v < vectors; v++)
-        v_store_n(out + v * LANES, total[v], v + 1 < vectors ? LANES : run.lanes);
+        v_store_n(out + v * LANES, is_long ? total[v] : sum[v],
+                  v + 1 < vectors ? LANES : run.lanes);
 }
 
 INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {

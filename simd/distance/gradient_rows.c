@@ -41,7 +41,6 @@ static bool weigh_by_distances(span *s, const real *gradient, const real *distan
     if (s->count < SPAN)
         return false;
     for (int j = 0; j < SPAN; j += LANES) {
-
         safe = m_and(safe, is_safe(v_load(distance + j)));
         v_store(s->weight + j,
                 weight_of(WEIGH_BY_DISTANCE, v_load(gradient + j), v_load(distance + j)));
@@ -112,9 +111,7 @@ INLINE void add_span(compensated *total, const span *s, point own, const asz_gau
 
 static void add_row(compensated *total, span *s, const asz_gauge *gauge, point own,
                     const real *gradient, const real *distance) {
-
     const weighing how = weighing_of(gauge->measure);
-
     gradient_form form = form_of(gauge->measure);
     if (how != WEIGH_BY_DISTANCE) {
         weigh(s, how, gradient, distance);
