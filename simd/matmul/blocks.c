@@ -4,7 +4,7 @@
 
 /* How the area is shared out. */
 typedef struct {
-    int slice, columns, kept_rows;
+    int slice, columns, kept_rows, spare;
     bool streaming; /* no strip's sums outlive its turn, so one panel serves all rows */
     bool compensated;
     int64_t segments;
@@ -22,6 +22,8 @@ static area_plan plan_area(const block_loop *loop) {
         area.compensated = !area.streaming && is_long(loop);
     }
 
+    area.spare = area.slice * (loop->unpacked ? (int)min64(loop->rows, TILE_ROWS) : TILE_ROWS);
+
     /* Small matrices come in large batches, and are spared the divisions below. */
     if (one_slice && loop->columns <= NARROWEST_PANEL && !loop->unpacked) {
         area.kept_rows = TILE_ROWS;
@@ -29,7 +31,7 @@ static area_plan plan_area(const block_loop *loop) {
         return area;
     }
 
-    const int left = AREA - TILE_ROWS * area.slice, packed = loop->unpacked ? 0 : area.slice;
+    const int left = AREA - area.spare, packed = loop->unpacked ? 0 : area.slice;
     const int copies = area.compensated ? 2 : 1;
     const int fitting = area.streaming
                             ? TILE_ROWS
@@ -118,7 +120,7 @@ void run_blocks(block_loop *loop) {
     const area_plan area = plan_area(loop);
     const int64_t block_rows = area.streaming ? loop->rows : area.kept_rows;
     block_step step = {
-        .panel = memory, .spare = memory + (AREA - TILE_ROWS * area.slice), .pitch = area.columns};
+        .panel = memory, .spare = memory + (AREA - area.spare), .pitch = area.columns};
     step.sums = loop->unpacked ? memory : memory + area.slice * step.pitch;
     for (step.column = 0; step.column < loop->columns && !loop->stop; step.column += step.columns) {
         step.columns = (int)min64(loop->columns - step.column, area.columns);

@@ -5,6 +5,7 @@
 
 #include "matmul/tile.h"
 
+/* The terms of a plain sum; a deeper slice has several. */
 enum { DEEPEST_DOT = AREA / 12 < 1024 ? AREA / 12 / LANES * LANES : 1024 };
 
 INLINE void clear_sums(const block_step *step) {
@@ -49,7 +50,6 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip
     UNROLL
     for (int c = 0; c < 4; c++) {
         const char *from = column[c] + k * dtype_size(dtype);
-        prefetch(from, 8192);
         const vreal b = lanes == LANES ? v_load_as(dtype, from) : v_load_tail(dtype, from, lanes);
         UNROLL
         for (int r = 0; r < rows; r++)
@@ -57,38 +57,54 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip
     }
 }
 
+/* The columns are `gap` apart. Only neighbours may run past the last. */
 INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
-                     int first_column, asz_dtype dtype) {
+                     int first_column, int gap, ptrdiff_t k, asz_dtype dtype) {
     const strip a = {step->a.data + first_row * step->a.row, step->a.row, 1};
     const char *column[4];
     vreal sum[DOT_ROWS][4];
     UNROLL
     for (int c = 0; c < 4; c++) {
-        column[c] = step->b.data + min64(first_column + c, step->columns - 1) * step->b.column;
+        column[c] = step->b.data + min64(first_column + c * gap, step->columns - 1) * step->b.column;
         UNROLL
         for (int r = 0; r < rows; r++)
             sum[r][c] = v_zero();
     }
-    const ptrdiff_t depth = step->depth;
-    ptrdiff_t k = 0;
+    const ptrdiff_t depth = (ptrdiff_t)min64(k + DEEPEST_DOT, step->depth);
     for (; k + LANES <= depth; k += LANES)
         add_dot_terms(sum, term, rows, a, dtype, column, k, LANES);
     if (k < depth)
         add_dot_terms(sum, term, rows, a, dtype, column, k, (int)(depth - k) % LANES);
     UNROLL
-    for (int r = 0; r < rows; r++)
-        v_add_sums(step->sums + (first_row + r) * step->pitch + first_column, sum[r]);
+    for (int r = 0; r < rows; r++) {
+        real *const to = step->sums + (first_row + r) * step->pitch + first_column;
+        if (IS_SCALAR || gap == 1) {
+            v_add_sums(to, sum[r]);
+            continue;
+        }
+        real four[4] = {-(real)0, -(real)0, -(real)0, -(real)0};
+        v_add_sums(four, sum[r]);
+        UNROLL
+        for (ptrdiff_t c = 0; c < 4; c++)
+            to[c * gap] += four[c];
+    }
 }
 
+/* A wide b is read as four long streams, one in each quarter, which a processor prefetches far
+ * better than four short ones side by side. */
 INLINE void sweep_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
-    for (int column = 0; column < step->columns; column += 4) {
-        for (int row = 0; row < step->rows; row += DOT_ROWS) {
-            if (step->rows - row == 1)
-                dot_tile(step, term, row, 1, column, dtype);
-            else if (step->rows - row == 2)
-                dot_tile(step, term, row, 2, column, dtype);
-            else
-                dot_tile(step, term, row, DOT_ROWS, column, dtype);
+    const int quarter = IS_SCALAR || step->columns < 64 ? 0 : step->columns / 16 * 4;
+    for (int tile = 0; 4 * tile < step->columns; tile++) {
+        const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
+        for (int k = 0; k < step->depth; k += DEEPEST_DOT) {
+            for (int row = 0; row < step->rows; row += DOT_ROWS) {
+                if (step->rows - row == 1)
+                    dot_tile(step, term, row, 1, column, gap, k, dtype);
+                else if (step->rows - row == 2)
+                    dot_tile(step, term, row, 2, column, gap, k, dtype);
+                else
+                    dot_tile(step, term, row, DOT_ROWS, column, gap, k, dtype);
+            }
         }
     }
 }

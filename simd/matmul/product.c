@@ -118,8 +118,13 @@ static void run_own_kernels(product_item *item, asz_product_method method) {
         loop->run = 128;
         loop->sweep = KERNEL(asz_sweep_direct);
     } else if (method == PRODUCT_DOTS || method == PRODUCT_ONE_DOT) {
-        loop->deepest = DEEPEST_DOT;
-        loop->run = 56;
+        /* The fewer the rows, the more of b's columns can be read in one go. */
+        const int sums = IS_SCALAR || method == PRODUCT_ONE_DOT ? 1
+                         : loop->rows == 1                      ? 8
+                         : loop->rows <= 4                      ? 2
+                                                                : 1;
+        loop->deepest = sums * DEEPEST_DOT;
+        loop->run = 56 / sums;
         loop->widest =
             loop->rows > TILE_ROWS ? 32 : AREA; /* so that later strips find b in the cache */
         loop->sweep = !IS_SCALAR && method == PRODUCT_ONE_DOT ? KERNEL(asz_sweep_one_dot)
