@@ -79,14 +79,19 @@ static int cast_integers(const asz_copy_plan *plan, char *dst, const char *src, 
         *(ints *)(dst + 4 * i) =
             __builtin_convertvector((x & ~beyond) | (((x < 0) ^ INT32_MAX) & beyond), ints);
     }
-    /* Only AVX-512 has this as an instruction; elsewhere a compiler may round twice. */
+    /* Only AVX-512 has this on vectors; elsewhere a compiler may round them twice. */
     for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F32 && i + LANES <= count; i += LANES)
         *(floats *)(dst + 4 * i) = __builtin_convertvector(*(const longs *)(src + 8 * i), floats);
+    for (; from == ASZ_I64 && to == ASZ_F32 && i + 8 <= count; i += 8) {
+        UNROLL
+        for (int k = 0; k < 8; k++)
+            ((float *)dst)[i + k] = (float)((const int64_t *)src)[i + k];
+    }
 #else
-    typedef uint8_t bytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
-    typedef uint16_t shorts __attribute__((vector_size(8 * LANES), aligned(2), may_alias));
-    for (; from == ASZ_U8 && (to == ASZ_U16 || to == ASZ_I16) && i + 4L * LANES <= count;
-         i += 4L * LANES)
+    typedef uint8_t bytes __attribute__((vector_size(2 * LANES), aligned(1), may_alias));
+    typedef uint16_t shorts __attribute__((vector_size(4 * LANES), aligned(2), may_alias));
+    for (; from == ASZ_U8 && (to == ASZ_U16 || to == ASZ_I16) && i + 2L * LANES <= count;
+         i += 2L * LANES)
         *(shorts *)(dst + 2 * i) = __builtin_convertvector(*(const bytes *)(src + i), shorts);
 #endif
     return (int)i;
@@ -125,8 +130,8 @@ INLINE int transpose_as(const asz_copy_plan *plan, asz_dtype to, char *dst, asz_
     const ptrdiff_t dst_row = plan->rows.stride[COPY_DST],
                     src_column = plan->columns.stride[COPY_SRC];
     const places at = places_every(src_column);
-    ptrdiff_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
+    for (ptrdiff_t next = 0; next < count; next += LANES) {
+        const ptrdiff_t i = (ptrdiff_t)min64(next, count - LANES); /* The last steps back. */
         vreal four[4];
         gather_run(from, src + i * src_column, at, 4, four);
         UNROLL
@@ -134,14 +139,17 @@ INLINE int transpose_as(const asz_copy_plan *plan, asz_dtype to, char *dst, asz_
             if (r < rows)
                 v_store_as(to, dst + r * dst_row + i * dtype_size(to), four[r]);
     }
-    return (int)i;
+    return count;
 }
 
 /* Moves up to four rows whose elements are neighbours in src. Returns how many columns it took. */
 static int transpose_rows(const asz_copy_plan *plan, char *dst, const char *src, int rows,
                           int count) {
-    const asz_dtype to = carrier_of(plan, plan->dst_dtype),
-                    from = carrier_of(plan, plan->src_dtype);
+    const asz_dtype from = carrier_of(plan, plan->src_dtype),
+                    to = from == ASZ_F64 && plan->dst_dtype == ASZ_F32
+                             ? ASZ_F32
+                             : carrier_of(plan, plan->dst_dtype);
+    count -= rows < 4;
     if (!to || !from || plan->columns.stride[COPY_DST] != dtype_size(to) ||
         plan->rows.stride[COPY_SRC] != dtype_size(from) || count < LANES)
         return 0;
@@ -150,10 +158,17 @@ static int transpose_rows(const asz_copy_plan *plan, char *dst, const char *src,
         (rows < 2 || plan->columns.stride[COPY_SRC] != (ptrdiff_t)rows * dtype_size(from) ||
          plan->rows.size != rows))
         return 0;
-    count -= rows < 4;
     if (to == REAL_DTYPE && from == REAL_DTYPE)
         return transpose_as(plan, REAL_DTYPE, dst, REAL_DTYPE, src, rows, count);
-    return REAL_IS_F64 ? 0 : transpose_as(plan, to, dst, from, src, rows, count);
+    if (REAL_IS_F64)
+        return transpose_as(plan, ASZ_F32, dst, REAL_DTYPE, src, rows, count);
+    if (to == ASZ_U8 && from == ASZ_U8)
+        return transpose_as(plan, ASZ_U8, dst, ASZ_U8, src, rows, count);
+    if (to == ASZ_U16 && from == ASZ_U16)
+        return transpose_as(plan, ASZ_U16, dst, ASZ_U16, src, rows, count);
+    if (from == ASZ_F32)
+        return transpose_as(plan, to, dst, ASZ_F32, src, rows, count);
+    return transpose_as(plan, to, dst, from, src, rows, count);
 }
 
 /* Moves a block of two to four rows that are neighbours in dst. False if it is not one. */

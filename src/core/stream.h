@@ -41,8 +41,12 @@ static inline void cursor_advance(asz_cursor *cursor, int64_t count) {
     cursor->column += count;
     if (cursor->column < cursor->stream->length)
         return;
+    const asz_loop *rows = &cursor->stream->rows;
     ptrdiff_t offset[LOOP_OPERANDS];
-    asz_loop_offsets(&cursor->stream->rows, ++cursor->row_index, offset);
+    if (++cursor->row_index < (rows->ndim == 1 ? rows->dim[0].size : 0))
+        offset[0] = (ptrdiff_t)(cursor->row_index * rows->dim[0].stride[0]);
+    else
+        asz_loop_offsets(rows, cursor->row_index, offset);
     cursor->row = cursor->stream->data + offset[0];
     cursor->column = 0;
 }

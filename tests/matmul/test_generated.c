@@ -113,12 +113,24 @@ static void backward_case(int64_t budget, bool large) {
     check_linear_backward(&g);
 }
 
+/* Few rows against a weight that is read in several streams, and several sums to a slice. */
+static void decoding(void) {
+    const asz_dtype dtype = kit_any_float();
+    const int64_t rows = KIT_PICK(1, 1, 2, 4, 7), in = kit_between(1000, 9000),
+                  out = kit_between(64, 90);
+    check_product(&(product){LINEAR, kit_any_output(dtype, KIT_SHAPE(rows, out), -1),
+                             any_factor(dtype, KIT_SHAPE(rows, in)),
+                             filled(KIT_DENSE(dtype, out, in))},
+                  NULL);
+}
+
 static void small_products(void) { product_case(30000, false); }
 static void large_products(void) { product_case(900000, true); }
 static void small_gradients(void) { backward_case(20000, false); }
 static void large_gradients(void) { backward_case(600000, true); }
 
 TEST(matmul, products) { kit_generate(4000, small_products); }
+TEST(matmul, decoding) { kit_generate_large(20, decoding); }
 TEST(matmul, linear_backward) { kit_generate(1200, small_gradients); }
 
 TEST(matmul, on_threads) {

@@ -127,7 +127,8 @@ static void backward_case(int dims, int64_t budget) {
     check_backward(&s, NULL, NULL);
 }
 
-/* Wide images under gentle warps, which some kernels read in whole rows or move in whole pixels. */
+/* Wide images under gentle warps, which some kernels read in whole rows, move in whole pixels, or
+ * mirror in whole vectors. */
 static void gentle_warps(void) {
     const int dims = KIT_PICK(2, 2, 3);
     const bool backward = kit_one_in(4);
@@ -154,6 +155,7 @@ static void gentle_warps(void) {
             start[a] = kit_one_in(3) ? size - 1.01 : kit_uniform(0, size - 1);
             slope[a] = a == 0 && kit_one_in(2) ? kit_uniform(-2.2, 2.2)
                                                : (kit_uniform(0, size - 1) - start[a]) / length;
+            start[a] += kit_one_in(5) ? size * (double)kit_between(-3, 3) : 0;
         }
         *(float *)e.address =
             (float)(start[a] + slope[a] * (double)e.index[dims] + (kit_one_in(300) ? 1 : 0));
@@ -167,6 +169,23 @@ static void gentle_warps(void) {
     s.grad_grid = &grad_grid;
     kit_fill_uniform(&s.out, -1, 1);
     check_backward(&s, NULL, NULL);
+}
+
+/* Columns of an image with long rows, which are blended one plane at a time. */
+static void steep_warps(void) {
+    const asz_dtype dtype = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F64, ASZ_U8, ASZ_F16);
+    const int64_t channels = kit_between(2, 6), points = kit_between(16, 40);
+    sampling s = {kit_any_output(dtype, KIT_SHAPE(1, channels, 1, points), -1),
+                  KIT_DENSE(dtype, 1, channels, 20, 2050), KIT_DENSE(ASZ_F32, 1, 1, points, 2),
+                  any_options()};
+    s.options.coordinates = ASZ_COORDS_PIXELS;
+    s.input.shape[3] = 9;
+    fill_image(&s.input);
+    ORACLE_EACH(&s.map, e) {
+        *(float *)e.address =
+            (float)(e.index[3] ? 1.2 + 15.0 * (double)e.index[2] / (double)points : kit_uniform(1, 6));
+    }
+    check_forward(&s, NULL);
 }
 
 enum { SMALL = 12000, LARGE = 400000 };
@@ -184,6 +203,7 @@ TEST(sample, planes) { kit_generate(3000, planes); }
 TEST(sample, volumes) { kit_generate(1500, volumes); }
 TEST(sample, warps) { kit_generate(1500, warps); }
 TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
+TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
 TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
 
