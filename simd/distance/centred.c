@@ -23,7 +23,7 @@ static void find_centre(real *centre, const block_step *step) {
     }
 }
 
-/* Steps [first, end) of one tile. */
+/* Steps [first, end) of one tile. A norm that overflows becomes NaN, which no test trusts. */
 INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff_t end,
                         real *norms) {
     vreal sum[TILE_VECTORS];
@@ -40,8 +40,10 @@ INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff
         }
     }
     UNROLL
-    for (ptrdiff_t v = 0; v < TILE_VECTORS; v++)
-        v_store(norms + v * LANES, v_add(v_load(norms + v * LANES), sum[v]));
+    for (ptrdiff_t v = 0; v < TILE_VECTORS; v++) {
+        const vreal total = v_add(v_load(norms + v * LANES), sum[v]);
+        v_store(norms + v * LANES, v_fma(total, v_zero(), total));
+    }
 }
 
 void KERNEL(asz_centre_panel)(block_loop *loop, block_step *step) {
@@ -98,8 +100,10 @@ static void centre_strip(distance_scan *scan, block_step *step) {
     real *const norm = scan->row_norm + step->row_in_block;
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++)
-        if (r < step->rows)
-            norm[r] = (step->first ? 0 : norm[r]) + v_sum(sum[r]);
+        if (r < step->rows) {
+            const real total = (step->first ? 0 : norm[r]) + v_sum(sum[r]);
+            norm[r] = total * 0 + total;
+        }
     step->a = (strip){to, depth, 1};
 }
 

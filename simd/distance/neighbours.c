@@ -67,22 +67,40 @@ static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const
     }
 }
 
-INLINE void screen_squares(distance_scan *scan, const sum_row *original, const heap *h,
-                           bool centred) {
-    const sum_row row = *original;
-    vreal limit = v_set(limit_of(scan, h));
-    for (int i = 0; i < row.count; i += TILE_COLUMNS) {
-        vmask far = v_lt(limit, least_squares(scan, &row, i, centred));
-        const bool whole = i + TILE_COLUMNS <= row.count;
-        UNROLL
-        for (int v = 1; v < TILE_VECTORS; v++)
-            far = whole ? m_and(far, v_lt(limit, least_squares(scan, &row, i + v * LANES, centred)))
-                        : far;
-        if (whole && m_all(far))
-            continue;
-        for (int at = i; at < min64(i + TILE_COLUMNS, row.count); at += LANES)
-            offer_vector(scan, original, h, at);
-        limit = v_set(limit_of(scan, h));
+/* What is_far compares with. For a centred row it is least_squares > limit, solved for the part that
+ * varies along the row. */
+INLINE vreal bar_of(const distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
+    const real limit = limit_of(scan, h);
+    return v_set(centred ? (row->norm * (1 - SCREEN_MARGIN) - limit) / 2 : limit);
+}
+
+INLINE vmask is_far(const distance_scan *scan, const real *sums, int i, vreal bar, bool centred) {
+    if (!centred)
+        return v_lt(bar, v_load(sums + i));
+    return v_lt(
+        v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)), bar);
+}
+
+INLINE void screen_squares(distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
+    enum { VECTORS = IS_SCALAR ? 2 : 4 };
+    const real *const sums = row->sums;
+    const int count = row->count;
+    vreal bar = bar_of(scan, row, h, centred);
+    for (int i = 0; i < count; i += VECTORS * LANES) {
+        if (i + VECTORS * LANES <= count) {
+            vmask far = is_far(scan, sums, i, bar, centred);
+            UNROLL
+            for (int v = 1; v < VECTORS; v++)
+                far = m_and(far, is_far(scan, sums, i + v * LANES, bar, centred));
+            if (m_all(far))
+                continue;
+        }
+        unsigned near = 0;
+        for (int v = 0; v < VECTORS && i + v * LANES < count; v++)
+            near |= (unsigned)!m_all(is_far(scan, sums, i + v * LANES, bar, centred)) << v;
+        for (; near; near &= near - 1)
+            offer_vector(scan, row, h, i + lowest_bit(near) * LANES);
+        bar = bar_of(scan, row, h, centred);
     }
 }
 

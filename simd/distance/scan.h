@@ -37,8 +37,8 @@ struct distance_scan {
     int misses;        /* entries of this strip that had to be measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns;
     int64_t normed_column;
-    real column_norm[WIDEST_SCAN], row_norm[IS_SCALAR ? 1 : TALLEST_SCAN],
-        centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4];
+    VEC_ALIGNED real column_norm[WIDEST_SCAN];
+    real centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : TALLEST_SCAN];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to
