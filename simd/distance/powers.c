@@ -8,7 +8,7 @@ enum {
     TOGETHER = ROWS * VECTORS
 };
 
-enum { BATCH = ROOMY ? 16 : 4 };
+enum { BATCH = ROOMY ? 8 : IS_SCALAR ? 1 : 2 };
 
 typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
 
@@ -43,34 +43,40 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
         sum[i] = v_zero();
     for (ptrdiff_t start = first; start < end; start += BATCH) {
         const ptrdiff_t steps = (ptrdiff_t)min64(end - start, BATCH);
-        vreal staged[BATCH][TOGETHER], term[TOGETHER];
+        vreal staged[BATCH][TOGETHER], scale[BATCH][TOGETHER], term[TOGETHER];
         for (ptrdiff_t k = 0; k < steps; k++) {
             UNROLL
-            for (ptrdiff_t i = 0; i < TOGETHER; i++)
+            for (ptrdiff_t i = 0; i < TOGETHER; i++) {
                 term[i] =
                     v_abs(v_sub(v_set(a[i / VECTORS][start + k]),
                                 v_load(b + (start + k) * TILE_COLUMNS + i % VECTORS * LANES)));
+                if (how == ABOVE_ONE)
+                    staged[k][i] = v_log_ratio(term[i], &scale[k][i]);
+            }
             if (how == BY_HALVES)
                 raise_by_halves(term, gauge->halves);
-            else if (how ==
-                     ABOVE_ONE) /* Tiny terms count for nothing; huge ones lead to a rescue. */
-                v_scaled_log2s(term, TOGETHER, p, 0);
-            else
+            else if (how == BELOW_ONE)
                 v_powers(term, TOGETHER, p);
             UNROLL
             for (int i = 0; i < TOGETHER; i++)
-                staged[k][i] = term[i];
+                sum[i] = how == ABOVE_ONE ? sum[i] : v_add(sum[i], term[i]);
         }
-        /* A loop of its own, because both halves of a power do not fit the registers at once. */
-        for (ptrdiff_t k = 0; k < steps; k++) {
+        /* Tiny terms count for nothing here, and huge ones lead to a rescue. Each third of a power
+         * has its own loop, which keeps the chains short and the constants in registers. */
+        for (ptrdiff_t k = 0; how == ABOVE_ONE && k < steps; k++) {
             UNROLL
             for (int i = 0; i < TOGETHER; i++)
                 term[i] = staged[k][i];
-            if (how == ABOVE_ONE)
-                v_exp2s(term, TOGETHER);
+            v_scaled_log2s(term, scale[k], TOGETHER, p);
             UNROLL
             for (int i = 0; i < TOGETHER; i++)
-                sum[i] = v_add(sum[i], term[i]);
+                staged[k][i] = v_exp2_rest(term[i], &scale[k][i]);
+        }
+        for (ptrdiff_t k = 0; how == ABOVE_ONE && k < steps; k++) {
+            v_exp2s(term, staged[k], TOGETHER);
+            UNROLL
+            for (int i = 0; i < TOGETHER; i++)
+                sum[i] = v_fma(term[i], scale[k][i], sum[i]);
         }
     }
     UNROLL

@@ -70,36 +70,44 @@ INLINE vreal v_split(vreal x, vreal *whole) {
 #endif
 }
 
-/* The next two take up to four vectors, and take each step for all of them before the next: one
- * alone is a chain of fifty cycles. */
+/* The first half of a logarithm: (m - 1) / (m + 1), for the m of v_split. For results of v_abs. An x
+ * below the normal range counts as about its lowest number, and one near the top of the range or
+ * past it gives NaN or something about as large. */
+INLINE vreal v_log_ratio(vreal x, vreal *whole) {
+    const vreal m = v_split(x, whole);
+    return v_div(v_sub(m, v_set(1)), v_add(m, v_set(1)));
+}
 
-/* x[i] = p (log2 x[i] - shift), for results of v_abs. An x below the normal range counts as about
- * its lowest number, and one near the top of the range or past it gives NaN or something about as
- * large. */
-INLINE void v_scaled_log2s(vreal *x, int n, vreal p, real shift) {
-    /* 2 atanh(s) / ln(2), for s = (m - 1) / (m + 1) and m around 1. */
+/* The plural functions take up to four vectors, and take each step for all of them before the next:
+ * one alone is a chain of fifty cycles. */
+
+/* The second half: each ratio x[i] becomes p times the logarithm to base 2. */
+INLINE void v_scaled_log2s(vreal *x, const vreal *whole, int n, vreal p) {
+    /* 2 atanh(s) / ln(2), for a ratio s. */
     static const real series[] = {
         (real)(2 * LOG2_E / 21), (real)(2 * LOG2_E / 19), (real)(2 * LOG2_E / 17),
         (real)(2 * LOG2_E / 15), (real)(2 * LOG2_E / 13), (real)(2 * LOG2_E / 11),
         (real)(2 * LOG2_E / 9),  (real)(2 * LOG2_E / 7),  (real)(2 * LOG2_E / 5),
         (real)(2 * LOG2_E / 3),  (real)(2 * LOG2_E / 1)};
-    vreal whole[4], square[4], sum[4];
-    UNROLL
-    for (int i = 0; i < n; i++) {
-        const vreal m = v_split(x[i], &whole[i]);
-        x[i] = v_settled(v_div(v_sub(m, v_set(1)), v_add(m, v_set(1))));
-    }
+    vreal square[4], sum[4];
     UNROLL
     for (int i = 0; i < n; i++)
         square[i] = v_mul(x[i], x[i]);
     v_polynomials(sum, square, n, series, COUNT_OF(series), REAL_IS_F64 ? 11 : 4);
     UNROLL
     for (int i = 0; i < n; i++)
-        x[i] = v_mul(p, v_fma(x[i], sum[i], shift == 0 ? whole[i] : v_sub(whole[i], v_set(shift))));
+        x[i] = v_mul(p, v_fma(x[i], sum[i], whole[i]));
 }
 
-/* x[i] = 2^x[i]; NaN for an x that is not finite. The polynomial is a Chebyshev fit. */
-INLINE void v_exp2s(vreal *x, int n) {
+/* 2^x is `unit` times 2 to the rest, which this returns; that is NaN for an x that is not finite. */
+INLINE vreal v_exp2_rest(vreal x, vreal *unit) {
+    const vreal whole = v_round(x);
+    *unit = v_pow2(v_clamp(whole, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP)));
+    return v_sub(x, whole);
+}
+
+/* power[i] = 2^rest[i]. The polynomial is a Chebyshev fit. */
+INLINE void v_exp2s(vreal *power, const vreal *rest, int n) {
 #if REAL_IS_F64
     static const real fit[] = {2.5729324177362304e-11,
                                4.4558179083360645e-10,
@@ -118,32 +126,29 @@ INLINE void v_exp2s(vreal *x, int n) {
     static const real fit[] = {0.00133813025F, 0.00966636852F, 0.0555038101F,
                                0.24022349F,    0.693147181F,   1};
 #endif
-    vreal unit[4], sum[4];
-    UNROLL
-    for (int i = 0; i < n; i++) {
-        const vreal whole = v_round(x[i]);
-        x[i] = v_sub(x[i], whole);
-        unit[i] = v_pow2(v_clamp(whole, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP)));
-    }
-    v_polynomials(sum, x, n, fit, COUNT_OF(fit), COUNT_OF(fit));
-    UNROLL
-    for (int i = 0; i < n; i++)
-        x[i] = v_mul(sum[i], unit[i]);
+    v_polynomials(power, rest, n, fit, COUNT_OF(fit), COUNT_OF(fit));
 }
 
 /* x[i]^p for x >= 0, subnormals included, within about |p log2 x| ulp. 0 gives 0 for any p, and an
  * x within 2^60 or so of overflowing gives NaN. */
 INLINE void v_powers(vreal *x, int n, vreal p) {
-    vreal power[4], scaled[4];
+    vreal power[4], scaled[4], whole[4];
+    UNROLL
+    for (int i = 0; i < n; i++) {
+        scaled[i] = v_mul(x[i], v_set((real)(REAL_IS_F64 ? 0x1p54 : 0x1p24)));
+        power[i] = v_settled(v_log_ratio(scaled[i], &whole[i]));
+        whole[i] = v_sub(whole[i], v_set(REAL_IS_F64 ? 54 : 24));
+    }
+    v_scaled_log2s(power, whole, n, p);
+    vreal rest[4], unit[4];
     UNROLL
     for (int i = 0; i < n; i++)
-        power[i] = scaled[i] = v_mul(x[i], v_set((real)(REAL_IS_F64 ? 0x1p54 : 0x1p24)));
-    v_scaled_log2s(power, n, p, REAL_IS_F64 ? 54 : 24);
-    v_exp2s(power, n);
+        rest[i] = v_exp2_rest(power[i], &unit[i]);
+    v_exp2s(power, rest, n);
     UNROLL
     for (int i = 0; i < n; i++)
         x[i] = v_select(v_lt(scaled[i], v_set(REAL_MAX / 8)),
-                        v_keep(v_lt(v_zero(), scaled[i]), power[i]), v_set((real)NAN));
+                        v_keep(v_lt(v_zero(), scaled[i]), v_mul(power[i], unit[i])), v_set((real)NAN));
 }
 
 INLINE vreal v_power(vreal x, vreal p) {
