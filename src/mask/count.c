@@ -7,7 +7,7 @@ static asz_range_fn *const kernels[ISA_SLOTS] = KERNEL_TABLE_UNTYPED(asz_count_p
 void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
                    const int64_t *shape) {
     plan->positions = shape_count(ndim, shape);
-    const int threads = asz_useful_threads(&call->context->threads, plan->positions / 2);
+    const int threads = asz_useful_threads(&call->context->threads, mask_work(plan));
     plan->parts = plan->positions == 0 ? 0
                   : threads == 1       ? 1
                                        : (int)min64(2 * (int64_t)threads, MOST_MASK_PARTS);

@@ -9,6 +9,9 @@
     OPERAND("mask", view, ROLE_UNCONVERTED, DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_U8))
 #define DATA_OPERAND(name, view, role) OPERAND(name, view, (role) | ROLE_UNCONVERTED, DTYPES_ALL)
 
+/* What moving the positions counts as, in sharing it among threads. */
+static inline int64_t mask_work(const asz_mask_plan *plan) { return plan->positions / 4; }
+
 /* Starts a plan for a mask broadcast to a shape. */
 void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
                    const int64_t *shape);

@@ -22,15 +22,15 @@ static inline asz_status check_affine(const asz_call *call, const asz_operand *o
 /* For a non-empty grid. */
 static inline void plan_affine(asz_affine_plan *plan, const asz_tensor *grid,
                                const asz_tensor *theta, bool align_corners) {
-    plan->grid = asz_grid_field(grid);
+    asz_set_grid_field(&plan->grid, grid);
     plan->points = (asz_points){
         .batch = grid->shape[0],
         .source = POINTS_AFFINE,
-        .map = asz_transform_field(theta),
         .coordinates = ASZ_COORDS_NORMALIZED,
         .align_corners = align_corners,
         .f64 = grid->dtype == ASZ_F64 || theta->dtype == ASZ_F64,
     };
+    asz_set_transform_field(&plan->points.map, theta);
     asz_plan_extents(&plan->points, grid->ndim - 2, &grid->shape[1], true);
 }
 

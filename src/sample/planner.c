@@ -1,20 +1,29 @@
 #include "sample/planner.h"
 
-static asz_field field_of(const asz_tensor *t, int channel_dim, int x_dim, int axes) {
-    asz_field field = {t->data, t->dtype, byte_stride(t, 0), byte_stride(t, channel_dim), {0}};
-    for (int a = 0; a < axes; a++)
-        field.axis[a] = byte_stride(t, x_dim - a);
-    return field;
+/* In place: a struct that is written piece by piece and then copied whole stalls a processor. */
+static void set_field(asz_field *field, const asz_tensor *t, int channel_dim, int x_dim, int axes) {
+    field->data = t->data;
+    field->dtype = t->dtype;
+    field->batch = byte_stride(t, 0);
+    field->channel = byte_stride(t, channel_dim);
+    for (int a = 0; a < 3; a++)
+        field->axis[a] = a < axes ? byte_stride(t, x_dim - a) : 0;
 }
 
-asz_field asz_image_field(const asz_tensor *t) { return field_of(t, 1, t->ndim - 1, t->ndim - 2); }
-asz_field asz_grid_field(const asz_tensor *t) {
-    return field_of(t, t->ndim - 1, t->ndim - 2, t->ndim - 2);
+static void set_image_field(asz_field *field, const asz_tensor *t) {
+    set_field(field, t, 1, t->ndim - 1, t->ndim - 2);
 }
-asz_field asz_transform_field(const asz_tensor *t) { return field_of(t, 1, 2, 1); }
 
-static asz_field per_channel_field(const asz_tensor *t) {
-    return t ? field_of(t, 0, 0, 0) : (asz_field){0};
+void asz_set_grid_field(asz_field *field, const asz_tensor *t) {
+    set_field(field, t, t->ndim - 1, t->ndim - 2, t->ndim - 2);
+}
+
+void asz_set_transform_field(asz_field *field, const asz_tensor *t) { set_field(field, t, 1, 2, 1); }
+
+static void set_per_channel_field(asz_field *field, const asz_tensor *t) {
+    *field = (asz_field){0};
+    if (t)
+        set_field(field, t, 0, 0, 0);
 }
 
 static bool has_long_axis(int dims, const int64_t *sizes) {
@@ -56,9 +65,9 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
     const bool is_grid = map->ndim > 3;
     const bool indices_matter = !is_grid || options->coordinates == ASZ_COORDS_FLOW;
 
-    plan->samples = asz_image_field(out);
-    plan->scale = per_channel_field(options->scale);
-    plan->bias = per_channel_field(options->bias);
+    set_image_field(&plan->samples, out);
+    set_per_channel_field(&plan->scale, options->scale);
+    set_per_channel_field(&plan->bias, options->bias);
     plan->channels = input->shape[1];
     plan->taps = options->interpolation == ASZ_INTERP_NEAREST  ? 1
                  : options->interpolation == ASZ_INTERP_LINEAR ? 2
@@ -73,7 +82,7 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
     points->source = is_grid                 ? POINTS_GRID
                      : map->shape[1] == dims ? POINTS_AFFINE
                                              : POINTS_HOMOGRAPHY;
-    points->map = is_grid ? asz_grid_field(map) : asz_transform_field(map);
+    (is_grid ? asz_set_grid_field : asz_set_transform_field)(&points->map, map);
     points->coordinates = options->coordinates;
     points->align_corners = options->align_corners;
     points->f64 = plan->f64 || map->dtype == ASZ_F64 || has_long_axis(dims, &input->shape[2]);
@@ -147,7 +156,7 @@ static int count_moved_bytes(const asz_sample_plan *plan, int element) {
 }
 
 void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward, asz_lanes lanes) {
-    plan->image = asz_image_field(image);
+    set_image_field(&plan->image, image);
     plan->wide = lanes == LANES_WIDE;
     uint64_t span = 0;
     for (int a = 0; a < plan->points.dims; a++) {

@@ -22,9 +22,8 @@ asz_status asz_check_warp_call(const asz_call *call, const asz_operand *operands
                                const asz_sample_options *options);
 
 /* Non-empty tensors as fields: [N, C, ...], [N, ..., coordinates] and [N, rows, columns]. */
-asz_field asz_image_field(const asz_tensor *t);
-asz_field asz_grid_field(const asz_tensor *t);
-asz_field asz_transform_field(const asz_tensor *t);
+void asz_set_grid_field(asz_field *field, const asz_tensor *t);
+void asz_set_transform_field(asz_field *field, const asz_tensor *t);
 
 /* Sets the rank and the extents from `dims` sizes in a tensor's order; a long axis, if
  * `indices_matter`, makes the arithmetic f64. */

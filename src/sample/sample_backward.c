@@ -80,7 +80,7 @@ asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
     asz_sample_plan plan;
     asz_grad_grid_plan job = {.sample = &plan, .repeats = grad_out->shape[0] / grid->shape[0]};
     if (grad_grid)
-        job.grad_grid = asz_grid_field(grad_grid);
+        asz_set_grid_field(&job.grad_grid, grad_grid);
     asz_plan_samples(&plan, operands, options, grad_grid ? &job.grad_grid : NULL);
     if (grad_grid) {
         asz_plan_image(&plan, input, false, lanes);

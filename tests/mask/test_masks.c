@@ -71,7 +71,7 @@ static void mask_case(int64_t budget, bool large) {
 }
 
 static void small_masks(void) { mask_case(2500, false); }
-static void large_masks(void) { mask_case(450000, true); }
+static void large_masks(void) { mask_case(900000, true); }
 
 TEST(mask, generated) { kit_generate(5000, small_masks); }
 
