@@ -1,45 +1,40 @@
-/* Euclidean distances in a few dimensions. A row goes from the panel to its place in one pass, at
- * the pace of the square root. */
+/* Euclidean distances in a few dimensions. A row goes from the panel to its place in one pass, so
+ * that its sums, its roots and its stores overlap. */
 #include "distance/scan.h"
 
-INLINE vreal fused_squares(const vreal *own, const real *others, int depth) {
-    vreal sum = v_zero();
-    UNROLL
-    for (ptrdiff_t k = 0; k < depth; k++)
-        sum = square_term(own[k], v_load(others + k * TILE_COLUMNS), sum);
-    return sum;
-}
+enum { VECTORS = 4, RUN = VECTORS * LANES };
 
-/* Whole tiles from vector i on. Returns where it stopped: after the last, or at one that may have
- * a sum whose root cannot be trusted. */
-INLINE int fuse_tiles(const sum_row *row, int i, real *to, int depth, bool rooted) {
-    vreal own[FUSED_DIMENSIONS];
-    UNROLL
-    for (int k = 0; k < depth; k++)
-        own[k] = v_set(row->point[k]);
-    const real *const panel = row->panel;
-    for (const int count = row->count; i + TILE_COLUMNS <= count; i += TILE_COLUMNS) {
-        vreal least, total;
-        UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++) {
-            const vreal sum = fused_squares(own, panel + (i * depth + v * LANES), depth);
-            least = v ? v_min(least, sum) : sum;
-            total = v ? v_add(total, sum) : sum;
-            if (v * LANES % LINE_REALS == 0)
-                prefetch(to + (i + v * LANES), 2048);
-            v_store(to + (i + v * LANES), rooted ? v_quick_sqrt(sum) : sum);
+/* Whole runs from vector i on. Returns where it stopped: after the last, or at one that may have a
+ * sum whose root cannot be trusted. */
+INLINE int fuse_runs(const sum_row *row, int i, real *to, int depth, size_t ahead, bool rooted) {
+    const real *const panel = row->panel, *const own = row->point;
+    for (const int count = row->count; i + RUN <= count; i += RUN) {
+        const real *const others = panel + (ptrdiff_t)i * depth;
+        vreal sum[VECTORS] = {v_zero(), v_zero(), v_zero(), v_zero()};
+        for (ptrdiff_t k = 0; k < depth; k++) {
+            UNROLL
+            for (int v = 0; v < VECTORS; v++)
+                sum[v] = square_term(
+                    v_set(own[k]),
+                    v_load(others + panel_offset(depth, v * LANES) + k * TILE_COLUMNS), sum[v]);
         }
-        if (rooted && !m_all(are_roots_safe(least, total)))
+        UNROLL
+        for (int v = 0; v < VECTORS; v++) {
+            if (v * LANES % LINE_REALS == 0)
+                prefetch(to + (i + v * LANES), ahead);
+            v_store(to + (i + v * LANES), rooted ? v_quick_sqrt(sum[v]) : sum[v]);
+        }
+        if (rooted && !m_all(are_roots_safe(v_min(v_min(sum[0], sum[1]), v_min(sum[2], sum[3])),
+                                            v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])))))
             break;
     }
     return i;
 }
 
-INLINE int fuse_depth(const sum_row *row, int i, real *to, int depth, bool rooted) {
-    return depth == 1   ? fuse_tiles(row, i, to, 1, rooted)
-           : depth == 2 ? fuse_tiles(row, i, to, 2, rooted)
-           : depth == 3 ? fuse_tiles(row, i, to, 3, rooted)
-                        : fuse_tiles(row, i, to, FUSED_DIMENSIONS, rooted);
+INLINE int fuse_depth(const sum_row *row, int i, real *to, int depth, size_t ahead, bool rooted) {
+    return depth == 2   ? fuse_runs(row, i, to, 2, ahead, rooted)
+           : depth == 3 ? fuse_runs(row, i, to, 3, ahead, rooted)
+                        : fuse_runs(row, i, to, depth, ahead, rooted);
 }
 
 static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to, bool rooted) {
@@ -58,9 +53,10 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
 void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to) {
     const bool rooted = scan->plan->gauge.measure == MEASURE_EUCLIDEAN;
     const int depth = (int)scan->loop.depth;
+    const size_t ahead = scan->ahead / TILE_ROWS;
     for (int i = 0; !IS_SCALAR && i < row->count;) {
-        i = rooted ? fuse_depth(row, i, to, depth, true) : fuse_depth(row, i, to, depth, false);
-        for (const int end = (int)min64(i + TILE_COLUMNS, row->count); i < end; i += LANES)
+        i = rooted ? fuse_depth(row, i, to, depth, ahead, true) : fuse_depth(row, i, to, depth, ahead, false);
+        for (const int end = (int)min64(i + RUN, row->count); i < end; i += LANES)
             fuse_vector(scan, row, i, to, rooted);
     }
 }

@@ -3,6 +3,8 @@
 
 #include "matmul/dots.h"
 
+enum { FUSED_DIMENSIONS = 12 };
+
 /* The product's error goes by the norms, so it is trusted only for a distance of their order. */
 #define TRUSTED_SHARE ((real)0.4)
 
@@ -130,7 +132,8 @@ static void choose_sweep(distance_scan *scan) {
         loop->sweep = KERNEL(asz_sweep_centred);
     } else if (!IS_SCALAR && scan->fused) {
         loop->sweep = NULL;
-        loop->widest = AREA; /* Writing is the work, and that likes long rows. */
+        /* Rows as long as leave the panel in the nearest cache. */
+        loop->widest = 24 * 1024 / ((int)loop->depth * (int)sizeof(real)) / 128 * 128;
     } else if (!IS_SCALAR && scan->plan->few_rows) {
         loop->unpacked = true;
         loop->deepest = (int)min64(DEEPEST_DOT, (int64_t)PLAIN_TERMS / 2 * LANES);
@@ -167,7 +170,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
     scan->left = left;
     scan->centred = centred && dimensions > 0;
     scan->fused = !IS_SCALAR && scan->may_fuse && !centred && sums_squares(&scan->plan->gauge) &&
-                  dimensions > 0 && dimensions <= FUSED_DIMENSIONS;
+                  dimensions > 0 && dimensions <= min64(columns / 24, FUSED_DIMENSIONS);
     scan->normed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),

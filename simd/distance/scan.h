@@ -8,8 +8,7 @@
 
 enum {
     WIDEST_SCAN = ROOMY ? 8 * NARROWEST_PANEL : 2 * NARROWEST_PANEL,
-    TALLEST_SCAN = ROOMY ? 168 : 12,
-    FUSED_DIMENSIONS = 4
+    TALLEST_SCAN = ROOMY ? 168 : 12
 };
 
 /* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
