@@ -55,7 +55,8 @@ void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to)
     const int depth = (int)scan->loop.depth;
     const size_t ahead = scan->ahead / TILE_ROWS;
     for (int i = 0; !IS_SCALAR && i < row->count;) {
-        i = rooted ? fuse_depth(row, i, to, depth, ahead, true) : fuse_depth(row, i, to, depth, ahead, false);
+        i = rooted ? fuse_depth(row, i, to, depth, ahead, true)
+                   : fuse_depth(row, i, to, depth, ahead, false);
         for (const int end = (int)min64(i + RUN, row->count); i < end; i += LANES)
             fuse_vector(scan, row, i, to, rooted);
     }

@@ -106,9 +106,9 @@ static void pack_centred(block_step *step, asz_matrix others, const real centre[
             prefetch(from, 88); /* the line of the strips to come */
             UNROLL
             for (ptrdiff_t v = 0; v < VECTORS; v++)
-                v_store(to + done * TILE_ROWS + v * LANES,
-                        v_sub(v_load_n(from + v * LANES, v + 1 < VECTORS ? LANES : LAST),
-                              middle[v]));
+                v_store(
+                    to + done * TILE_ROWS + v * LANES,
+                    v_sub(v_load_n(from + v * LANES, v + 1 < VECTORS ? LANES : LAST), middle[v]));
         }
     }
     for (int r = 0; r < step->rows; r++)

@@ -67,8 +67,8 @@ static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const
     }
 }
 
-/* What is_far compares with. For a centred row it is least_squares > limit, solved for the part that
- * varies along the row. */
+/* What is_far compares with. For a centred row it is least_squares > limit, solved for the part
+ * that varies along the row. */
 INLINE vreal bar_of(const distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
     const real limit = limit_of(scan, h);
     return v_set(centred ? (row->norm * (1 - SCREEN_MARGIN) - limit) / 2 : limit);
@@ -78,7 +78,8 @@ INLINE vmask is_far(const distance_scan *scan, const real *sums, int i, vreal ba
     if (!centred)
         return v_lt(bar, v_load(sums + i));
     return v_lt(
-        v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)), bar);
+        v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)),
+        bar);
 }
 
 INLINE void screen_squares(distance_scan *scan, const sum_row *row, const heap *h, bool centred) {

@@ -28,7 +28,7 @@ struct distance_scan {
     void (*take)(distance_scan *scan, const sum_row *row);
 
     bool may_fuse; /* `take` reads the sums only through finish_distances */
-    size_t ahead; /* from a distance's place to that of one in the next strip, to prefetch */
+    size_t ahead;  /* from a distance's place to that of one in the next strip, to prefetch */
 
     int64_t top, left; /* of the loop's rectangle */
     bool fused;        /* so few terms that the finish sums them itself */
@@ -37,7 +37,8 @@ struct distance_scan {
     int64_t resume_row, resume_column, resume_columns;
     int64_t normed_column;
     VEC_ALIGNED real column_norm[WIDEST_SCAN];
-    real centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : TALLEST_SCAN];
+    real centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4],
+        row_norm[IS_SCALAR ? 1 : TALLEST_SCAN];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to

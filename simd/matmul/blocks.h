@@ -64,7 +64,8 @@ struct block_loop {
     int64_t rows, columns, depth;
     const asz_loop *segments; /* if set, the sum runs over these offsets of a and b too */
 
-    int deepest;   /* slice; at most DEEPEST_SLICE with a panel; without, a strip of it must leave a third of AREA */
+    int deepest;   /* slice; at most DEEPEST_SLICE with a panel; without, a strip of it must leave a
+                      third of AREA */
     int run;       /* slices whose sums may be added plainly; more are added with compensation */
     int widest;    /* block of columns */
     int tallest;   /* block of rows that shares a panel over several slices */

@@ -65,7 +65,8 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
     vreal sum[DOT_ROWS][4];
     UNROLL
     for (int c = 0; c < 4; c++) {
-        column[c] = step->b.data + min64(first_column + c * gap, step->columns - 1) * step->b.column;
+        column[c] =
+            step->b.data + min64(first_column + c * gap, step->columns - 1) * step->b.column;
         UNROLL
         for (int r = 0; r < rows; r++)
             sum[r][c] = v_zero();

@@ -38,7 +38,8 @@ INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_
         UNROLL
         for (int c = 0; c < GROUP; c++) {
             const vreal with_tap = v_fma(value[c], weight, sum[c]);
-            sum[c] = v_settled(s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap);
+            sum[c] =
+                v_settled(s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap);
         }
     }
     UNROLL

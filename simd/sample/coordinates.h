@@ -1,7 +1,8 @@
-/* A tile's coordinates, read from a grid or computed from a transform. */
+/* A tile's positions, from coordinates that are read from a grid or computed from a transform. */
 #ifndef ASZ_SIMD_SAMPLE_COORDINATES_H
 #define ASZ_SIMD_SAMPLE_COORDINATES_H
 
+#include "sample/position.h"
 #include "sample/transform_tile.h"
 
 /* Whole vectors of points whose x, y and z lie side by side. A lane reads on into the next point,
@@ -19,68 +20,90 @@ static inline int split_triples(real (*rows)[TILE], const char *first, int count
     return i;
 }
 
-/* Points the tile at `count` coordinates, of which those past the tile's own repeat its last. */
-static inline void find_grid_coordinates(const asz_points *points, sample_tile *tile, int count) {
+typedef struct {
+    const real *row[3]; /* in the grid itself if possible */
+    bool paired;        /* row[0] has x and y in turn */
+} tile_coordinates;
+
+/* `count` coordinates, of which those past the tile's own repeat its last. Any copies go to the
+ * tile's fractions, which are not yet in use. */
+static inline void find_grid_coordinates(tile_coordinates *found, const asz_points *points,
+                                         sample_tile *tile, int count) {
     const asz_field *grid = &points->map;
     const char *first = field_at(grid, tile->walk.entry, tile->walk.at);
     const int own = tile->walk.count;
-    tile->paired = grid->dtype == REAL_DTYPE && points->dims == 2 && grid->channel == REAL_SIZE &&
-                   grid->axis[0] == 2 * REAL_SIZE;
-    if (tile->paired) {
-        tile->coordinate[0] = first;
+    found->paired = grid->dtype == REAL_DTYPE && points->dims == 2 && grid->channel == REAL_SIZE &&
+                    grid->axis[0] == 2 * REAL_SIZE;
+    if (found->paired) {
+        found->row[0] = (const real *)first;
         if (own < count) {
-            real *pairs = memcpy(&tile->staged, first, (size_t)own * 2 * sizeof(real));
+            real *pairs = memcpy(&tile->fraction, first, (size_t)own * 2 * sizeof(real));
             const real x = pairs[2 * own - 2], y = pairs[2 * own - 1];
             for (ptrdiff_t i = own; i < count; i++) {
                 pairs[2 * i] = x;
                 pairs[2 * i + 1] = y;
             }
-            tile->coordinate[0] = pairs;
+            found->row[0] = pairs;
         }
         return;
     }
     const bool triples = !IS_SCALAR && grid->dtype == REAL_DTYPE && grid->channel == REAL_SIZE &&
                          grid->axis[0] == 3 * REAL_SIZE && points->dims == 3;
-    const int split = triples ? split_triples(NUMBER(tile->staged), first,
+    const int split = triples ? split_triples(NUMBER(tile->fraction), first,
                                               own + (tile->walk.at[0] + own < points->extent[0]))
                               : 0;
     for (int a = 0; a < points->dims; a++) {
-        tile->coordinate[a] = first + a * grid->channel;
-        if (grid->dtype == REAL_DTYPE && grid->axis[0] == REAL_SIZE && own == count)
+        if (grid->dtype == REAL_DTYPE && grid->axis[0] == REAL_SIZE && own == count) {
+            found->row[a] = (const real *)(first + a * grid->channel);
             continue;
-        real *row = NUMBER(tile->staged)[a];
+        }
+        real *row = NUMBER(tile->fraction)[a];
         if (split < own)
             load_row(row + split, grid->dtype, first + a * grid->channel + split * grid->axis[0],
                      grid->axis[0], own - split);
         for (int i = own; i < count; i++)
             row[i] = row[own - 1];
-        tile->coordinate[a] = row;
     }
 }
 
-static inline void find_coordinates(const asz_points *points, sample_tile *tile, int count) {
-    if (points->source == POINTS_GRID) {
-        find_grid_coordinates(points, tile, count);
-        return;
-    }
-    transform_tile(points, &tile->walk, count, NUMBER(tile->staged));
-    tile->paired = false;
-    for (int a = 0; a < points->dims; a++)
-        tile->coordinate[a] = NUMBER(tile->staged)[a];
-}
-
-INLINE void load_coordinates(const void *const *rows, int dims, bool paired, ptrdiff_t i,
-                             vreal *coordinate) {
-    if (paired) {
-        UNROLL
-        for (int at = 0; at < 2 * LANES; at += LINE_REALS)
-            prefetch((const real *)rows[0] + 2 * i, sizeof(real) * (size_t)(4 * TILE + at));
-        v_load2((const real *)rows[0] + 2 * i, coordinate);
-        return;
-    }
+INLINE void map_coordinates(const asz_sample_plan *plan, sample_tile *tile, tile_coordinates from,
+                            int count, int dims, bool paired) {
+    const vreal flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
+    axis_map map[3];
     UNROLL
-    for (int a = 0; a < dims; a++)
-        coordinate[a] = v_load((const real *)rows[a] + i);
+    for (int a = 0; a < dims; a++) {
+        const vreal index = v_set((real)tile->walk.at[a]);
+        map[a] = axis_map_at(plan, a, a == 0 ? v_add(index, v_iota()) : index);
+    }
+    for (ptrdiff_t i = 0; i < count; i += LANES) {
+        vreal coordinate[3];
+        if (paired) {
+            UNROLL
+            for (int at = 0; at < 2 * LANES; at += LINE_REALS)
+                prefetch(from.row[0] + 2 * i, sizeof(real) * (size_t)(4 * TILE + at));
+            v_load2(from.row[0] + 2 * i, coordinate);
+        }
+        UNROLL
+        for (int a = 0; a < dims; a++)
+            v_store(NUMBER(tile->position)[a] + i,
+                    position_of(map[a], paired ? coordinate[a] : v_load(from.row[a] + i)));
+        map[0].bias = v_add(map[0].bias, flow_step);
+    }
+}
+
+static inline void find_positions(const asz_sample_plan *plan, sample_tile *tile, int count) {
+    real(*const staged)[TILE] = NUMBER(tile->fraction);
+    tile_coordinates from = {{staged[0], staged[1], staged[2]}, false};
+    if (plan->points.source == POINTS_GRID)
+        find_grid_coordinates(&from, &plan->points, tile, count);
+    else
+        transform_tile(&plan->points, &tile->walk, count, staged);
+    if (plan->points.dims == 3)
+        map_coordinates(plan, tile, from, count, 3, false);
+    else if (from.paired)
+        map_coordinates(plan, tile, from, count, 2, true);
+    else
+        map_coordinates(plan, tile, from, count, 2, false);
 }
 
 #endif

@@ -1,6 +1,5 @@
-/* From coordinates to taps. Here `real` is the arithmetic of positions. */
+/* From positions to taps. Here `real` is the arithmetic of positions. */
 #include "sample/coordinates.h"
-#include "sample/position.h"
 
 /* Samples are in this compilation's arithmetic, or are f32 under f64 positions. */
 INLINE bool samples_are_narrower(const asz_sample_plan *plan) { return REAL_IS_F64 && !plan->f64; }
@@ -15,10 +14,8 @@ INLINE void store_for_samples(bool narrower, float *f32, double *f64, int i, vre
         v_store_f32(f32 + i, x);
 }
 
-/* The map of axis a for the vector at point i of the tile. */
-INLINE axis_map axis_map_of(const asz_sample_plan *plan, const sample_tile *tile, int a, int i) {
-    const vreal index = v_set((real)(tile->walk.at[a] + (a == 0 ? i : 0)));
-    return axis_map_at(plan, a, a == 0 ? v_add(index, v_iota()) : index);
+INLINE vreal position_at(const sample_tile *tile, int a, ptrdiff_t i) {
+    return v_load(NUMBER(tile->position)[a] + i);
 }
 
 /* ---- Inner points ---- */
@@ -38,49 +35,10 @@ INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t
     return vl_widen(sum);
 }
 
-/* From a coordinate to its offset is one long chain. It is cut in two loops without a branch, so
- * that a processor can keep several vectors under way. */
-typedef real tile_taps[3][TILE];
-
-INLINE void find_first_taps(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
-                            int count, int dims, bool paired, int taps) {
+/* Returns the edges, whose offsets are left unset. */
+INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_tile *tile, int count, int dims,
+                             bool wide, int taps) {
     const bool narrower = samples_are_narrower(plan);
-    const vreal flow_step = v_set(plan->points.coordinates == ASZ_COORDS_FLOW ? LANES : 0);
-    const void *rows[3];
-    axis_map map[3];
-    UNROLL
-    for (int a = 0; a < dims; a++) {
-        rows[a] = tile->coordinate[paired ? 0 : a];
-        map[a] = axis_map_of(plan, tile, a, 0);
-    }
-    for (ptrdiff_t i = 0; i < count; i += LANES, map[0].bias = v_add(map[0].bias, flow_step)) {
-        vreal coordinate[3];
-        load_coordinates(rows, dims, paired, i, coordinate);
-        UNROLL
-        for (int a = 0; a < dims; a++) {
-            const vreal position = position_of(map[a], coordinate[a]),
-                        pixel = pixel_of(taps, position);
-            if (taps > 1)
-                store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], (int)i,
-                                  v_sub(position, pixel));
-            v_store(first_tap[a] + i, taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel);
-        }
-    }
-}
-
-INLINE void find_plane_taps(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
-                            int count, bool paired) {
-    if (plan->taps == 2)
-        find_first_taps(first_tap, plan, tile, count, 2, paired, 2);
-    else if (!IS_SCALAR && plan->taps == 1)
-        find_first_taps(first_tap, plan, tile, count, 2, paired, 1);
-    else
-        find_first_taps(first_tap, plan, tile, count, 2, paired, plan->taps);
-}
-
-/* Returns the edges, whose offsets mean nothing. */
-INLINE uint32_t find_offsets(tile_taps first_tap, const asz_sample_plan *plan, sample_tile *tile,
-                             int count, int dims, bool wide) {
     const unsigned lanes = (unsigned)sample_lanes(plan);
     vreal lowest[3], highest[3];
     ptrdiff_t stride[3];
@@ -88,68 +46,64 @@ INLINE uint32_t find_offsets(tile_taps first_tap, const asz_sample_plan *plan, s
     for (int a = 0; a < dims; a++) {
         stride[a] = plan->image.axis[a];
         lowest[a] = v_set(NUMBER(plan->axis[a].inner_first));
-        highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(plan->taps - 1));
+        highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(taps - 1));
     }
     uint32_t edges = 0;
-    for (unsigned i = 0; i < (unsigned)count; i += LANES) {
-        vreal index[3];
+    for (ptrdiff_t i = 0; i < count; i += LANES) {
+        vreal first_tap[3];
         vmask inner = v_eq(v_zero(), v_zero());
         UNROLL
         for (int a = 0; a < dims; a++) {
-            index[a] = v_load(first_tap[a] + i);
-            const vmask fits = m_and(v_le(lowest[a], index[a]), v_le(index[a], highest[a]));
+            const vreal position = position_at(tile, a, i), pixel = pixel_of(taps, position);
+            if (taps > 1)
+                store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], (int)i,
+                                  v_sub(position, pixel));
+            first_tap[a] = taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
+            const vmask fits = m_and(v_le(lowest[a], first_tap[a]), v_le(first_tap[a], highest[a]));
             inner = a == 0 ? fits : m_and(inner, fits);
         }
         if (m_all(inner))
-            vl_store(tile->offset + i, offsets_of(wide, dims, index, stride));
+            vl_store(tile->offset + i, offsets_of(wide, dims, first_tap, stride));
         else
-            edges |= UINT32_C(1) << (i / lanes);
+            edges |= UINT32_C(1) << ((unsigned)i / lanes);
     }
     return edges;
 }
 
-INLINE uint32_t find_voids(tile_taps first_tap, const asz_sample_plan *plan, uint32_t edges,
-                           int dims) {
+INLINE uint32_t locate_plane(const asz_sample_plan *plan, sample_tile *tile, int count) {
+    if (plan->wide)
+        return locate_inner(plan, tile, count, 2, true, plan->taps);
+    if (plan->taps == 2)
+        return locate_inner(plan, tile, count, 2, false, 2);
+    if (!IS_SCALAR && plan->taps == 1)
+        return locate_inner(plan, tile, count, 2, false, 1);
+    return locate_inner(plan, tile, count, 2, false, plan->taps);
+}
+
+INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_tile *tile, int dims) {
+    const real reach = (real)plan->taps / 2;
     uint32_t voids = 0;
-    for (; edges; edges &= edges - 1) {
-        const ptrdiff_t vector = lowest_bit(edges);
+    for (uint32_t left = tile->edges; left; left &= left - 1) {
+        const ptrdiff_t vector = lowest_bit(left);
         vmask near = v_eq(v_zero(), v_zero());
         UNROLL
         for (int a = 0; a < dims; a++)
-            near = m_and(near, is_between(v_load(first_tap[a] + vector * LANES),
-                                          (real)(1 - plan->taps), NUMBER(plan->axis[a].last)));
+            near = m_and(near, is_between(position_at(tile, a, vector * LANES), -reach,
+                                          NUMBER(plan->axis[a].last) + reach));
         voids |= (uint32_t)!m_any(near) << vector;
     }
     return voids;
 }
 
-INLINE void locate_points(const asz_sample_plan *plan, sample_tile *tile, int count, int dims) {
-    VEC_ALIGNED tile_taps first_tap;
-    if (dims == 3)
-        find_first_taps(first_tap, plan, tile, count, 3, false, plan->taps);
-    else if (tile->paired)
-        find_plane_taps(first_tap, plan, tile, count, true);
-    else
-        find_plane_taps(first_tap, plan, tile, count, false);
-    tile->edges = plan->wide ? find_offsets(first_tap, plan, tile, count, dims, true)
-                             : find_offsets(first_tap, plan, tile, count, dims, false);
-    tile->voids = !IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan)
-                      ? find_voids(first_tap, plan, tile->edges, dims)
-                      : 0;
-}
-
 /* ---- Rims ---- */
 
-INLINE vmask find_positions(const asz_sample_plan *plan, const sample_tile *tile, int i, int dims,
-                            asz_padding padding, vreal *position) {
-    load_coordinates(tile->coordinate, dims, dims == 2 && tile->paired, i, position);
+INLINE vmask are_somewhere(const asz_sample_plan *plan, const sample_tile *tile, int i, int dims,
+                           asz_padding padding) {
     vmask somewhere = v_eq(v_zero(), v_zero());
     UNROLL
-    for (int a = 0; a < dims; a++) {
-        position[a] = position_of(axis_map_of(plan, tile, a, i), position[a]);
-        somewhere =
-            m_and(somewhere, is_somewhere(padding, position[a], NUMBER(plan->axis[a].last)));
-    }
+    for (int a = 0; a < dims; a++)
+        somewhere = m_and(
+            somewhere, is_somewhere(padding, position_at(tile, a, i), NUMBER(plan->axis[a].last)));
     return somewhere;
 }
 
@@ -163,19 +117,21 @@ typedef struct {
 INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, int i, int dims,
                               sampling_mode mode) {
     const bool narrower = samples_are_narrower(plan);
-    vreal position[3], first_tap[3];
-    const vmask somewhere = find_positions(plan, tile, i, dims, mode.padding, position);
+    vreal first_tap[3];
+    const vmask somewhere = are_somewhere(plan, tile, i, dims, mode.padding);
     vreal coverage = v_keep(somewhere, v_set(1));
     vmask inner = v_eq(coverage, coverage);
     UNROLL
     for (int a = 0; a < dims; a++) {
         const asz_axis *axis = &plan->axis[a];
         const real last = NUMBER(axis->last), spread = (real)(mode.taps - 1);
-        const moved_point moved = moved_inside(mode, v_keep(somewhere, position[a]), last);
-        const vreal pixel = v_min(v_floor(moved.position), v_set(last - (mode.taps > 1)));
+        const moved_point moved =
+            moved_inside(mode, v_keep(somewhere, position_at(tile, a, i)), last);
+        const vreal pixel = v_min(v_floor(moved.position), v_set(mode.taps > 1 ? last - 1 : last));
         first_tap[a] = mode.taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
-        store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], i,
-                          v_sub(moved.position, pixel));
+        if (mode.taps > 1)
+            store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], i,
+                              v_sub(moved.position, pixel));
         inner = m_and(inner, is_between(first_tap[a], NUMBER(axis->inner_first),
                                         NUMBER(axis->inner_last) - spread));
         coverage = v_mul(coverage, moved.coverage);
@@ -212,6 +168,8 @@ static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
         locate_rims(plan, tile, 3, mode);
     else if (is_default_mode(mode))
         locate_rims(plan, tile, 2, default_mode());
+    else if (!IS_SCALAR && mode.taps == 1 && mode.padding == ASZ_PAD_BORDER)
+        locate_rims(plan, tile, 2, (sampling_mode){1, ASZ_PAD_BORDER, false});
     else if (!IS_SCALAR && mode.taps == 1)
         locate_rims(plan, tile, 2, (sampling_mode){1, mode.padding, mode.align_corners});
     else
@@ -220,11 +178,13 @@ static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
 
 void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_tile *tile) {
     const int count = (tile->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
-    find_coordinates(&plan->points, tile, count);
-    if (plan->points.dims == 3)
-        locate_points(plan, tile, count, 3);
-    else
-        locate_points(plan, tile, count, 2);
+    const bool volume = plan->points.dims == 3;
+    find_positions(plan, tile, count);
+    tile->edges = volume ? locate_inner(plan, tile, count, 3, plan->wide, plan->taps)
+                         : locate_plane(plan, tile, count);
+    tile->voids = 0;
+    if (!IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan))
+        tile->voids = volume ? find_voids(plan, tile, 3) : find_voids(plan, tile, 2);
     tile->rims = 0;
     if (tile->edges != tile->voids && plan->rims)
         find_rims(plan, tile);
@@ -263,14 +223,15 @@ INLINE bool resolve_points(const asz_sample_plan *plan, const sample_tile *tile,
     edge->roomy = true;
     edge->moving = 0;
     for (int lane = 0; lane < sample_lanes(plan); lane += LANES) {
-        vreal position[3];
-        const vmask near = find_positions(plan, tile, first + lane, dims, mode.padding, position);
+        const vmask near = are_somewhere(plan, tile, first + lane, dims, mode.padding);
         if (sample_lanes(plan) == LANES && !m_any(near))
             return false;
         vmask somewhere = near;
         for (int a = 0; a < dims; a++)
-            somewhere = m_and(somewhere, resolve_axis(plan, a, mode, v_keep(near, position[a]),
-                                                      near, lane, edge));
+            somewhere =
+                m_and(somewhere,
+                      resolve_axis(plan, a, mode, v_keep(near, position_at(tile, a, first + lane)),
+                                   near, lane, edge));
         store_truth(samples_are_narrower(plan), &edge->somewhere, lane, somewhere);
         any = any || m_any(somewhere);
     }

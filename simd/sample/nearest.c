@@ -25,8 +25,9 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_tile *tile,
                 memcpy(out, fill, bytes);
         } else {
             for (ptrdiff_t lane = 0; lane < min64(count - i, LANES); lane++, out += stride) {
-                const bool inside = !(unusual >> vector & 1) ||
-                                    (!(edges >> vector & 1) && NUMBER(tile->coverage)[i + lane] > 0);
+                const bool inside =
+                    !(unusual >> vector & 1) ||
+                    (!(edges >> vector & 1) && NUMBER(tile->coverage)[i + lane] > 0);
                 memcpy(out, inside ? image + offset[lane] : blank, bytes);
             }
         }

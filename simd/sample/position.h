@@ -135,8 +135,9 @@ typedef struct {
     vreal position, coverage;
 } moved_point;
 
-/* For nearest, linear without wrap, and reflected cubic whose taps then fit, the sample at a position is `coverage` times the sample
- * at another, inside the image; the rest is `fill`. */
+/* The sample at a position is `coverage` times the sample at another, inside the image; the rest is
+ * `fill`. That holds for nearest, for linear without wrap, and for reflected cubic whose taps fit.
+ */
 INLINE moved_point moved_inside(sampling_mode mode, vreal position, real last) {
     if (mode.taps == 1)
         position = v_round(padded_position(mode, position, last));

@@ -1,14 +1,15 @@
 /* Sampling works on a tile of points at a time, in stages:
  *
- *   coordinates   read from a grid, or computed from a transform           coordinates.h
- *   locate        positions, and each point's first tap and fractions      locate.c, position.h
+ *   positions     from a grid's coordinates, or from a transform           coordinates.h
+ *   locate        each point's first tap and fractions                     locate.c
  *   fetch, blend  all channels, from those same offsets and fractions      blend_*.c
  *   store         scale and bias, then the output's dtype and layout       forward.c
  *
  * A vector of points with every tap inside the image is *inner*, and needs no padding. The others
  * are *edges*, whose taps are resolved one by one when their turn comes. The forward call has a
- * shortcut for most edges of linear and nearest, and of reflected cubic: such a sample is that of a point moved inside the
- * image, mixed with some `fill`. A vector treated so is a *rim*, and is blended as an inner one.
+ * shortcut for most edges of linear, nearest and reflected cubic: such a sample is that of a point
+ * moved inside the image, mixed with some `fill`. A vector treated so is a *rim*, and is blended as
+ * an inner one.
  *
  * The first two stages use the arithmetic of positions, and the others that of samples. Positions
  * may be f64 while samples are f32, so the structs between the stages can hold either. */
@@ -78,16 +79,14 @@ typedef union {
 /* A located tile. Its last vector is filled up with points whose results are dropped. */
 typedef struct {
     ptrdiff_t offset[TILE_F32]; /* of an inner point's first tap */
+    tile_axes position;         /* in pixels, before any padding */
     tile_axes fraction;         /* how far an inner point is past its pixel */
-    tile_axes staged;
     union {
         float f32[TILE_F32];
         double f64[TILE_F64];
-    } coverage;                /* the share of a rim point's sample that is not `fill` */
-    const void *coordinate[3]; /* in the grid itself if possible, else in `staged` */
-    bool paired;               /* coordinate[0] has x and y in turn */
-    uint32_t edges, rims;      /* bit i is set if vector i is one */
-    uint32_t voids;            /* edges that are so far outside as to be all `fill` */
+    } coverage;           /* the share of a rim point's sample that is not `fill` */
+    uint32_t edges, rims; /* bit i is set if vector i is one */
+    uint32_t voids;       /* edges that are so far outside as to be all `fill` */
     tile_walk walk;
 } sample_tile;
 

@@ -70,8 +70,8 @@ INLINE vreal v_split(vreal x, vreal *whole) {
 #endif
 }
 
-/* The first half of a logarithm: (m - 1) / (m + 1), for the m of v_split. For results of v_abs. An x
- * below the normal range counts as about its lowest number, and one near the top of the range or
+/* The first half of a logarithm: (m - 1) / (m + 1), for the m of v_split. For results of v_abs. An
+ * x below the normal range counts as about its lowest number, and one near the top of the range or
  * past it gives NaN or something about as large. */
 INLINE vreal v_log_ratio(vreal x, vreal *whole) {
     const vreal m = v_split(x, whole);
@@ -99,7 +99,8 @@ INLINE void v_scaled_log2s(vreal *x, const vreal *whole, int n, vreal p) {
         x[i] = v_mul(p, v_fma(x[i], sum[i], whole[i]));
 }
 
-/* 2^x is `unit` times 2 to the rest, which this returns; that is NaN for an x that is not finite. */
+/* 2^x is `unit` times 2 to the rest, which this returns; that is NaN for an x that is not finite.
+ */
 INLINE vreal v_exp2_rest(vreal x, vreal *unit) {
     const vreal whole = v_round(x);
     *unit = v_pow2(v_clamp(whole, v_set(1 - REAL_MAX_EXP), v_set(REAL_MAX_EXP)));
@@ -147,8 +148,9 @@ INLINE void v_powers(vreal *x, int n, vreal p) {
     v_exp2s(power, rest, n);
     UNROLL
     for (int i = 0; i < n; i++)
-        x[i] = v_select(v_lt(scaled[i], v_set(REAL_MAX / 8)),
-                        v_keep(v_lt(v_zero(), scaled[i]), v_mul(power[i], unit[i])), v_set((real)NAN));
+        x[i] =
+            v_select(v_lt(scaled[i], v_set(REAL_MAX / 8)),
+                     v_keep(v_lt(v_zero(), scaled[i]), v_mul(power[i], unit[i])), v_set((real)NAN));
 }
 
 INLINE vreal v_power(vreal x, vreal p) {

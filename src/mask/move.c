@@ -56,7 +56,6 @@ asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const as
     plan_fill(&plan, call, out, kept, mask);
     if (gpu_of(call))
         return gpu_of(call)->fill(call, &plan);
-    asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa],
-                 &plan);
+    asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa], &plan);
     return ASZ_OK;
 }

@@ -18,7 +18,9 @@ void asz_set_grid_field(asz_field *field, const asz_tensor *t) {
     set_field(field, t, t->ndim - 1, t->ndim - 2, t->ndim - 2);
 }
 
-void asz_set_transform_field(asz_field *field, const asz_tensor *t) { set_field(field, t, 1, 2, 1); }
+void asz_set_transform_field(asz_field *field, const asz_tensor *t) {
+    set_field(field, t, 1, 2, 1);
+}
 
 static void set_per_channel_field(asz_field *field, const asz_tensor *t) {
     *field = (asz_field){0};
@@ -147,10 +149,11 @@ static size_t count_window_corners(const asz_sample_plan *plan, int element, uin
 }
 
 static int count_moved_bytes(const asz_sample_plan *plan, int element) {
-    const bool whole = plan->channels == 1 ||
-                       (plan->image.channel == element && plan->samples.channel == element);
+    const bool whole =
+        plan->channels == 1 || (plan->image.channel == element && plan->samples.channel == element);
     return plan->taps == 1 && plan->samples.dtype == plan->image.dtype && !plan->scale.data &&
-                   !plan->bias.data && whole && plan->channels <= MOST_MOVED_BYTES / element
+                   !plan->bias.data && whole &&
+                   mul_saturated(plan->channels, element) <= MOST_MOVED_BYTES
                ? (int)plan->channels * element
                : 0;
 }
@@ -179,8 +182,8 @@ void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward
     plan->rims = forward && (plan->taps == 1 || plan->padding == ASZ_PAD_REFLECTION ||
                              (plan->taps == 2 && plan->padding != ASZ_PAD_WRAP));
     plan->moved_bytes = forward ? count_moved_bytes(plan, element) : 0;
-    plan->overreads =
-        forward && !plan->moved_bytes && (element < 4 || (plan->fetch == FETCH_PIXELS && plan->channels % 4 != 0));
+    plan->overreads = forward && !plan->moved_bytes &&
+                      (element < 4 || (plan->fetch == FETCH_PIXELS && plan->channels % 4 != 0));
     if (plan->overreads)
         reserve_room(plan, image);
 }

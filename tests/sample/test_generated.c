@@ -182,8 +182,8 @@ static void steep_warps(void) {
     s.input.shape[3] = 9;
     fill_image(&s.input);
     ORACLE_EACH(&s.map, e) {
-        *(float *)e.address =
-            (float)(e.index[3] ? 1.2 + 15.0 * (double)e.index[2] / (double)points : kit_uniform(1, 6));
+        *(float *)e.address = (float)(e.index[3] ? 1.2 + 15.0 * (double)e.index[2] / (double)points
+                                                 : kit_uniform(1, 6));
     }
     check_forward(&s, NULL);
 }
