@@ -73,7 +73,7 @@ INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
         turn_columns(to, TILE_COLUMNS, b.data, b.column, columns, depth);
-    } else if (!IS_SCALAR && b.row == dtype_size(b.dtype) && depth >= LANES) {
+    } else if (!IS_SCALAR && !REAL_IS_F64 && b.row == dtype_size(b.dtype) && depth >= LANES) {
         for (int k = 0; k < depth; k += STAGED_DEPTH) {
             const int n = (int)min64(depth - k, STAGED_DEPTH);
             VEC_ALIGNED real staged[LANES][STAGED_DEPTH];

@@ -98,8 +98,10 @@ INLINE vmask tap_present(const footprint *f, stencil s, int t) {
 
 /* Under a cubic edge stencil: whether tap t has weight 0 because no lane moves along some axis. */
 INLINE bool is_idle(const footprint *f, stencil s, int t) {
-    const unsigned aside = (tap_on_axis(s, t, 0) != 1) | (tap_on_axis(s, t, 1) != 1) << 1 |
-                           (s.dims == 3 && tap_on_axis(s, t, 2) != 1) << 2;
+    unsigned aside = 0;
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        aside |= (unsigned)(a < s.dims && tap_on_axis(s, t, a) != 1) << a;
     return s.edge && s.taps == 4 && (aside & ~f->edge->moving);
 }
 

@@ -111,7 +111,7 @@ DECLARE_KERNEL(asz_range_fn, asz_distance_items);
 DECLARE_KERNEL(asz_range_fn, asz_neighbour_items);
 
 /* The queries of an item of an exchanged knn. */
-enum { NEAREST_ITEM_QUERIES = 128 };
+enum { NEAREST_ITEM_QUERIES = ASZ_SMALL_STACK ? 64 : 128 };
 DECLARE_KERNEL(asz_range_fn, asz_gradient_items);
 
 #endif
