@@ -52,6 +52,7 @@ def cases() -> Iterator[Case]:
     for side in (2, 3, 4, 8, 16, 24, 32, 48):
         yield matmul((40000 // side**2, side, side, side))
         yield matmul((40000 // side**2, side, side, side), "b")
+    yield from (matmul((1, 4096, 4096), turned) for turned in ("", "b"))
     yield matmul((2000, 1, 64, 1))
     yield matmul((12, 197, 64, 197), "b")
     for sizes, dtype in product(

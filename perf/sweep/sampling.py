@@ -98,6 +98,15 @@ def affine_grid(*size: int) -> Case:
 
 
 def cases() -> Iterator[Case]:
+    """The lists of `every_case` cross, and a case that two of them have is run once."""
+    seen = set()
+    for case in every_case():
+        if case.name not in seen:
+            seen.add(case.name)
+            yield case
+
+
+def every_case() -> Iterator[Case]:
     for channels, last, dtype in product(
         (1, 2, 3, 4, 5, 17), (False, True), (np.float32, np.uint8)
     ):
