@@ -83,6 +83,18 @@ TEST(distance_cases, powers_may_leave_the_range) {
     check_from_origin(MINKOWSKI(1e300), (double[]){1, 0.5, 3, 4}, 1, 4);
 }
 
+/* The nearest point's squared norm overflows, but neither the query's nor their product does. */
+TEST(distance_cases, the_screen_keeps_a_point_whose_norm_overflows) {
+    const asz_tensor points = KIT_WITH(KIT_DENSE(ASZ_F32, 200, 1), 0),
+                     indices = KIT_DENSE(ASZ_I64, 1, 1);
+    ((float *)points.data)[150] = 1.9e19F;
+    check_neighbours((measuring){KIT_DENSE(ASZ_F32, 1, 1),
+                                 KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1), 1.7e19),
+                                 &points,
+                                 {.method = ASZ_METHOD_MATMUL},
+                                 .indices = &indices});
+}
+
 TEST(distance_cases, no_comparison_drops_a_nan) {
     check_from_origin(MINKOWSKI(0), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
     check_from_origin(MINKOWSKI(INFINITY), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
