@@ -87,6 +87,7 @@ TEST(distance_cases, powers_may_leave_the_range) {
 TEST(distance_cases, the_screen_keeps_a_point_whose_norm_overflows) {
     const asz_tensor points = KIT_WITH(KIT_DENSE(ASZ_F32, 200, 1), 0),
                      indices = KIT_DENSE(ASZ_I64, 1, 1);
+    ((float *)points.data)[0] = 1e18F; /* so that the zeros are screened out */
     ((float *)points.data)[150] = 1.9e19F;
     check_neighbours((measuring){KIT_DENSE(ASZ_F32, 1, 1),
                                  KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1), 1.7e19),
