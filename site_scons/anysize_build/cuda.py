@@ -12,6 +12,7 @@ from SCons.Action import Action
 from SCons.Defaults import CScan
 from SCons.Environment import Environment
 
+from . import sources
 from .library import Library, Node, shared_version
 from .options import Settings
 from .toolchain import Found, optional
@@ -32,12 +33,10 @@ class GpuLibrary:
     link_flags: list[str]
 
 
-def compilations(env: Environment) -> Iterator[tuple[str, str, list[str]]]:
-    """Each object's name, source and defines: cuda/ once, and cuda/real/ for f32 and for f64."""
-    root = Path(env.Dir("#cuda").abspath)
-    for path in sorted(root.rglob("*.cu")):
-        for bits in (32, 64) if path.parent.name == "real" else (32,):
-            yield f"{path.stem}_f{bits}.o", str(path), ["ASZ_FOR_CUDA", f"ASZ_REAL_BITS={bits}"]
+def compilations() -> Iterator[tuple[str, str, list[str]]]:
+    """Each object's name, source and defines."""
+    for file, bits in sources.copies(sources.LIST["cuda"], with_f64=True):
+        yield f"{Path(file).stem}_f{bits}.o", f"#{file}", ["ASZ_FOR_CUDA", f"ASZ_REAL_BITS={bits}"]
 
 
 def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
@@ -93,7 +92,7 @@ def build(lib: Library, settings: Settings, found: Found, targets: list[str]) ->
                 source_scanner=CScan,
                 CPPDEFINES=[*env["CPPDEFINES"], *defines],
             )
-            for name, source, defines in compilations(env)
+            for name, source, defines in compilations()
         ]
         include = next(iter(_folders(toolkit.get("INCLUDES", ""), "-I")), "/usr/include")
         for path in _folders(toolkit.get("LIBRARIES", ""), "-L"):

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from SCons.Errors import UserError
 from SCons.Script import GetLaunchDir
 
+from . import sources
+
 # In the order of asz_dtype, which starts at 1.
 DTYPES = "f32 f64 f16 bf16 bool u8 i8 u16 i16 i32 i64 c64 c128".split()
-ISAS = ["scalar", "avx2", "avx512", "neon"]
+ISAS = list(sources.ISAS)
 
 TARGETS = """\
 Targets:

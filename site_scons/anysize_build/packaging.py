@@ -41,7 +41,7 @@ def install(lib: Library, gpu: GpuLibrary, settings: Settings) -> None:
 # What a source archive holds.
 DISTRIBUTED = """
 .ci .clang-format .clang-tidy .gitignore LICENSE README.md SConstruct build.sh pyproject.toml
-cuda docs examples include packaging perf python simd site_scons src tests tools
+sources.json cuda docs examples include packaging perf python simd site_scons src tests tools
 """.split()
 
 

@@ -11,28 +11,12 @@ from SCons.Environment import Environment
 from SCons.Errors import UserError
 
 from .options import Settings
+from .sources import FLAGS, ISAS
 
 WARNINGS = (
     "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wvla -Wundef "
     "-Wstrict-prototypes -Wmissing-prototypes"
 ).split()
-
-# Used where the compiler knows them. GCC would clear a small struct with `rep stos`, whose start-up
-# is a tenth of a small call.
-TUNING = ["-mmemset-strategy=vector_loop:1024:noalign,libcall:-1:noalign"]
-
-AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mpopcnt"]
-ISA_FLAGS = {
-    "scalar": [],
-    "avx2": AVX2_FLAGS,
-    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"],
-    "neon": [],
-}
-ISA_CONDITIONS = {
-    "avx2": "defined(__x86_64__) && defined(__AVX2__)",
-    "avx512": "defined(__x86_64__) && defined(__AVX512VL__)",
-    "neon": "defined(__AARCH64EL__) && defined(__ARM_NEON)",
-}
 
 # The MPS2 board with the AN386 image. Output and the exit status go by semihosting.
 BOARD_LINK_FLAGS = [
@@ -90,12 +74,12 @@ def _builds(settings: Settings, source: str, flags: list[str]) -> bool:
 
 
 def _can_build_isa(settings: Settings, isa: str) -> bool:
-    condition = f"__SIZEOF_POINTER__ == 8 && {ISA_CONDITIONS[isa]}"
-    return _builds(settings, f"#if !({condition})\n#error\n#endif", ["-E", *ISA_FLAGS[isa]])
+    probe = f"#if !({ISAS[isa]['condition']})\n#error\n#endif"
+    return _builds(settings, probe, ["-E", *ISAS[isa]["flags"]])
 
 
 def _isas(settings: Settings) -> list[str]:
-    wanted = [isa for isa in ISA_CONDITIONS if settings.isas is None or isa in settings.isas]
+    wanted = [isa for isa in ISAS if isa in (settings.isas or ISAS) and isa != "scalar"]
     possible = [isa for isa in wanted if _can_build_isa(settings, isa)]
     if settings.isas is not None and possible != wanted:
         missing = ", ".join(isa for isa in wanted if isa not in possible)
@@ -154,7 +138,7 @@ def _probe(settings: Settings) -> Found:
         isas=_isas(settings),
         openmp=optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
         openblas=optional("openblas", settings.openblas, _has_openblas(settings)),
-        tuning=[flag for flag in TUNING if _builds(settings, "", ["-E", "-Werror", flag])],
+        tuning=[flag for flag in FLAGS["if_known"] if _builds(settings, "", ["-E", "-Werror", flag])],
         emulator=_emulator(settings),
     )
 
@@ -178,8 +162,7 @@ def configure(settings: Settings) -> tuple[Environment, Found]:
         ARFLAGS=["rcs"],
         RANLIBCOM="",
         CPPPATH=["#include"],
-        # Fused multiply-adds would let instruction sets disagree on a pixel position.
-        CFLAGS=["-std=c11", "-O1" if sanitize else "-O2", "-ffp-contract=off", *WARNINGS],
+        CFLAGS=[*FLAGS["all"], "-O1" if sanitize else "-O2", *WARNINGS],
         CCFLAGS=[*sanitize, *(["-g"] if sanitize else []), *settings.cflags],
         LINKFLAGS=[
             *sanitize,
