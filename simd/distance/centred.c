@@ -5,16 +5,16 @@
 
 /* Any centre is correct, so the mean of the first tile will do, fillers and all. */
 static void find_centre(real *centre, const block_step *step) {
-    const int used = (int)min64(whole_vectors(step->columns), TILE_COLUMNS), depth = step->depth;
+    const int used = (int)min64(whole_vectors(step->columns), NR), depth = step->depth;
     const vreal share = v_set(1 / (real)used);
     for (int first = 0; first < depth; first += 4) {
         vreal sum[4];
         UNROLL
         for (int k = 0; k < 4; k++) {
-            const real *row = step->panel + min64(first + k, depth - 1) * TILE_COLUMNS;
+            const real *row = step->panel + min64(first + k, depth - 1) * NR;
             sum[k] = v_load(row);
             UNROLL
-            for (int column = LANES; column < TILE_COLUMNS; column += LANES)
+            for (int column = LANES; column < NR; column += LANES)
                 sum[k] = v_add(sum[k], v_load(row + column));
             sum[k] = v_mul(sum[k], share);
         }
@@ -26,21 +26,21 @@ static void find_centre(real *centre, const block_step *step) {
 /* Steps [first, end) of one tile. A norm that overflows becomes NaN, which no test trusts. */
 INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff_t end,
                         real *norms) {
-    vreal sum[TILE_VECTORS];
+    vreal sum[NR_VECTORS];
     UNROLL
-    for (int v = 0; v < TILE_VECTORS; v++)
+    for (int v = 0; v < NR_VECTORS; v++)
         sum[v] = v_zero();
     for (ptrdiff_t k = first; k < end; k++) {
         const vreal middle = v_set(centre[k]);
         UNROLL
-        for (ptrdiff_t v = 0; v < TILE_VECTORS; v++) {
-            const vreal centred = v_sub(v_load(tile + k * TILE_COLUMNS + v * LANES), middle);
-            v_store(tile + k * TILE_COLUMNS + v * LANES, centred);
+        for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
+            const vreal centred = v_sub(v_load(tile + k * NR + v * LANES), middle);
+            v_store(tile + k * NR + v * LANES, centred);
             sum[v] = v_fma(centred, centred, sum[v]);
         }
     }
     UNROLL
-    for (ptrdiff_t v = 0; v < TILE_VECTORS; v++) {
+    for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
         const vreal total = v_add(v_load(norms + v * LANES), sum[v]);
         v_store(norms + v * LANES, v_fma(total, v_zero(), total));
     }
@@ -53,7 +53,7 @@ void KERNEL(asz_centre_panel)(block_loop *loop, block_step *step) {
     find_centre(scan->centre, step);
     if (step->first)
         memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
-    for (int column = 0; column < step->columns; column += TILE_COLUMNS)
+    for (int column = 0; column < step->columns; column += NR)
         for (int k = 0; k < step->depth; k += PLAIN_TERMS / 4)
             centre_tile(panel_at(step->panel, step->depth, column), scan->centre, k,
                         (ptrdiff_t)min64(k + PLAIN_TERMS / 4, step->depth),
@@ -65,7 +65,7 @@ INLINE void centre_rows(real *to, ptrdiff_t depth, const real *const *rows, cons
                         ptrdiff_t k, int lanes, vreal *sum) {
     const vreal middle = lanes == WHOLE ? v_load(centre + k) : v_load_n(centre + k, lanes);
     UNROLL
-    for (ptrdiff_t r = 0; r < TILE_ROWS; r++) {
+    for (ptrdiff_t r = 0; r < MR; r++) {
         const vreal centred =
             v_sub(lanes == WHOLE ? v_load(rows[r] + k) : v_load_n(rows[r] + k, lanes), middle);
         if (lanes == WHOLE)
@@ -76,40 +76,40 @@ INLINE void centre_rows(real *to, ptrdiff_t depth, const real *const *rows, cons
     }
 }
 
-/* Centres the strip into the spare room, and adds to its norms. */
-static void centre_strip(distance_scan *scan, block_step *step) {
+/* Centres the micropanel into the spare room, and adds to its norms. */
+static void centre_micropanel(distance_scan *scan, block_step *step) {
     const int depth = step->depth, whole = depth / LANES * LANES;
-    const size_t next_strip = (size_t)step->a.row * TILE_ROWS * sizeof(real);
-    real *const to = step->spare;
-    const real *rows[TILE_ROWS];
-    vreal sum[TILE_ROWS];
+    const size_t next_micropanel = (size_t)step->a.row * MR * sizeof(real);
+    real *const to = step->a_buffer;
+    const real *rows[MR];
+    vreal sum[MR];
     UNROLL
-    for (int r = 0; r < TILE_ROWS; r++) {
+    for (int r = 0; r < MR; r++) {
         rows[r] = step->a.data + min64(r, step->rows - 1) * step->a.row;
         sum[r] = v_zero();
     }
     for (int k = 0; k < whole; k += LANES) {
         UNROLL
-        for (int r = 0; r < TILE_ROWS; r++)
+        for (int r = 0; r < MR; r++)
             if (k % LINE_REALS == 0)
-                prefetch(rows[r] + k, next_strip);
+                prefetch(rows[r] + k, next_micropanel);
         centre_rows(to, depth, rows, scan->centre, k, WHOLE, sum);
     }
     if (whole < depth)
         centre_rows(to, depth, rows, scan->centre, whole, (depth - whole) & (LANES - 1), sum);
     real *const norm = scan->row_norm + step->row_in_block;
     UNROLL
-    for (int r = 0; r < TILE_ROWS; r++)
+    for (int r = 0; r < MR; r++)
         if (r < step->rows) {
             const real total = (step->first ? 0 : norm[r]) + v_sum(sum[r]);
             norm[r] = total * 0 + total;
         }
-    step->a = (strip){to, depth, 1};
+    step->a = (micropanel){to, depth, 1};
 }
 
-void KERNEL(asz_sweep_centred)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_centred)(block_loop *loop, block_step *step) {
     if (IS_SCALAR)
         return;
-    centre_strip((distance_scan *)loop, step);
-    KERNEL(asz_sweep_terms)(loop, step);
+    centre_micropanel((distance_scan *)loop, step);
+    KERNEL(asz_accumulate_terms)(loop, step);
 }

@@ -14,9 +14,9 @@ INLINE int fuse_runs(const sum_row *row, int i, real *to, int depth, size_t ahea
         for (ptrdiff_t k = 0; k < depth; k++) {
             UNROLL
             for (int v = 0; v < VECTORS; v++)
-                sum[v] = square_term(
-                    v_set(own[k]),
-                    v_load(others + panel_offset(depth, v * LANES) + k * TILE_COLUMNS), sum[v]);
+                sum[v] =
+                    square_term(v_set(own[k]),
+                                v_load(others + panel_offset(depth, v * LANES) + k * NR), sum[v]);
         }
         UNROLL
         for (int v = 0; v < VECTORS; v++) {
@@ -42,7 +42,7 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
     const real *const others = row->panel + panel_offset(depth, i);
     vreal sum = v_zero();
     for (ptrdiff_t k = 0; k < depth; k++)
-        sum = square_term(v_set(row->point[k]), v_load(others + k * TILE_COLUMNS), sum);
+        sum = square_term(v_set(row->point[k]), v_load(others + k * NR), sum);
     vmask trusted = v_eq(v_zero(), v_zero());
     v_store_n(to + i, rooted ? root_of_squares(sum, &trusted) : sum,
               (int)min64(row->count - i, LANES));
@@ -53,7 +53,7 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
 void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to) {
     const bool rooted = scan->plan->gauge.measure == MEASURE_EUCLIDEAN;
     const int depth = (int)scan->loop.depth;
-    const size_t ahead = scan->ahead / TILE_ROWS;
+    const size_t ahead = scan->ahead / MR;
     for (int i = 0; !IS_SCALAR && i < row->count;) {
         i = rooted ? fuse_depth(row, i, to, depth, ahead, true)
                    : fuse_depth(row, i, to, depth, ahead, false);

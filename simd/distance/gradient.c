@@ -3,23 +3,23 @@
 
 #include "matmul/sweeps.h"
 
-/* The strip's coordinates of one vector of own points; rows and lanes past the last repeat it. */
-INLINE void read_own(const gradient_item *item, const block_step *step, int column,
-                     vreal own[TILE_ROWS]) {
+/* The micropanel's coordinates of one vector of own points; rows and lanes past the last repeat it.
+ */
+INLINE void read_own(const gradient_item *item, const block_step *step, int column, vreal own[MR]) {
     const asz_matrix points =
         submatrix(item->of.own, 0, item->first_own + step->column + column, step->row);
     const places at = column_places(points.row, step->columns - column);
     UNROLL
-    for (int r = 0; r < TILE_ROWS; r++)
+    for (int r = 0; r < MR; r++)
         own[r] = v_gather(opaque(points.data + min64(r, step->rows - 1) * points.column), at);
 }
 
-/* With few coordinates, reading the pairs takes as long as the sweeps. So the first strip asks for
- * the next item's gradients, and the second for its distances. Other cases get stride 0. */
+/* With few coordinates, reading the pairs takes as long as the sweeps. So the first micropanel asks
+ * for the next item's gradients, and the second for its distances. Other cases get stride 0. */
 INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step, int column) {
     const int operand = step->row == 0 ? PAIRS_GRADIENT : PAIRS_DISTANCES;
     const asz_matrix *pairs = step->row == 0 ? &item->of.gradient : &item->of.distances;
-    if (IS_SCALAR || step->row > TILE_ROWS || item->plan->condensed || pairs->column != REAL_SIZE)
+    if (IS_SCALAR || step->row > MR || item->plan->condensed || pairs->column != REAL_SIZE)
         return (point){(const char *)step->panel, 0};
     return (point){submatrix(*pairs, step->segment[operand], step->slice_start,
                              item->first_own + step->column + column)
@@ -27,8 +27,8 @@ INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step
                    pairs->row};
 }
 
-INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradient_form form,
-                        strip others, int rows) {
+INLINE void accumulate_pairs(const gradient_item *item, const block_step *step, gradient_form form,
+                             micropanel others, int rows) {
     const vreal power = v_set(NUMBER(item->plan->gauge.power) - 1);
     const ptrdiff_t depth = step->depth;
     for (int column = 0; column < step->columns; column += LANES) {
@@ -36,32 +36,30 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
         pair_reader distances;
         if (form >= FORM_RATIO)
             open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
-        vreal own[TILE_ROWS],
-            sum[TILE_ROWS] = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
+        vreal own[MR], sum[MR] = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
         read_own(item, step, column, own);
         const point coming = pairs_to_prefetch(item, step, column);
         ptrdiff_t j = 0;
-        for (; !IS_SCALAR && form == FORM_LINEAR && others.step == TILE_ROWS && j + 4 <= depth;
-             j += 4) {
+        for (; !IS_SCALAR && form == FORM_LINEAR && others.step == MR && j + 4 <= depth; j += 4) {
             UNROLL
             for (int i = 0; i < 4; i++)
                 prefetch(coming.data + (j + i) * coming.stride,
                          GRADIENT_ITEM_POINTS * sizeof(real));
             UNROLL
-            for (int term = 0; term < 4 * TILE_ROWS; term++) {
-                const int r = term % TILE_ROWS;
-                const vreal difference = v_sub(own[r], v_set(others.data[j * TILE_ROWS + term]));
-                sum[r] = v_settled(v_fma(v_load(weights + (j + term / TILE_ROWS) * TILE_COLUMNS),
-                                         difference, sum[r]));
+            for (int term = 0; term < 4 * MR; term++) {
+                const int r = term % MR;
+                const vreal difference = v_sub(own[r], v_set(others.data[j * MR + term]));
+                sum[r] =
+                    v_settled(v_fma(v_load(weights + (j + term / MR) * NR), difference, sum[r]));
             }
         }
         for (; j < depth; j++) {
-            const vreal weight = v_load(weights + j * TILE_COLUMNS);
+            const vreal weight = v_load(weights + j * NR);
             const vreal distance = form >= FORM_RATIO
                                        ? divisor_of(read_pairs(&distances, step->slice_start + j))
                                        : weight;
             UNROLL
-            for (int r = 0; r < TILE_ROWS; r++)
+            for (int r = 0; r < MR; r++)
                 if (r < rows)
                     sum[r] = add_pair(
                         form, sum[r], weight,
@@ -69,7 +67,7 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
                         distance, power);
         }
         UNROLL
-        for (int r = 0; r < TILE_ROWS; r++) {
+        for (int r = 0; r < MR; r++) {
             real *to = step->sums + r * step->pitch + column;
             if (r < rows)
                 v_store(to, step->first ? sum[r] : v_add(sum[r], v_load(to)));
@@ -77,51 +75,51 @@ INLINE void sweep_pairs(const gradient_item *item, const block_step *step, gradi
     }
 }
 
-INLINE void sweep_form(const gradient_item *item, const block_step *step, gradient_form form) {
-    if (!IS_SCALAR && form < FORM_RATIO && step->a.step == TILE_ROWS)
-        sweep_pairs(item, step, form, (strip){step->a.data, 1, TILE_ROWS}, TILE_ROWS);
+INLINE void accumulate_form(const gradient_item *item, const block_step *step, gradient_form form) {
+    if (!IS_SCALAR && form < FORM_RATIO && step->a.step == MR)
+        accumulate_pairs(item, step, form, (micropanel){step->a.data, 1, MR}, MR);
     else
-        sweep_pairs(item, step, form, step->a, step->rows);
+        accumulate_pairs(item, step, form, step->a, step->rows);
 }
 
-/* The strip, as it lies in memory. */
+/* The micropanel, as it lies in memory. */
 INLINE asz_matrix others_of(const gradient_item *item, const block_step *step) {
     return submatrix(item->loop.a, step->segment[PAIRS_OTHERS], step->row, step->slice_start);
 }
 
-/* Packs the strip into the spare room, less the centre. */
-static void pack_centred(block_step *step, asz_matrix others, const real centre[TILE_ROWS]) {
-    enum { VECTORS = (TILE_ROWS + LANES - 1) / LANES, LAST = TILE_ROWS - (VECTORS - 1) * LANES };
-    real *const to = step->spare;
+/* Packs the micropanel into the spare room, less the centre. */
+static void pack_centred(block_step *step, asz_matrix others, const real centre[MR]) {
+    enum { VECTORS = (MR + LANES - 1) / LANES, LAST = MR - (VECTORS - 1) * LANES };
+    real *const to = step->a_buffer;
     const ptrdiff_t depth = step->depth;
     ptrdiff_t done = 0;
-    if (!IS_SCALAR && others.row == REAL_SIZE && step->rows == TILE_ROWS) {
+    if (!IS_SCALAR && others.row == REAL_SIZE && step->rows == MR) {
         vreal middle[VECTORS];
         UNROLL
         for (ptrdiff_t v = 0; v < VECTORS; v++)
             middle[v] = v_load_n(centre + v * LANES, v + 1 < VECTORS ? LANES : LAST);
         /* Each point's last vector runs on into the place of the next. */
-        for (; done * TILE_ROWS + (ptrdiff_t)VECTORS * LANES <= depth * TILE_ROWS; done++) {
+        for (; done * MR + (ptrdiff_t)VECTORS * LANES <= depth * MR; done++) {
             const real *from = (const real *)(others.data + done * others.column);
-            prefetch(from, 88); /* the line of the strips to come */
+            prefetch(from, 88); /* the line of the micropanels to come */
             UNROLL
             for (ptrdiff_t v = 0; v < VECTORS; v++)
                 v_store(
-                    to + done * TILE_ROWS + v * LANES,
+                    to + done * MR + v * LANES,
                     v_sub(v_load_n(from + v * LANES, v + 1 < VECTORS ? LANES : LAST), middle[v]));
         }
     }
     for (int r = 0; r < step->rows; r++)
         for (ptrdiff_t j = done; j < depth; j++)
-            to[j * TILE_ROWS + r] = *(const real *)submatrix(others, 0, r, j).data - centre[r];
-    step->a = (strip){to, 1, TILE_ROWS};
+            to[j * MR + r] = *(const real *)submatrix(others, 0, r, j).data - centre[r];
+    step->a = (micropanel){to, 1, MR};
 }
 
-/* The strip's coordinates of the panel's centre: its first own point, or for cosine the origin. */
-INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step,
-                              real centre[TILE_ROWS]) {
+/* The micropanel's coordinates of the panel's centre: its first own point, or for cosine the
+ * origin. */
+INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step, real centre[MR]) {
     const asz_matrix own = submatrix(item->of.own, 0, item->first_own + step->column, step->row);
-    for (int r = 0; r < TILE_ROWS; r++)
+    for (int r = 0; r < MR; r++)
         centre[r] = r < step->rows && item->plan->gauge.measure != MEASURE_COSINE
                         ? *(const real *)(own.data + r * own.column)
                         : 0;
@@ -129,10 +127,10 @@ INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step,
 }
 
 static NOINLINE void add_own_terms(const gradient_item *item, const block_step *step) {
-    real centre[TILE_ROWS];
+    real centre[MR];
     read_centre(item, step, centre);
     for (int column = 0; column < step->columns; column += LANES) {
-        vreal points[TILE_ROWS];
+        vreal points[MR];
         read_own(item, step, column, points);
         for (int r = 0; r < step->rows; r++) {
             real *to = step->sums + r * step->pitch + column;
@@ -142,8 +140,8 @@ static NOINLINE void add_own_terms(const gradient_item *item, const block_step *
     }
 }
 
-static NOINLINE void sweep_product(const gradient_item *item, block_step *step) {
-    real centre[TILE_ROWS];
+static NOINLINE void accumulate_product(const gradient_item *item, block_step *step) {
+    real centre[MR];
     const asz_matrix own = read_centre(item, step, centre), others = others_of(item, step);
     if (step->first)
         memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
@@ -161,24 +159,24 @@ static NOINLINE void sweep_product(const gradient_item *item, block_step *step) 
 }
 
 /* Out of line, so that the product's tiles do not stack on top of its spills. */
-static NOINLINE void sweep_directly(const gradient_item *item, block_step *step) {
+static NOINLINE void accumulate_directly(const gradient_item *item, block_step *step) {
     const asz_matrix others = others_of(item, step);
     if (others.column != REAL_SIZE)
-        step->a = pack_strip(step->spare, &others, step->rows, step->depth, false);
+        step->a = pack_micropanel(step->a_buffer, &others, step->rows, step->depth, false);
     if (item->form == FORM_LINEAR)
-        sweep_form(item, step, FORM_LINEAR);
+        accumulate_form(item, step, FORM_LINEAR);
     else if (item->form == FORM_SIGN)
-        sweep_form(item, step, FORM_SIGN);
+        accumulate_form(item, step, FORM_SIGN);
     else
-        sweep_form(item, step, item->form);
+        accumulate_form(item, step, item->form);
 }
 
-static void sweep_gradient(block_loop *loop, block_step *step) {
+static void accumulate_gradient(block_loop *loop, block_step *step) {
     const gradient_item *item = (gradient_item *)loop;
     if (item->form == FORM_PRODUCT)
-        sweep_product(item, step);
+        accumulate_product(item, step);
     else
-        sweep_directly(item, step);
+        accumulate_directly(item, step);
     if (item->unsettled == SETTLE_EVERY || (step->last && item->unsettled > 0))
         add_own_terms(item, step);
 }
@@ -216,7 +214,7 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
             KERNEL(asz_gradient_by_pairs)(&item, points);
             continue;
         }
-        if (ROOMY && plan->method == GRADIENT_ALONG_ROWS) {
+        if (LARGE_STACK && plan->method == GRADIENT_ALONG_ROWS) {
             KERNEL(asz_gradient_along_rows)(&item, points);
             continue;
         }
@@ -226,15 +224,15 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
             .columns = points,
             .depth = plan->other_count,
             .segments = &plan->segments,
-            .deepest = (int)min64(DEEPEST_SLICE, 208),
-            .run = 32,
-            .widest = WIDEST_GRADIENT,
-            .tallest = AREA,
+            .kc = (int)min64(MAX_KC, 208),
+            .plain_slices = 32,
+            .nc = GRADIENT_NC,
+            .mc = WORKSPACE,
             .own_panel = true,
-            .own_strips = true,
+            .own_micropanels = true,
             .on_panel = KERNEL(asz_weigh_pairs),
-            .sweep = sweep_gradient,
-            .finish = store_gradient,
+            .accumulate = accumulate_gradient,
+            .epilogue = store_gradient,
         };
         run_blocks(&item.loop);
     }

@@ -1,6 +1,6 @@
 /* A gradient as a block loop. Its rows are the coordinates, its columns the own points, and its
- * depth the other points. So a panel holds a weight for each pair, a strip holds six coordinates of
- * the others, and the sums are the gradient, transposed. */
+ * depth the other points. So a panel holds a weight for each pair, a micropanel holds six
+ * coordinates of the others, and the sums are the gradient, transposed. */
 #ifndef ASZ_SIMD_DISTANCE_GRADIENT_H
 #define ASZ_SIMD_DISTANCE_GRADIENT_H
 
@@ -10,11 +10,11 @@
 #include "matmul/blocks.h"
 
 enum {
-    WIDEST_GRADIENT = ROOMY ? GRADIENT_ITEM_POINTS : NARROWEST_PANEL,
+    GRADIENT_NC = LARGE_STACK ? GRADIENT_ITEM_POINTS : MIN_NC,
     SETTLE_EVERY = 16,
-    MOST_NEAR_PAIRS = IS_SCALAR ? 1
-                      : ROOMY   ? 96
-                                : 16
+    MOST_NEAR_PAIRS = IS_SCALAR     ? 1
+                      : LARGE_STACK ? 96
+                                    : 16
 };
 
 /* A pair so near, beside its way to the centre, that the product would lose it. */
@@ -32,9 +32,9 @@ typedef struct {
     gradient_form form; /* of this panel */
     int near_count;
     near_pair near[MOST_NEAR_PAIRS];
-    real radius[WIDEST_GRADIENT]; /* from the centre, the panel's first own point; cosine: from 0 */
-    real weight_sum[WIDEST_GRADIENT]; /* over the `unsettled` products, whose own term is still due
-                                       */
+    real radius[GRADIENT_NC];     /* from the centre, the panel's first own point; cosine: from 0 */
+    real weight_sum[GRADIENT_NC]; /* over the `unsettled` products, whose own term is still due
+                                   */
     int unsettled;
 } gradient_item;
 

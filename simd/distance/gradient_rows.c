@@ -132,7 +132,7 @@ INLINE const real *pairs_at(asz_matrix pairs, int64_t other, int64_t own) {
 }
 
 void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
-    if (!ROOMY)
+    if (!LARGE_STACK)
         return;
     const asz_gradient_plan *plan = item->plan;
     const int dimensions = (int)plan->gauge.dimensions;

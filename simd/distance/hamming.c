@@ -1,4 +1,4 @@
-/* Differing bits. The panel and the strip hold words of four bytes, in the place of reals. */
+/* Differing bits. The panel and the micropanel hold words of four bytes, in the place of reals. */
 #include "distance/scan.h"
 
 static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int words, int64_t bytes) {
@@ -20,25 +20,24 @@ void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
     }
     for (int c = 0; c < whole_vectors(step->columns); c++) {
         const point y = point_of(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
-        pack_words(panel_at(step->panel, step->depth, c), TILE_COLUMNS, y, step->slice_start,
-                   step->depth, scan->plan->gauge.dimensions);
+        pack_words(panel_at(step->panel, step->depth, c), NR, y, step->slice_start, step->depth,
+                   scan->plan->gauge.dimensions);
     }
 }
 
-void KERNEL(asz_sweep_bits)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_bits)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t depth = step->depth;
     for (int r = 0; r < step->rows; r++) {
-        pack_words(step->spare, 1, point_of(&scan->x, scan->top + step->row + r), step->slice_start,
-                   step->depth, scan->plan->gauge.dimensions);
+        pack_words(step->a_buffer, 1, point_of(&scan->x, scan->top + step->row + r),
+                   step->slice_start, step->depth, scan->plan->gauge.dimensions);
         for (int column = 0; column < step->columns; column += LANES) {
             const real *words = panel_at(step->panel, step->depth, column);
             vint count = vi_set(0);
             for (ptrdiff_t k = 0; k < depth; k++) {
                 int32_t own;
-                memcpy(&own, step->spare + k, sizeof own);
-                count = vi_add(count,
-                               vi_popcount(vi_xor(vi_set(own), vi_load(words + k * TILE_COLUMNS))));
+                memcpy(&own, step->a_buffer + k, sizeof own);
+                count = vi_add(count, vi_popcount(vi_xor(vi_set(own), vi_load(words + k * NR))));
             }
             real *sums = step->sums + r * step->pitch + column;
             v_store(sums, step->first ? v_from_int(count) : v_add(v_from_int(count), v_load(sums)));

@@ -20,7 +20,7 @@ static void store_distances(distance_scan *scan, const sum_row *row) {
                    : row->row * out->row + row->column * out->column);
     const size_t next_row =
         condensed ? (size_t)(scan->plan->rows - row->row) * sizeof(real) : (size_t)out->row;
-    scan->ahead = scan->plan->rows > TILE_ROWS ? TILE_ROWS * next_row : 1024;
+    scan->ahead = scan->plan->rows > MR ? MR * next_row : 1024;
     if (skipped == 0 && out->column == REAL_SIZE) {
         finish_distances(scan, row, (real *)to);
         return;

@@ -3,12 +3,12 @@
 
 /* Four terms at a time: a tile's vectors, for one row or two. */
 enum {
-    VECTORS = IS_SCALAR ? 1 : TILE_VECTORS,
+    VECTORS = IS_SCALAR ? 1 : NR_VECTORS,
     ROWS = VECTORS == 2 ? 2 : 1,
     TOGETHER = ROWS * VECTORS
 };
 
-enum { BATCH = ROOMY ? 8 : IS_SCALAR ? 1 : 2 };
+enum { BATCH = LARGE_STACK ? 8 : IS_SCALAR ? 1 : 2 };
 
 typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
 
@@ -47,9 +47,8 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
         for (ptrdiff_t k = 0; k < steps; k++) {
             UNROLL
             for (ptrdiff_t i = 0; i < TOGETHER; i++) {
-                term[i] =
-                    v_abs(v_sub(v_set(a[i / VECTORS][start + k]),
-                                v_load(b + (start + k) * TILE_COLUMNS + i % VECTORS * LANES)));
+                term[i] = v_abs(v_sub(v_set(a[i / VECTORS][start + k]),
+                                      v_load(b + (start + k) * NR + i % VECTORS * LANES)));
                 if (how == ABOVE_ONE)
                     staged[k][i] = v_log_ratio(term[i], &scale[k][i]);
             }
@@ -87,7 +86,7 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
     }
 }
 
-void KERNEL(asz_sweep_powers)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_powers)(block_loop *loop, block_step *step) {
     const asz_gauge *gauge = &((distance_scan *)loop)->plan->gauge;
     for (int column = 0; column < step->columns; column += VECTORS * LANES) {
         for (int row = 0; row < step->rows; row += ROWS) {

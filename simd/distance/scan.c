@@ -42,12 +42,12 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
                       bool centred, bool by_tiles) {
     const sum_row row = *original;
     const size_t ahead = scan->ahead;
-    vmask trusted[TILE_VECTORS];
+    vmask trusted[NR_VECTORS];
     int i = 0;
-    for (; by_tiles && i + TILE_COLUMNS <= row.count; i += TILE_COLUMNS) {
+    for (; by_tiles && i + NR <= row.count; i += NR) {
         vmask all = v_eq(v_zero(), v_zero());
         UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++) {
+        for (int v = 0; v < NR_VECTORS; v++) {
             const int at = i + v * LANES;
             if (v * LANES % LINE_REALS == 0)
                 prefetch(to + at, ahead);
@@ -57,7 +57,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
         if (m_all(all))
             continue;
         UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++)
+        for (int v = 0; v < NR_VECTORS; v++)
             measure_again(scan, original, i + v * LANES, m_bits(m_not(trusted[v])), to);
     }
     for (; i < row.count; i += LANES) {
@@ -88,7 +88,7 @@ static real squared_norm(const distance_scan *scan, const asz_matrix *points, in
                         scan->plan->gauge.dimensions);
 }
 
-static void finish_strip(block_loop *loop, block_step *step) {
+static void scan_epilogue(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const bool cosine = scan->plan->gauge.measure == MEASURE_COSINE;
     sum_row row = {
@@ -122,40 +122,41 @@ static void finish_strip(block_loop *loop, block_step *step) {
 static void choose_sweep(distance_scan *scan) {
     block_loop *loop = &scan->loop;
     const asz_measure measure = scan->plan->gauge.measure;
-    loop->sweep = measure == MEASURE_HALVES || measure == MEASURE_POWERS ? KERNEL(asz_sweep_powers)
-                                                                         : KERNEL(asz_sweep_terms);
-    loop->dense_strips = true;
+    loop->accumulate = measure == MEASURE_HALVES || measure == MEASURE_POWERS
+                           ? KERNEL(asz_accumulate_powers)
+                           : KERNEL(asz_accumulate_terms);
+    loop->dense_micropanels = true;
     if (measure == MEASURE_LARGEST)
-        loop->run = INT32_MAX;
+        loop->plain_slices = INT32_MAX;
     if (!IS_SCALAR && scan->centred) {
         loop->on_panel = KERNEL(asz_centre_panel);
-        loop->sweep = KERNEL(asz_sweep_centred);
+        loop->accumulate = KERNEL(asz_accumulate_centred);
     } else if (!IS_SCALAR && scan->fused) {
-        loop->sweep = NULL;
+        loop->accumulate = NULL;
         /* Rows as long as leave the panel in the nearest cache. */
-        loop->widest = 24 * 1024 / ((int)loop->depth * (int)sizeof(real)) / 128 * 128;
+        loop->nc = 24 * 1024 / ((int)loop->depth * (int)sizeof(real)) / 128 * 128;
     } else if (!IS_SCALAR && scan->plan->few_rows) {
         loop->unpacked = true;
-        loop->deepest = (int)min64(DEEPEST_DOT, (int64_t)PLAIN_TERMS / 2 * LANES);
-        loop->sweep = KERNEL(asz_sweep_in_place);
+        loop->kc = (int)min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES);
+        loop->accumulate = KERNEL(asz_accumulate_in_place);
     } else if (!REAL_IS_F64 && measure == MEASURE_HAMMING) {
-        loop->own_panel = loop->own_strips = true;
+        loop->own_panel = loop->own_micropanels = true;
         loop->depth = ceil_div(loop->depth, 4); /* in words */
         loop->on_panel = KERNEL_F32(asz_pack_bits);
-        loop->sweep = KERNEL_F32(asz_sweep_bits);
+        loop->accumulate = KERNEL_F32(asz_accumulate_bits);
     }
 }
 
 /* Points without coordinates. */
 static NOINLINE void scan_nothing(distance_scan *scan) {
-    real sums[TILE_COLUMNS];
+    real sums[NR];
     for (int64_t r = 0; r < scan->loop.rows; r++) {
-        for (int64_t c = 0; c < scan->loop.columns; c += TILE_COLUMNS) {
-            for (int i = 0; i < TILE_COLUMNS; i++)
+        for (int64_t c = 0; c < scan->loop.columns; c += NR) {
+            for (int i = 0; i < NR; i++)
                 sums[i] = scan->plan->gauge.measure == MEASURE_COSINE ? 1 : 0;
             scan->take(scan, &(sum_row){.row = scan->top + r,
                                         .column = scan->left + c,
-                                        .count = (int)min64(scan->loop.columns - c, TILE_COLUMNS),
+                                        .count = (int)min64(scan->loop.columns - c, NR),
                                         .sums = sums});
         }
     }
@@ -178,11 +179,11 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
         .rows = rows,
         .columns = columns,
         .depth = dimensions,
-        .deepest = DEEPEST_SLICE,
-        .run = 16,
-        .widest = WIDEST_SCAN,
-        .tallest = TALLEST_SCAN,
-        .finish = finish_strip,
+        .kc = MAX_KC,
+        .plain_slices = 16,
+        .nc = SCAN_NC,
+        .mc = SCAN_MC,
+        .epilogue = scan_epilogue,
     };
     choose_sweep(scan);
     if (dimensions == 0)

@@ -6,10 +6,7 @@
 #include "distance/pairs.h"
 #include "matmul/blocks.h"
 
-enum {
-    WIDEST_SCAN = ROOMY ? 8 * NARROWEST_PANEL : 2 * NARROWEST_PANEL,
-    TALLEST_SCAN = ROOMY ? 168 : 12
-};
+enum { SCAN_NC = LARGE_STACK ? 8 * MIN_NC : 2 * MIN_NC, SCAN_MC = LARGE_STACK ? 168 : 12 };
 
 /* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
 typedef struct {
@@ -28,17 +25,16 @@ struct distance_scan {
     void (*take)(distance_scan *scan, const sum_row *row);
 
     bool may_fuse; /* `take` reads the sums only through finish_distances */
-    size_t ahead;  /* from a distance's place to that of one in the next strip, to prefetch */
+    size_t ahead;  /* from a distance's place to that of one in the next micropanel, to prefetch */
 
     int64_t top, left; /* of the loop's rectangle */
     bool fused;        /* so few terms that the finish sums them itself */
     bool centred;      /* the sums are dot products of centred points */
-    int misses;        /* entries of this strip that had to be measured again; `take` may add */
+    int misses; /* entries of this micropanel that had to be measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns;
     int64_t normed_column;
-    VEC_ALIGNED real column_norm[WIDEST_SCAN];
-    real centre[IS_SCALAR ? 1 : (DEEPEST_SLICE + 3) / 4 * 4],
-        row_norm[IS_SCALAR ? 1 : TALLEST_SCAN];
+    VEC_ALIGNED real column_norm[SCAN_NC];
+    real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to
@@ -79,8 +75,9 @@ INLINE void choose_entry(distance_scan *scan, int64_t entry, ptrdiff_t offset[LO
 
 void KERNEL(asz_nearest_items)(const asz_distance_plan *plan, int64_t begin, int64_t end);
 
-block_hook KERNEL(asz_sweep_terms), KERNEL(asz_sweep_in_place), KERNEL(asz_sweep_powers);
-block_hook KERNEL(asz_centre_panel), KERNEL(asz_sweep_centred);
-block_hook KERNEL_F32(asz_pack_bits), KERNEL_F32(asz_sweep_bits);
+block_hook KERNEL(asz_accumulate_terms), KERNEL(asz_accumulate_in_place),
+    KERNEL(asz_accumulate_powers);
+block_hook KERNEL(asz_centre_panel), KERNEL(asz_accumulate_centred);
+block_hook KERNEL_F32(asz_pack_bits), KERNEL_F32(asz_accumulate_bits);
 
 #endif

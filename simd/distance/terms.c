@@ -2,25 +2,24 @@
 #include "distance/scan.h"
 #include "matmul/dots.h"
 
-/* Rows [first, first + shape.rows) of the strip against the whole panel. */
-INLINE void sweep_rows(const block_step *step, int first, tile_shape shape, term_fn *term,
-                       bool largest, int unrolled) {
+/* Rows [first, first + shape.rows) of the micropanel against the whole panel. */
+INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape, term_fn *term,
+                            bool largest, int unrolled) {
     const int rows = step->rows - first, depth = step->depth, columns = step->columns;
     const ptrdiff_t pitch = step->pitch;
     for (int k = 0; k < depth; k += PLAIN_TERMS) {
-        const strip a = {step->a.data + first * step->a.row + k, step->a.row, 1};
+        const micropanel a = {step->a.data + first * step->a.row + k, step->a.row, 1};
         const bool fresh = step->first && k == 0;
-        const real *panel = step->panel + (ptrdiff_t)k * TILE_COLUMNS;
+        const real *panel = step->panel + (ptrdiff_t)k * NR;
         real *const sums = step->sums + first * pitch;
-        for (int column = 0; column < columns;
-             column += TILE_COLUMNS, panel += (ptrdiff_t)depth * TILE_COLUMNS) {
+        for (int column = 0; column < columns; column += NR, panel += (ptrdiff_t)depth * NR) {
             tile_sums tile;
             sum_tile(&tile, shape, term, a, rows, panel, (int)min64(depth - k, PLAIN_TERMS),
                      unrolled);
             UNROLL
             for (int r = 0; r < shape.rows; r++) {
                 UNROLL
-                for (ptrdiff_t v = 0; v < TILE_VECTORS; v++) {
+                for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
                     real *to = sums + r * pitch + column + v * LANES;
                     v_store(to, fresh     ? tile.sum[r][v]
                                 : largest ? v_larger_size(tile.sum[r][v], v_load(to))
@@ -31,49 +30,49 @@ INLINE void sweep_rows(const block_step *step, int first, tile_shape shape, term
     }
 }
 
-/* `rows` at a time, which divides TILE_ROWS: as many as leave registers for the term. */
-INLINE void sweep_with(const block_step *step, int rows, term_fn *term, bool largest,
-                       int unrolled) {
+/* `rows` at a time, which divides MR: as many as leave registers for the term. */
+INLINE void accumulate_with(const block_step *step, int rows, term_fn *term, bool largest,
+                            int unrolled) {
     int first = 0;
     for (; first + rows <= step->rows; first += rows)
-        sweep_rows(step, first, (tile_shape){rows, TILE_VECTORS}, term, largest,
-                   IS_SCALAR ? 1 : unrolled);
+        accumulate_rows(step, first, (tile_shape){rows, NR_VECTORS}, term, largest,
+                        IS_SCALAR ? 1 : unrolled);
     for (; first < step->rows; first++)
-        sweep_rows(step, first, (tile_shape){1, TILE_VECTORS}, term, largest, 1);
+        accumulate_rows(step, first, (tile_shape){1, NR_VECTORS}, term, largest, 1);
 }
 
-void KERNEL(asz_sweep_terms)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     switch (scan->centred ? MEASURE_COSINE : scan->plan->gauge.measure) {
     case MEASURE_COUNT:
-        sweep_with(step, 3, count_term, false, 1);
+        accumulate_with(step, 3, count_term, false, 1);
         break;
     case MEASURE_SIZES:
-        sweep_with(step, 3, size_term, false, 2);
+        accumulate_with(step, 3, size_term, false, 2);
         break;
     case MEASURE_CUBES:
-        sweep_with(step, 3, cube_term, false, 2);
+        accumulate_with(step, 3, cube_term, false, 2);
         break;
     case MEASURE_LARGEST:
-        sweep_with(step, 3, largest_term, true, 2);
+        accumulate_with(step, 3, largest_term, true, 2);
         break;
     case MEASURE_COSINE: /* or any other dot product */
-        sweep_with(step, TILE_ROWS, product_term, false, 4);
+        accumulate_with(step, MR, product_term, false, 4);
         break;
     default:
-        sweep_with(step, TILE_ROWS, square_term, false, 1);
+        accumulate_with(step, MR, square_term, false, 1);
     }
 }
 
-void KERNEL(asz_sweep_in_place)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_in_place)(block_loop *loop, block_step *step) {
     const bool is_real = REAL_IS_F64 || loop->b.dtype == ASZ_F32;
     if (IS_SCALAR)
         return;
     clear_sums(step);
     if (((distance_scan *)loop)->plan->gauge.measure == MEASURE_COSINE)
-        sweep_dots(step, product_term, REAL_IS_F64 ? REAL_DTYPE : loop->b.dtype);
+        accumulate_dots(step, product_term, REAL_IS_F64 ? REAL_DTYPE : loop->b.dtype);
     else if (is_real)
-        sweep_dots(step, square_term, REAL_DTYPE);
+        accumulate_dots(step, square_term, REAL_DTYPE);
     else
-        sweep_dots(step, square_term, loop->b.dtype);
+        accumulate_dots(step, square_term, loop->b.dtype);
 }

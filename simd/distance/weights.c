@@ -28,7 +28,7 @@ static NOINLINE void note_near(gradient_item *item, unsigned lanes, int other, i
 INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vreal distance,
                          weighing how, vreal reach, int other, int column, int lanes, vmask *safe) {
     const vreal weight = weight_of(how, gradient, distance);
-    real *const to = weights + (ptrdiff_t)other * TILE_COLUMNS;
+    real *const to = weights + (ptrdiff_t)other * NR;
     if (how != WEIGH_PLAIN &&
         m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH))))) {
         v_store(to, weight);
@@ -63,20 +63,19 @@ INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how,
         submatrix(item->of.gradient, step->segment[PAIRS_GRADIENT], step->slice_start, own);
     const asz_matrix distances =
         submatrix(item->of.distances, step->segment[PAIRS_DISTANCES], step->slice_start, own);
-    const int width = step->columns / TILE_COLUMNS * TILE_COLUMNS, depth = step->depth;
+    const int width = step->columns / NR * NR, depth = step->depth;
     for (int j = 0; j < depth; j++) {
         const real *gradient = (const real *)(gradients.data + j * gradients.row),
                    *distance = (const real *)(distances.data + j * distances.row);
         real *tile = step->panel;
-        for (int column = 0; column < width;
-             column += TILE_COLUMNS, tile += (ptrdiff_t)depth * TILE_COLUMNS) {
+        for (int column = 0; column < width; column += NR, tile += (ptrdiff_t)depth * NR) {
             UNROLL
-            for (int at = 0; at < TILE_COLUMNS; at += LINE_REALS) {
+            for (int at = 0; at < NR; at += LINE_REALS) {
                 prefetch(gradient + column + at, 4 * (size_t)gradients.row);
                 prefetch(distance + column + at, 4 * (size_t)distances.row);
             }
             UNROLL
-            for (int at = 0; at < TILE_COLUMNS; at += LANES)
+            for (int at = 0; at < NR; at += LANES)
                 weigh_vector(item, tile + at, v_load(gradient + column + at),
                              v_load(distance + column + at), how, reach_of(item, column + at, how),
                              j, column + at, LANES, safe);
@@ -145,7 +144,7 @@ static bool find_radii(gradient_item *item, const block_step *step, bool from_or
 static void prepare_product(gradient_item *item, const block_step *step) {
     for (int n = 0; n < item->near_count; n++) {
         real *weight = panel_at(step->panel, step->depth, item->near[n].column) +
-                       (ptrdiff_t)item->near[n].other * TILE_COLUMNS;
+                       (ptrdiff_t)item->near[n].other * NR;
         item->near[n].weight = *weight;
         *weight = 0;
     }
@@ -153,7 +152,7 @@ static void prepare_product(gradient_item *item, const block_step *step) {
         const real *weights = panel_at(step->panel, step->depth, column);
         vreal sum = v_zero();
         for (ptrdiff_t j = 0; j < step->depth; j++)
-            sum = v_add(sum, v_load(weights + j * TILE_COLUMNS));
+            sum = v_add(sum, v_load(weights + j * NR));
         v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column), sum));
     }
 }
@@ -164,7 +163,7 @@ static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) 
     find_radii(item, step, true);
     const asz_matrix others =
         submatrix(item->of.others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
-    real *const length = step->spare;
+    real *const length = step->a_buffer;
     for (int j = 0; j < step->depth; j++)
         length[j] = pair_length(REAL_DTYPE, point_of(&others, j), (point){0}, item->loop.rows);
     for (int column = 0; column < step->columns; column += LANES) {
@@ -178,7 +177,7 @@ static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) 
                 length[j] == 0 ? v_zero() : read_pairs(&gradients, step->slice_start + j);
             sum = v_fma(gradient, v_sub(v_set(1), read_pairs(&distances, step->slice_start + j)),
                         sum);
-            v_store(weights + j * TILE_COLUMNS,
+            v_store(weights + j * NR,
                     length[j] == 0 ? gradient : v_div(gradient, v_set(length[j])));
         }
         v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column),
@@ -197,9 +196,9 @@ void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
         memset(item->weight_sum, 0, sizeof item->weight_sum);
     }
     /* The product reads whole tiles. */
-    for (int column = whole_vectors(step->columns); column % TILE_COLUMNS; column += LANES)
+    for (int column = whole_vectors(step->columns); column % NR; column += LANES)
         for (ptrdiff_t j = 0; j < step->depth; j++)
-            v_store(panel_at(step->panel, step->depth, column) + j * TILE_COLUMNS, v_zero());
+            v_store(panel_at(step->panel, step->depth, column) + j * NR, v_zero());
 
     if (gauge->measure == MEASURE_COSINE) {
         weigh_cosines(item, step);

@@ -7,12 +7,13 @@
 INLINE void direct_tile(const direct_product *p, const tile_target *target, ptrdiff_t row,
                         int column, tile_shape shape, int rows, int lanes) {
     lanes &= 2 * LANES - 1; /* and so never WHOLE */
-    const real *a[TILE_ROWS], *b = p->b + column;
+    const real *a[MR], *b = p->b + column;
     tile_sums tile;
-    start_tile(&tile, a, shape, (strip){p->a.data + row * p->a.row, p->a.row, p->a.step}, rows);
+    start_tile(&tile, a, shape, (micropanel){p->a.data + row * p->a.row, p->a.row, p->a.step},
+               rows);
     const ptrdiff_t step = p->a.step, pitch = p->b_pitch;
     for (ptrdiff_t k = 0, depth = p->depth; k < depth; k++)
-        take_step(&tile, shape, product_term, a, k * step, b + k * pitch, lanes);
+        rank_one_update(&tile, shape, product_term, a, k * step, b + k * pitch, lanes);
     store_tile(&tile, shape, target, row, column, rows, shape.vectors, lanes);
 }
 
@@ -24,9 +25,9 @@ INLINE void direct_columns(const direct_product *p, const tile_target *target, i
                         lanes);
             row += 4;
         } else {
-            direct_tile(p, target, row, column, (tile_shape){TILE_ROWS, vectors},
-                        (int)min64(left, TILE_ROWS), lanes);
-            row += TILE_ROWS;
+            direct_tile(p, target, row, column, (tile_shape){MR, vectors}, (int)min64(left, MR),
+                        lanes);
+            row += MR;
         }
     }
 }
@@ -36,21 +37,21 @@ void KERNEL(asz_multiply_direct)(const direct_product *p, const tile_target *tar
         /* A last vector on its own would leave most of the registers idle. */
         const int left = whole_vectors(p->columns - column) / LANES;
         const int vectors =
-            TILE_VECTORS > 2 && left == TILE_VECTORS + 1 ? 3 : (int)min64(left, TILE_VECTORS);
+            NR_VECTORS > 2 && left == NR_VECTORS + 1 ? 3 : (int)min64(left, NR_VECTORS);
         const int lanes = (int)min64(p->columns - column - (vectors - 1) * LANES, LANES);
         if (vectors == 1)
             direct_columns(p, target, column, 1, lanes);
-        else if (vectors == TILE_VECTORS)
-            direct_columns(p, target, column, TILE_VECTORS, lanes);
-        else if (TILE_VECTORS > 2)
+        else if (vectors == NR_VECTORS)
+            direct_columns(p, target, column, NR_VECTORS, lanes);
+        else if (NR_VECTORS > 2)
             vectors == 2 ? direct_columns(p, target, column, 2, lanes)
-                         : direct_columns(p, target, column, TILE_VECTORS - 1, lanes);
+                         : direct_columns(p, target, column, NR_VECTORS - 1, lanes);
         column += vectors * LANES;
     }
 }
 
 /* A deep product with short rows of b takes the same tiles, one slice of the depth at a time. */
-void KERNEL(asz_sweep_direct)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_direct)(block_loop *loop, block_step *step) {
     const tile_target target = own_sums(step);
     (void)loop;
     KERNEL(asz_multiply_direct)

@@ -6,7 +6,7 @@
 #include "matmul/tile.h"
 
 /* The terms of a plain sum; a deeper slice has several. */
-enum { DEEPEST_DOT = AREA / 12 < 1024 ? AREA / 12 / LANES * LANES : 1024 };
+enum { DOT_KC = WORKSPACE / 12 < 1024 ? WORKSPACE / 12 / LANES * LANES : 1024 };
 
 INLINE void clear_sums(const block_step *step) {
     if (step->first)
@@ -40,8 +40,8 @@ INLINE real dot_of(const real *a, const real *b, int depth) {
 
 enum { DOT_ROWS = 3 };
 
-INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip a, asz_dtype dtype,
-                          const char *const *column, ptrdiff_t k, int lanes) {
+INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, micropanel a,
+                          asz_dtype dtype, const char *const *column, ptrdiff_t k, int lanes) {
     vreal row[DOT_ROWS];
     UNROLL
     for (int r = 0; r < rows; r++)
@@ -60,7 +60,7 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, strip
 /* The columns are `gap` apart. Only neighbours may run past the last. */
 INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
                      int first_column, int gap, ptrdiff_t k, asz_dtype dtype) {
-    const strip a = {step->a.data + first_row * step->a.row, step->a.row, 1};
+    const micropanel a = {step->a.data + first_row * step->a.row, step->a.row, 1};
     const char *column[4];
     vreal sum[DOT_ROWS][4];
     UNROLL
@@ -71,7 +71,7 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
         for (int r = 0; r < rows; r++)
             sum[r][c] = v_zero();
     }
-    const ptrdiff_t depth = (ptrdiff_t)min64(k + DEEPEST_DOT, step->depth);
+    const ptrdiff_t depth = (ptrdiff_t)min64(k + DOT_KC, step->depth);
     for (; k + LANES <= depth; k += LANES)
         add_dot_terms(sum, term, rows, a, dtype, column, k, LANES);
     if (k < depth)
@@ -93,11 +93,11 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
 
 /* A wide b is read as four long streams, one in each quarter, which a processor prefetches far
  * better than four short ones side by side. */
-INLINE void sweep_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
+INLINE void accumulate_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
     const int quarter = IS_SCALAR || step->columns < 64 ? 0 : step->columns / 16 * 4;
     for (int tile = 0; 4 * tile < step->columns; tile++) {
         const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
-        for (int k = 0; k < step->depth; k += DEEPEST_DOT) {
+        for (int k = 0; k < step->depth; k += DOT_KC) {
             for (int row = 0; row < step->rows; row += DOT_ROWS) {
                 if (step->rows - row == 1)
                     dot_tile(step, term, row, 1, column, gap, k, dtype);

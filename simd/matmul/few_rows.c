@@ -3,17 +3,17 @@
 #include "matmul/dots.h"
 #include "matmul/sweeps.h"
 
-void KERNEL(asz_sweep_dots)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_dots)(block_loop *loop, block_step *step) {
     clear_sums(step);
     if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)
-        sweep_dots(step, product_term, REAL_DTYPE);
+        accumulate_dots(step, product_term, REAL_DTYPE);
     else if (dtype_is(loop->b.dtype, ASZ_F16))
-        sweep_dots(step, product_term, ASZ_F16);
+        accumulate_dots(step, product_term, ASZ_F16);
     else if (dtype_is(loop->b.dtype, ASZ_BF16))
-        sweep_dots(step, product_term, ASZ_BF16);
+        accumulate_dots(step, product_term, ASZ_BF16);
 }
 
-void KERNEL(asz_sweep_one_dot)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_one_dot)(block_loop *loop, block_step *step) {
     (void)loop;
     clear_sums(step);
     if (!IS_SCALAR)
@@ -51,7 +51,7 @@ INLINE void add_scaled_rows(const block_step *step, int r, int k, int count, asz
     v_store(sums + c, v_add(v_load(sums + c), sum));
 }
 
-INLINE void sweep_rows(const block_step *step, asz_dtype dtype) {
+INLINE void accumulate_rows(const block_step *step, asz_dtype dtype) {
     for (int k = 0; k < step->depth; k += step->depth - k >= 8 ? 8 : 1) {
         for (int r = 0; r < step->rows; r++) {
             if (step->depth - k >= 8)
@@ -62,12 +62,12 @@ INLINE void sweep_rows(const block_step *step, asz_dtype dtype) {
     }
 }
 
-void KERNEL(asz_sweep_rows)(block_loop *loop, block_step *step) {
+void KERNEL(asz_accumulate_rows)(block_loop *loop, block_step *step) {
     clear_sums(step);
     if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)
-        sweep_rows(step, REAL_DTYPE);
+        accumulate_rows(step, REAL_DTYPE);
     else if (dtype_is(loop->b.dtype, ASZ_F16))
-        sweep_rows(step, ASZ_F16);
+        accumulate_rows(step, ASZ_F16);
     else if (dtype_is(loop->b.dtype, ASZ_BF16))
-        sweep_rows(step, ASZ_BF16);
+        accumulate_rows(step, ASZ_BF16);
 }

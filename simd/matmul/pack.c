@@ -1,27 +1,27 @@
 /* Packing: operands of any dtype and strides become reals in the order that a tile reads them. */
 #include "matmul/blocks.h"
 
-enum { STAGED_DEPTH = ROOMY ? 64 : 16 };
+enum { STAGED_KC = LARGE_STACK ? 64 : 16 };
 
 /* The whole tiles of a b whose rows are contiguous. */
 INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, int tiles) {
     const ptrdiff_t vector_bytes = (ptrdiff_t)LANES * dtype_size(dtype);
     for (ptrdiff_t k = 0; k < depth; k++) {
         const char *from = b.data + k * b.row;
-        real *to = panel + k * TILE_COLUMNS;
+        real *to = panel + k * NR;
         for (int tile = 0; tile < tiles;
-             tile++, from += TILE_VECTORS * vector_bytes, to += (ptrdiff_t)depth * TILE_COLUMNS) {
+             tile++, from += NR_VECTORS * vector_bytes, to += (ptrdiff_t)depth * NR) {
             prefetch(from, 8 * (size_t)b.row);
             UNROLL
-            for (ptrdiff_t v = 0; v < TILE_VECTORS; v++)
+            for (ptrdiff_t v = 0; v < NR_VECTORS; v++)
                 v_store(to + v * LANES, v_load_as(dtype, from + v * vector_bytes));
         }
     }
 }
 
 /* One vector of columns, each of them contiguous reals. */
-INLINE void turn_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t stride, int columns,
-                         int depth) {
+INLINE void transpose_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t stride,
+                              int columns, int depth) {
     const places at = column_places(stride, columns);
     ptrdiff_t k = 0;
     for (; k + 4 <= depth; k += 4) {
@@ -72,28 +72,28 @@ static void load_rows(real *to, ptrdiff_t pitch, asz_matrix m, int rows, int cou
 INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
-        turn_columns(to, TILE_COLUMNS, b.data, b.column, columns, depth);
+        transpose_columns(to, NR, b.data, b.column, columns, depth);
     } else if (!IS_SCALAR && !REAL_IS_F64 && b.row == dtype_size(b.dtype) && depth >= LANES) {
-        for (int k = 0; k < depth; k += STAGED_DEPTH) {
-            const int n = (int)min64(depth - k, STAGED_DEPTH);
-            VEC_ALIGNED real staged[LANES][STAGED_DEPTH];
-            load_rows(staged[0], STAGED_DEPTH, transposed(submatrix(b, 0, k, 0)), columns, n);
-            turn_columns(to + (ptrdiff_t)k * TILE_COLUMNS, TILE_COLUMNS, (const char *)staged,
-                         sizeof staged[0], columns, n);
+        for (int k = 0; k < depth; k += STAGED_KC) {
+            const int n = (int)min64(depth - k, STAGED_KC);
+            VEC_ALIGNED real staged[LANES][STAGED_KC];
+            load_rows(staged[0], STAGED_KC, transposed(submatrix(b, 0, k, 0)), columns, n);
+            transpose_columns(to + (ptrdiff_t)k * NR, NR, (const char *)staged, sizeof staged[0],
+                              columns, n);
         }
     } else if (is_real && b.column == REAL_SIZE) {
         for (ptrdiff_t k = 0; k < depth; k++)
-            v_store(to + k * TILE_COLUMNS, v_load_n((const real *)(b.data + k * b.row), columns));
+            v_store(to + k * NR, v_load_n((const real *)(b.data + k * b.row), columns));
     } else {
         const places at = column_places(b.column, columns);
         for (ptrdiff_t k = 0; k < depth; k++)
-            v_store(to + k * TILE_COLUMNS, v_gather_as(b.dtype, opaque(b.data + k * b.row), at));
+            v_store(to + k * NR, v_gather_as(b.dtype, opaque(b.data + k * b.row), at));
     }
 }
 
 void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
     const asz_matrix b = *from;
-    const int tiles = b.column == dtype_size(b.dtype) ? columns / TILE_COLUMNS : 0;
+    const int tiles = b.column == dtype_size(b.dtype) ? columns / NR : 0;
     if (tiles > 0 && (REAL_IS_F64 || b.dtype == ASZ_F32))
         copy_tiles(panel, b, REAL_DTYPE, depth, tiles);
     else if (tiles > 0 && dtype_is(b.dtype, ASZ_F16))
@@ -101,49 +101,50 @@ void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
     else if (tiles > 0)
         copy_tiles(panel, b, b.dtype, depth, tiles);
 
-    int column = tiles * TILE_COLUMNS;
+    int column = tiles * NR;
     const bool turned = !IS_SCALAR && b.dtype == REAL_DTYPE && b.row == REAL_SIZE;
     for (; turned && column + LANES <= columns; column += LANES)
-        turn_columns(panel_at(panel, depth, column), TILE_COLUMNS, b.data + column * b.column,
-                     b.column, LANES, depth);
+        transpose_columns(panel_at(panel, depth, column), NR, b.data + column * b.column, b.column,
+                          LANES, depth);
     for (; column < columns; column += LANES)
         pack_vector(panel_at(panel, depth, column), submatrix(b, 0, 0, column), depth,
                     (int)min64(columns - column, LANES));
-    for (; column % TILE_COLUMNS; column += LANES)
+    for (; column % NR; column += LANES)
         for (ptrdiff_t k = 0; k < depth; k++)
-            v_store(panel_at(panel, depth, column) + k * TILE_COLUMNS, v_zero());
+            v_store(panel_at(panel, depth, column) + k * NR, v_zero());
 }
 
 void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns) {
     for (int column = 0; !IS_SCALAR && b->row == REAL_SIZE && column < columns; column += LANES)
-        turn_columns(to + column, pitch, b->data + column * b->column, b->column, columns - column,
-                     depth);
+        transpose_columns(to + column, pitch, b->data + column * b->column, b->column,
+                          columns - column, depth);
     if (!IS_SCALAR && b->row != REAL_SIZE)
         load_rows(to, pitch, *b, depth, columns);
 }
 
-/* A column-major a has the strip's elements of one step side by side, and they stay so. */
+/* A column-major a has the micropanel's elements of one step side by side, and they stay so. */
 INLINE void copy_steps(char *to, asz_matrix a, size_t size, int depth) {
     for (int k = 0; k < depth; k++) {
-        prefetch(a.data + k * a.column, 88); /* the line of the strips to come */
-        memcpy(to + (size_t)k * TILE_ROWS * size, a.data + k * a.column, TILE_ROWS * size);
+        prefetch(a.data + k * a.column, 88); /* the line of the micropanels to come */
+        memcpy(to + (size_t)k * MR * size, a.data + k * a.column, MR * size);
     }
 }
 
-strip pack_strip(real *spare, const asz_matrix *from, int rows, int depth, bool dense) {
+micropanel pack_micropanel(real *a_buffer, const asz_matrix *from, int rows, int depth,
+                           bool dense) {
     const asz_matrix a = *from;
-    if (dense || rows < TILE_ROWS || a.row != dtype_size(a.dtype) || a.row == 1) {
-        load_rows(spare, depth, a, rows, depth);
-        return (strip){spare, depth, 1};
+    if (dense || rows < MR || a.row != dtype_size(a.dtype) || a.row == 1) {
+        load_rows(a_buffer, depth, a, rows, depth);
+        return (micropanel){a_buffer, depth, 1};
     }
     if (a.dtype == REAL_DTYPE)
-        copy_steps((char *)spare, a, sizeof(real), depth);
-    for (int k = 0; a.dtype != REAL_DTYPE && k < depth; k += STAGED_DEPTH) {
-        const int n = (int)min64(depth - k, STAGED_DEPTH);
-        uint16_t halves[STAGED_DEPTH * TILE_ROWS];
+        copy_steps((char *)a_buffer, a, sizeof(real), depth);
+    for (int k = 0; a.dtype != REAL_DTYPE && k < depth; k += STAGED_KC) {
+        const int n = (int)min64(depth - k, STAGED_KC);
+        uint16_t halves[STAGED_KC * MR];
         copy_steps((char *)halves, submatrix(a, 0, 0, k), sizeof *halves, n);
-        load_row(spare + (ptrdiff_t)k * TILE_ROWS, a.dtype, (const char *)halves, sizeof *halves,
-                 n * TILE_ROWS);
+        load_row(a_buffer + (ptrdiff_t)k * MR, a.dtype, (const char *)halves, sizeof *halves,
+                 n * MR);
     }
-    return (strip){spare, 1, TILE_ROWS};
+    return (micropanel){a_buffer, 1, MR};
 }

@@ -4,7 +4,7 @@
 #include "matmul/plan.h"
 #include "matmul/sweeps.h"
 
-enum { CHUNK = IS_SCALAR ? 16 : ROOMY ? 256 : 64 };
+enum { CHUNK = IS_SCALAR ? 16 : LARGE_STACK ? 256 : 64 };
 
 typedef struct {
     block_loop loop;
@@ -74,7 +74,7 @@ static void finish_row(const product_item *item, int64_t row, int64_t column, co
 
 /* ---- Sums on the stack: any output. ---- */
 
-static void sweep_into_sums(block_loop *loop, block_step *step) {
+static void accumulate_into_sums(block_loop *loop, block_step *step) {
     const tile_target target = own_sums(step);
     (void)loop;
     KERNEL(asz_multiply_tiles)(step, &target);
@@ -88,7 +88,7 @@ static void finish_sums(block_loop *loop, block_step *step) {
 
 /* ---- Sums in a dense output of reals: the tile itself applies alpha and beta. ---- */
 
-static void sweep_into_out(block_loop *loop, block_step *step) {
+static void accumulate_into_out(block_loop *loop, block_step *step) {
     const product_item *item = (product_item *)loop;
     const asz_matrix out = submatrix(item->out, 0, step->row, step->column);
     const asz_matrix from = step->first ? submatrix(item->c, 0, step->row, step->column) : out;
@@ -110,37 +110,37 @@ static void finish_out(block_loop *loop, block_step *step) {
  * slice, then those of a run. 320 of them keep it below 2e-5. */
 static void run_own_kernels(product_item *item, asz_product_method method) {
     block_loop *loop = &item->loop;
-    loop->widest = loop->tallest = AREA;
-    loop->finish = finish_sums;
-    loop->unpacked = loop->dense_strips = method != PRODUCT_TILES;
+    loop->nc = loop->mc = WORKSPACE;
+    loop->epilogue = finish_sums;
+    loop->unpacked = loop->dense_micropanels = method != PRODUCT_TILES;
     if (!IS_SCALAR && method == PRODUCT_NARROW) {
-        loop->deepest = 128;
-        loop->run = 128;
-        loop->sweep = KERNEL(asz_sweep_direct);
+        loop->kc = 128;
+        loop->plain_slices = 128;
+        loop->accumulate = KERNEL(asz_accumulate_direct);
     } else if (method == PRODUCT_DOTS || method == PRODUCT_ONE_DOT) {
         /* The fewer the rows, the more of b's columns can be read in one go. */
         const int sums = IS_SCALAR || method == PRODUCT_ONE_DOT ? 1
                          : loop->rows == 1                      ? 8
                          : loop->rows <= 4                      ? 2
                                                                 : 1;
-        loop->deepest = sums * DEEPEST_DOT;
-        loop->run = 56 / sums;
-        loop->widest =
-            loop->rows > TILE_ROWS ? 32 : AREA; /* so that later strips find b in the cache */
-        loop->sweep = !IS_SCALAR && method == PRODUCT_ONE_DOT ? KERNEL(asz_sweep_one_dot)
-                                                              : KERNEL(asz_sweep_dots);
+        loop->kc = sums * DOT_KC;
+        loop->plain_slices = 56 / sums;
+        loop->nc =
+            loop->rows > MR ? 32 : WORKSPACE; /* so that later micropanels find b in the cache */
+        loop->accumulate = !IS_SCALAR && method == PRODUCT_ONE_DOT ? KERNEL(asz_accumulate_one_dot)
+                                                                   : KERNEL(asz_accumulate_dots);
     } else if (method == PRODUCT_ROWS) {
-        loop->deepest = IS_SCALAR ? 8 : 64;
-        loop->run = IS_SCALAR ? 256 : 32;
-        loop->sweep = KERNEL(asz_sweep_rows);
+        loop->kc = IS_SCALAR ? 8 : 64;
+        loop->plain_slices = IS_SCALAR ? 256 : 32;
+        loop->accumulate = KERNEL(asz_accumulate_rows);
     } else {
         /* Strips that must be gathered are worth a wider, shallower panel. */
-        loop->deepest = ROOMY && loop->a.column != dtype_size(loop->a.dtype) ? 136 : DEEPEST_SLICE;
-        loop->run = IS_SCALAR ? 256 : 128; /* of slices half as deep */
-        loop->sums_are_outside =
+        loop->kc = LARGE_STACK && loop->a.column != dtype_size(loop->a.dtype) ? 136 : MAX_KC;
+        loop->plain_slices = IS_SCALAR ? 256 : 128; /* of slices half as deep */
+        loop->sums_in_output =
             is_dense_real(item->out) && (!item->c.data || is_dense_real(item->c)) && !is_long(loop);
-        loop->sweep = loop->sums_are_outside ? sweep_into_out : sweep_into_sums;
-        loop->finish = loop->sums_are_outside ? finish_out : finish_sums;
+        loop->accumulate = loop->sums_in_output ? accumulate_into_out : accumulate_into_sums;
+        loop->epilogue = loop->sums_in_output ? finish_out : finish_sums;
     }
     run_blocks(loop);
 }

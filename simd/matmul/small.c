@@ -42,8 +42,8 @@ void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end
             steps_left = plan->batch.ndim ? inner->size - entry % inner->size : 1;
         }
         const int64_t row = band * plan->item_rows;
-        const strip a = {(const real *)submatrix(plan->a, offset[PRODUCT_A], row, 0).data,
-                         plan->a.row / REAL_SIZE, plan->a.column / REAL_SIZE};
+        const micropanel a = {(const real *)submatrix(plan->a, offset[PRODUCT_A], row, 0).data,
+                              plan->a.row / REAL_SIZE, plan->a.column / REAL_SIZE};
         const tile_target target = {
             (real *)submatrix(plan->out, offset[PRODUCT_OUT], row, 0).data,
             (const real *)submatrix(plan->c, offset[PRODUCT_C], row, 0).data,

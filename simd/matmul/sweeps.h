@@ -5,7 +5,8 @@
 #include "matmul/plan.h"
 #include "matmul/tile.h"
 
-/* to = scale * (the strip's products) + from_scale * from; `from` may be NULL, or `to` itself. */
+/* to = scale * (the micropanel's products) + from_scale * from; `from` may be NULL, or `to` itself.
+ */
 typedef struct {
     real *to;
     const real *from;
@@ -45,11 +46,11 @@ INLINE void store_tile(const tile_sums *tile, tile_shape shape, const tile_targe
     }
 }
 
-/* Multiplies the step's strip by its panel; it writes exactly the step's rows and columns. */
+/* Multiplies the step's micropanel by its panel; it writes exactly the step's rows and columns. */
 void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target);
 
 typedef struct {
-    strip a; /* of any number of rows */
+    micropanel a; /* of any number of rows */
     const real *b;
     ptrdiff_t b_pitch;
     int64_t rows;
@@ -60,10 +61,10 @@ void KERNEL(asz_multiply_direct)(const direct_product *p, const tile_target *tar
 
 /* Without a panel: for a b whose columns are contiguous, for one whose rows are, and for one whose
  * rows are short as well. */
-block_hook KERNEL(asz_sweep_dots), KERNEL(asz_sweep_rows), KERNEL(asz_sweep_direct);
+block_hook KERNEL(asz_accumulate_dots), KERNEL(asz_accumulate_rows), KERNEL(asz_accumulate_direct);
 
 /* For one row and one column of contiguous reals. */
-block_hook KERNEL(asz_sweep_one_dot);
+block_hook KERNEL(asz_accumulate_one_dot);
 
 /* For PRODUCT_SMALL, which needs no block loop. */
 void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end);

@@ -1,4 +1,4 @@
-/* The register tile: TILE_ROWS by TILE_VECTORS sums, which take one term each per step. */
+/* The register tile: MR by NR_VECTORS sums, which take one term each per step. */
 #ifndef ASZ_SIMD_MATMUL_TILE_H
 #define ASZ_SIMD_MATMUL_TILE_H
 
@@ -8,7 +8,7 @@
 typedef vreal term_fn(vreal a, vreal b, vreal sum);
 
 typedef struct {
-    vreal sum[TILE_ROWS][TILE_VECTORS];
+    vreal sum[MR][NR_VECTORS];
 } tile_sums;
 
 /* The rows and vectors that a tile computes. Constants, so that it lives in registers. */
@@ -22,9 +22,9 @@ INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_add_product(a,
 enum { WHOLE = -1 };
 
 /* `lanes` are those of the last vector. */
-INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const real *const *a,
-                      ptrdiff_t at, const real *b, int lanes) {
-    vreal columns[TILE_VECTORS];
+INLINE void rank_one_update(tile_sums *tile, tile_shape shape, term_fn *term, const real *const *a,
+                            ptrdiff_t at, const real *b, int lanes) {
+    vreal columns[NR_VECTORS];
     UNROLL
     for (ptrdiff_t v = 0; v < shape.vectors; v++)
         columns[v] =
@@ -39,32 +39,33 @@ INLINE void take_step(tile_sums *tile, tile_shape shape, term_fn *term, const re
     }
 }
 
-/* Clears the sums, and finds the strip's rows. Where the shape has more, they repeat its last. */
-INLINE void start_tile(tile_sums *tile, const real **rows, tile_shape shape, strip a,
-                       int strip_rows) {
+/* Clears the sums, and finds the micropanel's rows. Where the shape has more, they repeat its last.
+ */
+INLINE void start_tile(tile_sums *tile, const real **rows, tile_shape shape, micropanel a,
+                       int a_rows) {
     UNROLL
     for (int r = 0; r < shape.rows; r++) {
-        rows[r] = (const real *)opaque(
-            (const char *)(a.data + (r < strip_rows ? r : strip_rows - 1) * a.row));
+        rows[r] =
+            (const real *)opaque((const char *)(a.data + (r < a_rows ? r : a_rows - 1) * a.row));
         UNROLL
         for (int v = 0; v < shape.vectors; v++)
             tile->sum[r][v] = v_zero();
     }
 }
 
-/* Sums `depth` steps of a strip against one tile of a panel. */
-INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, strip a, int strip_rows,
+/* Sums `depth` steps of a micropanel against one tile of a panel. */
+INLINE void sum_tile(tile_sums *tile, tile_shape shape, term_fn *term, micropanel a, int a_rows,
                      const real *b, int depth, int unrolled) {
-    const real *rows[TILE_ROWS];
-    start_tile(tile, rows, shape, a, strip_rows);
+    const real *rows[MR];
+    start_tile(tile, rows, shape, a, a_rows);
     ptrdiff_t k = 0;
     for (; unrolled > 1 && k + unrolled <= depth; k += unrolled) {
         UNROLL
         for (int i = 0; i < unrolled; i++)
-            take_step(tile, shape, term, rows, (k + i) * a.step, b + (k + i) * TILE_COLUMNS, WHOLE);
+            rank_one_update(tile, shape, term, rows, (k + i) * a.step, b + (k + i) * NR, WHOLE);
     }
     for (; k < depth; k++)
-        take_step(tile, shape, term, rows, k * a.step, b + k * TILE_COLUMNS, WHOLE);
+        rank_one_update(tile, shape, term, rows, k * a.step, b + k * NR, WHOLE);
 }
 
 #endif

@@ -2,13 +2,13 @@
 #include "matmul/sweeps.h"
 
 INLINE void multiply_tile(const block_step *step, const tile_target *target, int column,
-                          tile_shape shape, bool whole, strip a) {
+                          tile_shape shape, bool whole, micropanel a) {
     const int rows = whole ? shape.rows : step->rows;
     real *const to = target->to + column;
     UNROLL
     for (int r = 0; r < shape.rows; r++)
         if (whole && !IS_SCALAR)
-            prefetch(to + r * target->to_pitch, (TILE_COLUMNS - 1) * sizeof(real));
+            prefetch(to + r * target->to_pitch, (NR - 1) * sizeof(real));
 
     tile_sums tile;
     sum_tile(&tile, shape, product_term, a, rows, step->panel + (ptrdiff_t)column * step->depth,
@@ -23,32 +23,29 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
 
 static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,
                                            int column) {
-    const bool narrow = !IS_SCALAR && step->columns - column <= TILE_COLUMNS / 2;
-    if (narrow && step->rows > TILE_ROWS / 2)
-        multiply_tile(step, target, column, (tile_shape){TILE_ROWS, TILE_VECTORS / 2}, false,
-                      step->a);
+    const bool narrow = !IS_SCALAR && step->columns - column <= NR / 2;
+    if (narrow && step->rows > MR / 2)
+        multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS / 2}, false, step->a);
     else if (narrow)
-        multiply_tile(step, target, column, (tile_shape){TILE_ROWS / 2, TILE_VECTORS / 2}, false,
-                      step->a);
+        multiply_tile(step, target, column, (tile_shape){MR / 2, NR_VECTORS / 2}, false, step->a);
     else if (step->rows <= 2)
-        multiply_tile(step, target, column, (tile_shape){2, TILE_VECTORS}, false, step->a);
+        multiply_tile(step, target, column, (tile_shape){2, NR_VECTORS}, false, step->a);
     else if (step->rows <= 4)
-        multiply_tile(step, target, column, (tile_shape){4, TILE_VECTORS}, false, step->a);
+        multiply_tile(step, target, column, (tile_shape){4, NR_VECTORS}, false, step->a);
     else
-        multiply_tile(step, target, column, (tile_shape){TILE_ROWS, TILE_VECTORS}, false, step->a);
+        multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS}, false, step->a);
 }
 
 void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target) {
-    const tile_shape full = {TILE_ROWS, TILE_VECTORS};
-    const strip a = step->a;
+    const tile_shape full = {MR, NR_VECTORS};
+    const micropanel a = step->a;
     int column = 0;
-    for (; step->rows == TILE_ROWS && column + TILE_COLUMNS <= step->columns;
-         column += TILE_COLUMNS) {
+    for (; step->rows == MR && column + NR <= step->columns; column += NR) {
         if (a.step == 1)
-            multiply_tile(step, target, column, full, true, (strip){a.data, a.row, 1});
+            multiply_tile(step, target, column, full, true, (micropanel){a.data, a.row, 1});
         else
-            multiply_tile(step, target, column, full, true, (strip){a.data, 1, TILE_ROWS});
+            multiply_tile(step, target, column, full, true, (micropanel){a.data, 1, MR});
     }
-    for (; column < step->columns; column += TILE_COLUMNS)
+    for (; column < step->columns; column += NR)
         multiply_partial_tile(step, target, column);
 }

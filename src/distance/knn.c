@@ -94,10 +94,10 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
         batch == 1 && parts > 1 && plan->rows <= 6 * threads && call->isa != ASZ_ISA_SCALAR;
 
     const int64_t wanted = parted ? 1 : ceil_div(threads, batch);
-    const int64_t tallest =
+    const int64_t most_rows =
         min64(max64(CACHED_NEIGHBOURS / plan->neighbours, LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
     plan->item_rows =
-        ceil_div(plan->rows, ceil_div(ceil_div(plan->rows, tallest), wanted) * wanted);
+        ceil_div(plan->rows, ceil_div(ceil_div(plan->rows, most_rows), wanted) * wanted);
     plan->items_down = ceil_div(plan->rows, plan->item_rows);
     if (parted)
         search_in_parts(call, plan, (int)parts, work);

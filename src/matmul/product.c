@@ -154,11 +154,11 @@ static void choose_items(asz_product *p, int64_t batch, int64_t threads) {
         p->item_columns = p->columns;
         p->item_rows = ceil_div(p->rows, wanted);
     } else {
-        const int64_t widest = p->method == PRODUCT_TILES
-                                   ? max64(PANEL_ELEMENTS / max64(p->depth, 32) / 64, 2) * 64
-                               : p->rows == 1 ? 4096
-                                              : 2048;
-        p->item_columns = min64(widest, ceil_div(ceil_div(p->columns, wanted), 64) * 64);
+        const int64_t nc = p->method == PRODUCT_TILES
+                               ? max64(PANEL_ELEMENTS / max64(p->depth, 32) / 64, 2) * 64
+                           : p->rows == 1 ? 4096
+                                          : 2048;
+        p->item_columns = min64(nc, ceil_div(ceil_div(p->columns, wanted), 64) * 64);
         const int64_t across = ceil_div(p->columns, p->item_columns);
         const int64_t down = max64(
             ceil_div(p->rows, ITEM_ROWS),
