@@ -17,7 +17,7 @@ template <class Tiling> struct matrix_job {
             return;
         const offsets<int64_t> entry = offsets_at(plan.batch, item);
         const tile_points points(plan, entry, top, left, Tiling::SIDE);
-        sum_tile(tile, plan.gauge, points);
+        sum_tile(tile, plan.metric, points);
         each_pair<Tiling>(points, [&](int row, int column) {
             const int64_t i = top + row, j = left + column;
             if (plan.condensed && i >= j)
@@ -25,7 +25,7 @@ template <class Tiling> struct matrix_job {
             char *to = plan.condensed ? entry_of(plan.out, 0, pair_index(plan.rows, i, j))
                                       : entry_of(plan.out, i, j);
             *reinterpret_cast<real *>(to + entry.of[DISTANCE_OUT]) =
-                distance_at(tile, plan.gauge, points, row, column);
+                distance_at(tile, plan.metric, points, row, column);
         });
     }
 };

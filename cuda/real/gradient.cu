@@ -98,10 +98,11 @@ template <class Tiling> struct gradient_sum::tile_sum {
             /* Beyond a third of the radius, the product's terms are at most 7 times the pair's own.
              */
             real radius = 0;
-            for (int k = 0; g.plan.gauge.centred && t < tile.rows && k < tile.columns; k++)
+            for (int k = 0; g.plan.metric.centred && t < tile.rows && k < tile.columns; k++)
                 radius =
-                    v_larger_size(v_abs(real_at(points, t, k) - real_at(points, 0, k)), radius);
-            s.reach[t] = g.plan.gauge.measure == MEASURE_SQUARES ? radius * radius / 9 : radius / 3;
+                    v_max_magnitude(v_abs(real_at(points, t, k) - real_at(points, 0, k)), radius);
+            s.reach[t] =
+                g.plan.metric.formula == FORMULA_L2_SQUARED ? radius * radius / 9 : radius / 3;
             s.centre[t] = t < tile.columns ? real_at(points, 0, t) : 0;
         }
         __syncthreads();
@@ -158,7 +159,7 @@ template <class Tiling> struct gradient_sum::tile_sum {
 
     template <gradient_form FORM> DEVICE void add_directly(int steps) {
         add_pairs(steps, [&](real weight, real distance, real x, real y, real sum) {
-            return add_pair(FORM, sum, weight, x - y, distance, NUMBER(g.plan.gauge.power) - 1);
+            return add_pair(FORM, sum, weight, x - y, distance, NUMBER(g.plan.metric.power) - 1);
         });
     }
 
@@ -185,26 +186,26 @@ template <class Tiling> struct gradient_sum::tile_sum {
     }
 
     DEVICE void add_slice(int64_t segment, int64_t first, int steps) {
-        const asz_gauge &gauge = g.plan.gauge;
+        const asz_metric_plan &metric = g.plan.metric;
         const asz_gradient_entry of = g.entry_at(tile.entry, segment);
         stage_others(of, segment, first, steps);
-        const verdict found = stage_pairs(of, segment, first, steps, weighing_of(gauge.measure));
-        const gradient_form form = form_of(gauge.measure);
+        const verdict found = stage_pairs(of, segment, first, steps, weighing_of(metric.formula));
+        const gradient_form form = form_of(metric.formula);
         if (g.lengths) {
             add_pairs(steps, [](real weight, real distance, real u, real v, real sum) {
                 return v_fma(weight, v_fma(1 - distance, u, -v), sum);
             });
-        } else if (gauge.measure == MEASURE_EUCLIDEAN && found.extreme) {
+        } else if (metric.formula == FORMULA_L2 && found.extreme) {
             stage_pairs(of, segment, first, steps, WEIGH_PLAIN);
             add_directly<FORM_RATIO>(steps);
-        } else if (gauge.centred && !found.extreme && !found.near) {
+        } else if (metric.centred && !found.extreme && !found.near) {
             add_product(steps);
         } else if (form == FORM_LINEAR) {
             add_directly<FORM_LINEAR>(steps);
         } else if (form == FORM_SIGN) {
             add_directly<FORM_SIGN>(steps);
-        } else if (form == FORM_LARGEST) {
-            add_directly<FORM_LARGEST>(steps);
+        } else if (form == FORM_LINF) {
+            add_directly<FORM_LINF>(steps);
         } else {
             add_directly<FORM_POWER>(steps);
         }
@@ -242,11 +243,11 @@ struct length_job {
 
 asz_status KERNEL(asz_gradient)(const asz_call *call, const asz_gradient_plan *plan) {
     asz_queue queue(call);
-    gradient_sum sum = {{plan->entries, plan->own_count, plan->gauge.dimensions,
+    gradient_sum sum = {{plan->entries, plan->own_count, plan->metric.dimensions,
                          asz_loop_count(&plan->segments), plan->other_count},
                         *plan,
                         nullptr};
-    if (plan->gauge.measure == MEASURE_COSINE) {
+    if (plan->metric.formula == FORMULA_COSINE) {
         const int64_t points = mul_saturated(plan->entries, sum.points_in_entry());
         sum.lengths = queue.scratch<real>(points);
         launch_threads(queue, points, length_job{sum});

@@ -28,69 +28,69 @@ struct tile_points {
           count{(int)min64(plan.rows - top, side), (int)min64(plan.columns - left, side)} {}
 };
 
-DEVICE bool counts_bits(const asz_gauge &gauge) {
-    return !REAL_IS_F64 && gauge.measure == MEASURE_HAMMING;
+DEVICE bool counts_bits(const asz_metric_plan &metric) {
+    return !REAL_IS_F64 && metric.formula == FORMULA_HAMMING;
 }
 
 /* For Hamming a step is a word of four bytes, in the place of a real. */
 template <class Tiling>
-DEVICE void stage_points(typename Tiling::slice &to, const asz_gauge &gauge, const asz_matrix &m,
-                         int count, int64_t first, int steps) {
+DEVICE void stage_points(typename Tiling::slice &to, const asz_metric_plan &metric,
+                         const asz_matrix &m, int count, int64_t first, int steps) {
     Tiling::each_place(is_nearer_in_memory(m.column, m.row), [&](int k, int row) {
         to.at[k][row] =
             row >= count || k >= steps ? 0
-            : counts_bits(gauge)
-                ? (real)float_of_bits(word_of(point_of(&m, row), first + k, gauge.dimensions))
+            : counts_bits(metric)
+                ? (real)float_of_bits(word_of(point_of(&m, row), first + k, metric.dimensions))
                 : load_real(m.dtype, entry_of(m, row, first + k));
     });
 }
 
 template <class Tiling>
-DEVICE void add_terms(typename Tiling::sums &sums, const asz_gauge &gauge,
+DEVICE void add_terms(typename Tiling::sums &sums, const asz_metric_plan &metric,
                       const typename Tiling::slice *points, int steps) {
     const auto add = [&](auto term) { sums.add(points[0], points[1], steps, term); };
-    if (sums_squares(&gauge))
-        add([](real a, real b, real sum) { return square_term(a, b, sum); });
-    else if (gauge.measure == MEASURE_COSINE)
+    if (sums_squares(&metric))
+        add([](real a, real b, real sum) { return l2_term(a, b, sum); });
+    else if (metric.formula == FORMULA_COSINE)
         add([](real a, real b, real sum) { return v_fma(a, b, sum); });
-    else if (gauge.measure == MEASURE_SIZES)
-        add([](real a, real b, real sum) { return size_term(a, b, sum); });
-    else if (gauge.measure == MEASURE_LARGEST)
-        add([](real a, real b, real sum) { return largest_term(a, b, sum); });
-    else if (gauge.measure == MEASURE_CUBES)
-        add([](real a, real b, real sum) { return cube_term(a, b, sum); });
-    else if (gauge.measure == MEASURE_COUNT)
-        add([](real a, real b, real sum) { return count_term(a, b, sum); });
-    else if (counts_bits(gauge))
+    else if (metric.formula == FORMULA_L1)
+        add([](real a, real b, real sum) { return l1_term(a, b, sum); });
+    else if (metric.formula == FORMULA_LINF)
+        add([](real a, real b, real sum) { return linf_term(a, b, sum); });
+    else if (metric.formula == FORMULA_L3)
+        add([](real a, real b, real sum) { return l3_term(a, b, sum); });
+    else if (metric.formula == FORMULA_L0)
+        add([](real a, real b, real sum) { return l0_term(a, b, sum); });
+    else if (counts_bits(metric))
         add([](real a, real b, real sum) {
             return sum + (real)__popc(bits_of_float((float)a) ^ bits_of_float((float)b));
         });
     else
         add([&](real a, real b, real sum) {
-            return sum + v_power(v_abs(a - b), NUMBER(gauge.power));
+            return sum + v_power(v_abs(a - b), NUMBER(metric.power));
         });
 }
 
 /* Leaves the tile's sums in its shared memory, for all threads to see. */
 template <class Tiling>
-DEVICE void sum_tile(distance_tile<Tiling> &tile, const asz_gauge &gauge,
+DEVICE void sum_tile(distance_tile<Tiling> &tile, const asz_metric_plan &metric,
                      const tile_points &points) {
-    const int64_t depth = counts_bits(gauge) ? ceil_div(gauge.dimensions, 4) : gauge.dimensions;
+    const int64_t depth = counts_bits(metric) ? ceil_div(metric.dimensions, 4) : metric.dimensions;
     const int side = (int)threadIdx.x / Tiling::SIDE, own = (int)threadIdx.x % Tiling::SIDE;
-    const bool keeps_squares = gauge.measure == MEASURE_COSINE && side < 2;
+    const bool keeps_squares = metric.formula == FORMULA_COSINE && side < 2;
     typename Tiling::sums sums = {};
     compensated squares = {0, 0};
     for (int64_t first = 0; first < depth; first += Tiling::SLICE) {
         const int steps = (int)min64(depth - first, Tiling::SLICE);
-        stage_points<Tiling>(tile.points[0], gauge, points.of[0], points.count[0], first, steps);
-        stage_points<Tiling>(tile.points[1], gauge, points.of[1], points.count[1], first, steps);
+        stage_points<Tiling>(tile.points[0], metric, points.of[0], points.count[0], first, steps);
+        stage_points<Tiling>(tile.points[1], metric, points.of[1], points.count[1], first, steps);
         __syncthreads();
-        add_terms<Tiling>(sums, gauge, tile.points, steps);
-        if (gauge.measure != MEASURE_LARGEST && (first + Tiling::SLICE) % PLAIN_TERMS == 0)
+        add_terms<Tiling>(sums, metric, tile.points, steps);
+        if (metric.formula != FORMULA_LINF && (first + Tiling::SLICE) % PLAIN_TERMS == 0)
             sums.end_run();
         real sum = 0;
         for (int k = 0; keeps_squares && k < steps; k++)
-            sum = square_term(tile.points[side].at[k][own], 0, sum);
+            sum = l2_term(tile.points[side].at[k][own], 0, sum);
         add_compensated(&squares, sum);
         __syncthreads();
     }
@@ -103,23 +103,23 @@ DEVICE void sum_tile(distance_tile<Tiling> &tile, const asz_gauge &gauge,
 }
 
 template <class Tiling>
-DEVICE real distance_at(const distance_tile<Tiling> &tile, const asz_gauge &gauge,
+DEVICE real distance_at(const distance_tile<Tiling> &tile, const asz_metric_plan &metric,
                         const tile_points &points, int row, int column) {
     const real sum = tile.at[row][column];
-    if (!needs_finish(gauge.measure))
+    if (!needs_finish(metric.formula))
         return sum;
     bool trusted;
     const real distance =
-        gauge.measure == MEASURE_EUCLIDEAN ? root_of_squares(sum, &trusted)
-        : gauge.measure == MEASURE_COSINE
+        metric.formula == FORMULA_L2 ? root_of_squares(sum, &trusted)
+        : metric.formula == FORMULA_COSINE
             ? cosine_distance(sum, tile.squares[0][row], tile.squares[1][column], &trusted)
-            : root_of_powers(sum, &gauge, &trusted);
+            : root_of_powers(sum, &metric, &trusted);
     if (trusted)
         return distance;
     const point_pair pair = {points.of[0].dtype, point_of(&points.of[0], row),
-                             point_of(&points.of[1], column), gauge.dimensions};
-    return (real)(gauge.measure == MEASURE_COSINE ? rescue_cosine(&pair)
-                                                  : rescue_minkowski(&pair, gauge.p));
+                             point_of(&points.of[1], column), metric.dimensions};
+    return (real)(metric.formula == FORMULA_COSINE ? rescue_cosine(&pair)
+                                                   : rescue_minkowski(&pair, metric.p));
 }
 
 /* Shares the tile's pairs out, with neighbouring threads along its rows: visit(row, column). */

@@ -62,9 +62,9 @@ template <class Tiling> struct search_job {
         for (int64_t left = part_start(across, part, s.parts) * Tiling::SIDE; left < end;
              left += Tiling::SIDE) {
             const tile_points points(plan, entry, top, left, Tiling::SIDE);
-            sum_tile(tile, plan.gauge, points);
+            sum_tile(tile, plan.metric, points);
             each_pair<Tiling>(points, [&](int row, int column) {
-                tile.at[row][column] = distance_at(tile, plan.gauge, points, row, column);
+                tile.at[row][column] = distance_at(tile, plan.metric, points, row, column);
             });
             __syncthreads();
             if (has_query)

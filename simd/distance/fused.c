@@ -14,9 +14,8 @@ INLINE int fuse_runs(const sum_row *row, int i, real *to, int depth, size_t ahea
         for (ptrdiff_t k = 0; k < depth; k++) {
             UNROLL
             for (int v = 0; v < VECTORS; v++)
-                sum[v] =
-                    square_term(v_set(own[k]),
-                                v_load(others + panel_offset(depth, v * LANES) + k * NR), sum[v]);
+                sum[v] = l2_term(v_set(own[k]),
+                                 v_load(others + panel_offset(depth, v * LANES) + k * NR), sum[v]);
         }
         UNROLL
         for (int v = 0; v < VECTORS; v++) {
@@ -42,7 +41,7 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
     const real *const others = row->panel + panel_offset(depth, i);
     vreal sum = v_zero();
     for (ptrdiff_t k = 0; k < depth; k++)
-        sum = square_term(v_set(row->point[k]), v_load(others + k * NR), sum);
+        sum = l2_term(v_set(row->point[k]), v_load(others + k * NR), sum);
     vmask trusted = v_eq(v_zero(), v_zero());
     v_store_n(to + i, rooted ? root_of_squares(sum, &trusted) : sum,
               (int)min64(row->count - i, LANES));
@@ -51,7 +50,7 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
 }
 
 void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to) {
-    const bool rooted = scan->plan->gauge.measure == MEASURE_EUCLIDEAN;
+    const bool rooted = scan->plan->metric.formula == FORMULA_L2;
     const int depth = (int)scan->loop.depth;
     const size_t ahead = scan->ahead / MR;
     for (int i = 0; !IS_SCALAR && i < row->count;) {

@@ -29,7 +29,7 @@ INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step
 
 INLINE void accumulate_pairs(const gradient_item *item, const block_step *step, gradient_form form,
                              micropanel others, int rows) {
-    const vreal power = v_set(NUMBER(item->plan->gauge.power) - 1);
+    const vreal power = v_set(NUMBER(item->plan->metric.power) - 1);
     const ptrdiff_t depth = step->depth;
     for (int column = 0; column < step->columns; column += LANES) {
         const real *weights = panel_at(step->panel, step->depth, column);
@@ -120,7 +120,7 @@ static void pack_centred(block_step *step, asz_matrix others, const real centre[
 INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step, real centre[MR]) {
     const asz_matrix own = submatrix(item->of.own, 0, item->first_own + step->column, step->row);
     for (int r = 0; r < MR; r++)
-        centre[r] = r < step->rows && item->plan->gauge.measure != MEASURE_COSINE
+        centre[r] = r < step->rows && item->plan->metric.formula != FORMULA_COSINE
                         ? *(const real *)(own.data + r * own.column)
                         : 0;
     return own;
@@ -185,7 +185,7 @@ static void store_gradient(block_loop *loop, block_step *step) {
     const gradient_item *item = (gradient_item *)loop;
     for (int r = 0; r < step->rows; r++) {
         real *sums = step->sums + r * step->pitch;
-        for (int c = 0; c < step->columns && item->plan->gauge.measure == MEASURE_COSINE;
+        for (int c = 0; c < step->columns && item->plan->metric.formula == FORMULA_COSINE;
              c += LANES) {
             const vreal length = v_load(item->radius + c);
             v_store(sums + c,
@@ -220,7 +220,7 @@ void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
         }
         item.loop = (block_loop){
             .a = transposed(item.of.others),
-            .rows = plan->gauge.dimensions,
+            .rows = plan->metric.dimensions,
             .columns = points,
             .depth = plan->other_count,
             .segments = &plan->segments,

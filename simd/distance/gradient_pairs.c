@@ -27,9 +27,9 @@ INLINE void add_other(vreal *sum, const vreal *own, const real *other, int vecto
 /* Adds the pairs with others [first, end), which a plain sum can take. `of` has this segment. */
 INLINE void add_others(vreal *sum, const vreal *own, const asz_gradient_entry *of, int64_t first,
                        int64_t end, coordinate_run run, int vectors, gradient_form form) {
-    const asz_gauge *gauge = &run.item->plan->gauge;
-    const weighing how = form == FORM_LINEAR ? weighing_of(gauge->measure) : WEIGH_PLAIN;
-    const vreal power = v_set(NUMBER(gauge->power) - 1);
+    const asz_metric_plan *metric = &run.item->plan->metric;
+    const weighing how = form == FORM_LINEAR ? weighing_of(metric->formula) : WEIGH_PLAIN;
+    const vreal power = v_set(NUMBER(metric->power) - 1);
     for (int64_t j = first; j < end; j++) {
         const real gradient = *(const real *)submatrix(of->gradient, 0, j, run.own).data,
                    distance = *(const real *)submatrix(of->distances, 0, j, run.own).data;
@@ -87,7 +87,7 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
 }
 
 INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {
-    const int64_t dimensions = item->plan->gauge.dimensions;
+    const int64_t dimensions = item->plan->metric.dimensions;
     int64_t first = 0;
     for (; form < FORM_RATIO && dimensions - first > (int64_t)(MOST_VECTORS - 1) * LANES;
          first += (int64_t)MOST_VECTORS * LANES)
@@ -101,14 +101,14 @@ INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form
 }
 
 void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points) {
-    const gradient_form form = form_of(item->plan->gauge.measure);
+    const gradient_form form = form_of(item->plan->metric.formula);
     for (int64_t own = item->first_own; !IS_SCALAR && own < item->first_own + points; own++) {
         if (form == FORM_LINEAR)
             sum_point(item, own, FORM_LINEAR);
         else if (form == FORM_SIGN)
             sum_point(item, own, FORM_SIGN);
-        else if (form == FORM_LARGEST)
-            sum_point(item, own, FORM_LARGEST);
+        else if (form == FORM_LINF)
+            sum_point(item, own, FORM_LINF);
         else
             sum_point(item, own, FORM_POWER);
     }

@@ -67,10 +67,10 @@ static bool weigh(span *s, weighing how, const real *gradient, const real *dista
     return m_all(safe);
 }
 
-INLINE void add_span(compensated *total, const span *s, point own, const asz_gauge *gauge,
+INLINE void add_span(compensated *total, const span *s, point own, const asz_metric_plan *metric,
                      gradient_form form, int chains) {
-    const int dimensions = (int)gauge->dimensions;
-    const vreal power = v_set(NUMBER(gauge->power) - 1);
+    const int dimensions = (int)metric->dimensions;
+    const vreal power = v_set(NUMBER(metric->power) - 1);
     for (int first = 0; first < dimensions; first += TOGETHER) {
         const real *other[TOGETHER];
         vreal centre[TOGETHER], sum[2][TOGETHER];
@@ -109,10 +109,10 @@ INLINE void add_span(compensated *total, const span *s, point own, const asz_gau
     }
 }
 
-static void add_row(compensated *total, span *s, const asz_gauge *gauge, point own,
+static void add_row(compensated *total, span *s, const asz_metric_plan *metric, point own,
                     const real *gradient, const real *distance) {
-    const weighing how = weighing_of(gauge->measure);
-    gradient_form form = form_of(gauge->measure);
+    const weighing how = weighing_of(metric->formula);
+    gradient_form form = form_of(metric->formula);
     if (how != WEIGH_BY_DISTANCE) {
         weigh(s, how, gradient, distance);
     } else if (!weigh_by_distances(s, gradient, distance) && !weigh(s, how, gradient, distance)) {
@@ -120,11 +120,11 @@ static void add_row(compensated *total, span *s, const asz_gauge *gauge, point o
         form = FORM_RATIO;
     }
     if (form == FORM_LINEAR)
-        add_span(total, s, own, gauge, FORM_LINEAR, 2);
+        add_span(total, s, own, metric, FORM_LINEAR, 2);
     else if (form == FORM_SIGN)
-        add_span(total, s, own, gauge, FORM_SIGN, 1);
+        add_span(total, s, own, metric, FORM_SIGN, 1);
     else
-        add_span(total, s, own, gauge, form, 1);
+        add_span(total, s, own, metric, form, 1);
 }
 
 INLINE const real *pairs_at(asz_matrix pairs, int64_t other, int64_t own) {
@@ -135,7 +135,7 @@ void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
     if (!LARGE_STACK)
         return;
     const asz_gradient_plan *plan = item->plan;
-    const int dimensions = (int)plan->gauge.dimensions;
+    const int dimensions = (int)plan->metric.dimensions;
     compensated total[MOST_ROW_POINTS][FEW_DIMENSIONS];
     span s;
     memset(total, 0, (size_t)points * sizeof *total);
@@ -154,7 +154,7 @@ void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
                     min64(first + (int64_t)((r + 2) / points) * SPAN, plan->other_count - 1);
                 s.coming[0] = pairs_at(gradient, then, later);
                 s.coming[1] = pairs_at(distances, then, later);
-                add_row(total[r], &s, &plan->gauge, point_of(&item->of.own, own),
+                add_row(total[r], &s, &plan->metric, point_of(&item->of.own, own),
                         pairs_at(gradient, first, own), pairs_at(distances, first, own));
             }
         }

@@ -12,7 +12,8 @@ void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     /* Whole words are gathered like any reals: at any alignment, with their bits left alone. */
     if (!IS_SCALAR && scan->y.column == 1 &&
-        4 * (step->slice_start + step->depth) <= scan->plan->gauge.dimensions && scan->y.row != 4) {
+        4 * (step->slice_start + step->depth) <= scan->plan->metric.dimensions &&
+        scan->y.row != 4) {
         const asz_matrix words = {scan->y.data, ASZ_F32, 4, scan->y.row};
         const asz_matrix slice = submatrix(words, 0, step->slice_start, scan->left + step->column);
         pack_panel(step->panel, &slice, step->depth, step->columns);
@@ -21,7 +22,7 @@ void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
     for (int c = 0; c < whole_vectors(step->columns); c++) {
         const point y = point_of(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
         pack_words(panel_at(step->panel, step->depth, c), NR, y, step->slice_start, step->depth,
-                   scan->plan->gauge.dimensions);
+                   scan->plan->metric.dimensions);
     }
 }
 
@@ -30,7 +31,7 @@ void KERNEL(asz_accumulate_bits)(block_loop *loop, block_step *step) {
     const ptrdiff_t depth = step->depth;
     for (int r = 0; r < step->rows; r++) {
         pack_words(step->a_buffer, 1, point_of(&scan->x, scan->top + step->row + r),
-                   step->slice_start, step->depth, scan->plan->gauge.dimensions);
+                   step->slice_start, step->depth, scan->plan->metric.dimensions);
         for (int column = 0; column < step->columns; column += LANES) {
             const real *words = panel_at(step->panel, step->depth, column);
             vint count = vi_set(0);

@@ -30,7 +30,7 @@ static bool offer(const distance_scan *scan, const heap *h, real distance, int64
 INLINE real limit_of(const distance_scan *scan, const heap *h) {
     const real farthest = *distance_at(h, 0);
     const real squared =
-        scan->plan->gauge.measure == MEASURE_SQUARES ? farthest : farthest * farthest;
+        scan->plan->metric.formula == FORMULA_L2_SQUARED ? farthest : farthest * farthest;
     return squared * (1 + SCREEN_MARGIN) + 2 * LEAST_SQUARES;
 }
 
@@ -46,7 +46,7 @@ INLINE vreal least_squares(const distance_scan *scan, const sum_row *row, int i,
 /* Under the matmul method every candidate is measured as a pair, even once the scan has gone
  * direct, so that equal points get equal distances. */
 static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const heap *h, int i) {
-    const asz_gauge *gauge = &scan->plan->gauge;
+    const asz_metric_plan *metric = &scan->plan->metric;
     real least[LANES];
     v_store(least,
             scan->centred ? least_squares(scan, row, i, true) : least_squares(scan, row, i, false));
@@ -58,10 +58,10 @@ static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const
         const real sum = least[lane];
         if (sum > limit_of(scan, h))
             continue;
-        real distance = gauge->measure == MEASURE_SQUARES ? sum : REAL_MATH(sqrt)(sum);
-        if (gauge->centred ||
-            (gauge->measure == MEASURE_EUCLIDEAN && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
-            distance = pair_distance(gauge, scan->x.dtype, point_of(&scan->x, row->row),
+        real distance = metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
+        if (metric->centred ||
+            (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
+            distance = pair_distance(metric, scan->x.dtype, point_of(&scan->x, row->row),
                                      point_of(&scan->y, index));
         scan->misses += !offer(scan, h, distance, index);
     }
@@ -111,7 +111,7 @@ static void screen_row(distance_scan *scan, const sum_row *row) {
         screen_squares(scan, row, &h, true);
         return;
     }
-    if (sums_squares(&scan->plan->gauge) && scan->loop.depth > 0) {
+    if (sums_squares(&scan->plan->metric) && scan->loop.depth > 0) {
         screen_squares(scan, row, &h, false);
         return;
     }

@@ -63,10 +63,10 @@ static real rescue_any_p(asz_dtype dtype, point x, point y, int64_t dimensions, 
     return (real)rescue_minkowski(&(point_pair){dtype, x, y, dimensions}, power);
 }
 
-real rescue_pair(const asz_gauge *gauge, asz_dtype dtype, point x, point y) {
-    if (gauge->measure == MEASURE_COSINE)
-        return (real)rescue_cosine(&(point_pair){dtype, x, y, gauge->dimensions});
-    return rescue_any_p(dtype, x, y, gauge->dimensions, gauge->p);
+real rescue_pair(const asz_metric_plan *metric, asz_dtype dtype, point x, point y) {
+    if (metric->formula == FORMULA_COSINE)
+        return (real)rescue_cosine(&(point_pair){dtype, x, y, metric->dimensions});
+    return rescue_any_p(dtype, x, y, metric->dimensions, metric->p);
 }
 
 real pair_length(asz_dtype dtype, point x, point y, int64_t dimensions) {

@@ -10,7 +10,7 @@ real KERNEL(asz_pair_squares)(asz_dtype dtype, point x, point y, int64_t dimensi
 
 /* The distance, whatever the range of the coordinates. Slow. For cosine and the metrics with a
  * root. */
-real KERNEL(asz_rescue_pair)(const asz_gauge *gauge, asz_dtype dtype, point x, point y);
+real KERNEL(asz_rescue_pair)(const asz_metric_plan *metric, asz_dtype dtype, point x, point y);
 
 /* The Euclidean distance, whatever the range; y as for pair_squares. */
 real KERNEL(asz_pair_length)(asz_dtype dtype, point x, point y, int64_t dimensions);
@@ -20,9 +20,9 @@ real KERNEL(asz_pair_length)(asz_dtype dtype, point x, point y, int64_t dimensio
 #define pair_length KERNEL(asz_pair_length)
 
 /* For the two Euclidean measures. */
-INLINE real pair_distance(const asz_gauge *gauge, asz_dtype dtype, point x, point y) {
-    return (gauge->measure == MEASURE_SQUARES ? pair_squares : pair_length)(dtype, x, y,
-                                                                            gauge->dimensions);
+INLINE real pair_distance(const asz_metric_plan *metric, asz_dtype dtype, point x, point y) {
+    return (metric->formula == FORMULA_L2_SQUARED ? pair_squares : pair_length)(dtype, x, y,
+                                                                                metric->dimensions);
 }
 
 #endif

@@ -31,8 +31,8 @@ INLINE void raise_by_halves(vreal x[TOGETHER], int halves) {
 
 /* Steps [first, first + depth) of the tile at a row and a column. */
 INLINE void add_powers(const block_step *step, int row, int column, int first,
-                       const asz_gauge *gauge, raising how) {
-    const vreal p = v_set(NUMBER(gauge->power));
+                       const asz_metric_plan *metric, raising how) {
+    const vreal p = v_set(NUMBER(metric->power));
     const real *const b = panel_at(step->panel, step->depth, column);
     const real *const a[2] = {step->a.data + row * step->a.row,
                               step->a.data + min64(row + 1, step->rows - 1) * step->a.row};
@@ -53,7 +53,7 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
                     staged[k][i] = v_log_ratio(term[i], &scale[k][i]);
             }
             if (how == BY_HALVES)
-                raise_by_halves(term, gauge->halves);
+                raise_by_halves(term, metric->halves);
             else if (how == BELOW_ONE)
                 v_powers(term, TOGETHER, p);
             UNROLL
@@ -87,16 +87,16 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
 }
 
 void KERNEL(asz_accumulate_powers)(block_loop *loop, block_step *step) {
-    const asz_gauge *gauge = &((distance_scan *)loop)->plan->gauge;
+    const asz_metric_plan *metric = &((distance_scan *)loop)->plan->metric;
     for (int column = 0; column < step->columns; column += VECTORS * LANES) {
         for (int row = 0; row < step->rows; row += ROWS) {
             for (int k = 0; k < step->depth; k += PLAIN_TERMS / 2) {
-                if (gauge->measure == MEASURE_HALVES)
-                    add_powers(step, row, column, k, gauge, BY_HALVES);
-                else if (!IS_SCALAR && NUMBER(gauge->power) > 1)
-                    add_powers(step, row, column, k, gauge, ABOVE_ONE);
+                if (metric->formula == FORMULA_LP_HALVES)
+                    add_powers(step, row, column, k, metric, BY_HALVES);
+                else if (!IS_SCALAR && NUMBER(metric->power) > 1)
+                    add_powers(step, row, column, k, metric, ABOVE_ONE);
                 else
-                    add_powers(step, row, column, k, gauge, BELOW_ONE);
+                    add_powers(step, row, column, k, metric, BELOW_ONE);
             }
         }
     }

@@ -9,36 +9,36 @@ enum { FUSED_DIMENSIONS = 12 };
 #define TRUSTED_SHARE ((real)0.4)
 
 /* The distances of vector i, and which of them can be trusted. */
-INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_measure measure,
+INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_formula formula,
                           bool centred, vmask *trusted) {
     if (centred) {
         vreal norms;
         const vreal squares = centred_squares(scan, row, i, &norms);
         *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), squares),
                          v_le(squares, v_set(REAL_MAX)));
-        return measure == MEASURE_SQUARES ? squares : v_quick_sqrt(squares);
+        return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
     }
     const vreal sums = v_load(row->sums + i);
-    if (measure == MEASURE_EUCLIDEAN)
+    if (formula == FORMULA_L2)
         return root_of_squares(sums, trusted);
-    if (measure == MEASURE_COSINE)
+    if (formula == FORMULA_COSINE)
         return cosine_distance(sums, v_set(row->norm), v_load(scan->column_norm + i), trusted);
-    return root_of_powers(sums, &scan->plan->gauge, trusted);
+    return root_of_powers(sums, &scan->plan->metric, trusted);
 }
 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
                             real *to) {
-    const asz_gauge *gauge = &scan->plan->gauge;
+    const asz_metric_plan *metric = &scan->plan->metric;
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const point x = point_of(&scan->x, row->row), y = point_of(&scan->y, row->column + at);
-        to[at] = scan->centred ? pair_distance(gauge, scan->x.dtype, x, y)
-                               : rescue_pair(gauge, scan->x.dtype, x, y);
+        to[at] = scan->centred ? pair_distance(metric, scan->x.dtype, x, y)
+                               : rescue_pair(metric, scan->x.dtype, x, y);
         scan->misses++;
     }
 }
 
-INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_measure measure,
+INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_formula formula,
                       bool centred, bool by_tiles) {
     const sum_row row = *original;
     const size_t ahead = scan->ahead;
@@ -51,7 +51,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
             const int at = i + v * LANES;
             if (v * LANES % LINE_REALS == 0)
                 prefetch(to + at, ahead);
-            v_store(to + at, distances_at(scan, &row, at, measure, centred, &trusted[v]));
+            v_store(to + at, distances_at(scan, &row, at, formula, centred, &trusted[v]));
             all = m_and(all, trusted[v]);
         }
         if (m_all(all))
@@ -61,7 +61,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
             measure_again(scan, original, i + v * LANES, m_bits(m_not(trusted[v])), to);
     }
     for (; i < row.count; i += LANES) {
-        v_store_n(to + i, distances_at(scan, &row, i, measure, centred, trusted),
+        v_store_n(to + i, distances_at(scan, &row, i, formula, centred, trusted),
                   (int)min64(row.count - i, LANES));
         if (!m_all(trusted[0]))
             measure_again(scan, original, i, m_bits(m_not(trusted[0])) & lanes_within(row.count, i),
@@ -70,27 +70,27 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
 }
 
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
-    const asz_measure measure = scan->plan->gauge.measure;
+    const asz_formula formula = scan->plan->metric.formula;
     if (!IS_SCALAR && scan->centred)
-        finish_as(scan, row, to, measure, true, true);
+        finish_as(scan, row, to, formula, true, true);
     else if (!IS_SCALAR && scan->fused)
         KERNEL(asz_finish_fused)(scan, row, to);
-    else if (measure == MEASURE_EUCLIDEAN && scan->loop.depth > 0)
-        finish_as(scan, row, to, MEASURE_EUCLIDEAN, false, !IS_SCALAR);
-    else if (needs_finish(measure) && scan->loop.depth > 0)
-        finish_as(scan, row, to, measure, false, false);
+    else if (formula == FORMULA_L2 && scan->loop.depth > 0)
+        finish_as(scan, row, to, FORMULA_L2, false, !IS_SCALAR);
+    else if (needs_finish(formula) && scan->loop.depth > 0)
+        finish_as(scan, row, to, formula, false, false);
     else if (to != row->sums)
         memcpy(to, row->sums, (size_t)row->count * sizeof *to);
 }
 
 static real squared_norm(const distance_scan *scan, const asz_matrix *points, int64_t row) {
     return pair_squares(points->dtype, point_of(points, row), (point){0},
-                        scan->plan->gauge.dimensions);
+                        scan->plan->metric.dimensions);
 }
 
 static void scan_epilogue(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
-    const bool cosine = scan->plan->gauge.measure == MEASURE_COSINE;
+    const bool cosine = scan->plan->metric.formula == FORMULA_COSINE;
     sum_row row = {
         .column = scan->left + step->column, .count = step->columns, .panel = step->panel};
     for (int c = 0; cosine && scan->normed_column != row.column && c < whole_vectors(row.count);
@@ -121,12 +121,12 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
 
 static void choose_sweep(distance_scan *scan) {
     block_loop *loop = &scan->loop;
-    const asz_measure measure = scan->plan->gauge.measure;
-    loop->accumulate = measure == MEASURE_HALVES || measure == MEASURE_POWERS
+    const asz_formula formula = scan->plan->metric.formula;
+    loop->accumulate = formula == FORMULA_LP_HALVES || formula == FORMULA_LP
                            ? KERNEL(asz_accumulate_powers)
                            : KERNEL(asz_accumulate_terms);
     loop->dense_micropanels = true;
-    if (measure == MEASURE_LARGEST)
+    if (formula == FORMULA_LINF)
         loop->plain_slices = INT32_MAX;
     if (!IS_SCALAR && scan->centred) {
         loop->on_panel = KERNEL(asz_centre_panel);
@@ -139,7 +139,7 @@ static void choose_sweep(distance_scan *scan) {
         loop->unpacked = true;
         loop->kc = (int)min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES);
         loop->accumulate = KERNEL(asz_accumulate_in_place);
-    } else if (!REAL_IS_F64 && measure == MEASURE_HAMMING) {
+    } else if (!REAL_IS_F64 && formula == FORMULA_HAMMING) {
         loop->own_panel = loop->own_micropanels = true;
         loop->depth = ceil_div(loop->depth, 4); /* in words */
         loop->on_panel = KERNEL_F32(asz_pack_bits);
@@ -153,7 +153,7 @@ static NOINLINE void scan_nothing(distance_scan *scan) {
     for (int64_t r = 0; r < scan->loop.rows; r++) {
         for (int64_t c = 0; c < scan->loop.columns; c += NR) {
             for (int i = 0; i < NR; i++)
-                sums[i] = scan->plan->gauge.measure == MEASURE_COSINE ? 1 : 0;
+                sums[i] = scan->plan->metric.formula == FORMULA_COSINE ? 1 : 0;
             scan->take(scan, &(sum_row){.row = scan->top + r,
                                         .column = scan->left + c,
                                         .count = (int)min64(scan->loop.columns - c, NR),
@@ -166,11 +166,11 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
                            int64_t columns, bool centred) {
     if (rows <= 0 || columns <= 0)
         return;
-    const int64_t dimensions = scan->plan->gauge.dimensions;
+    const int64_t dimensions = scan->plan->metric.dimensions;
     scan->top = top;
     scan->left = left;
     scan->centred = centred && dimensions > 0;
-    scan->fused = !IS_SCALAR && scan->may_fuse && !centred && sums_squares(&scan->plan->gauge) &&
+    scan->fused = !IS_SCALAR && scan->may_fuse && !centred && sums_squares(&scan->plan->metric) &&
                   dimensions > 0 && dimensions <= min64(columns / 24, FUSED_DIMENSIONS);
     scan->normed_column = -1;
     scan->loop = (block_loop){
@@ -195,7 +195,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
 /* Where the product needs too much repair, the rest goes the direct way. */
 void run_scan(distance_scan *scan, int64_t top, int64_t rows, int64_t left, int64_t columns) {
     scan->loop.stop = false;
-    scan_rectangle(scan, top, rows, left, columns, scan->plan->gauge.centred);
+    scan_rectangle(scan, top, rows, left, columns, scan->plan->metric.centred);
     if (!scan->loop.stop)
         return;
     const int64_t next = scan->resume_column + scan->resume_columns;

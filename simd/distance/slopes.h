@@ -11,25 +11,25 @@ typedef enum {
     FORM_LINEAR,  /* w d */
     FORM_SIGN,    /* w sign(d) */
     FORM_RATIO,   /* w d / distance */
-    FORM_LARGEST, /* w sign(d) where |d| is the distance */
+    FORM_LINF,    /* w sign(d) where |d| is the distance */
     FORM_POWER    /* w sign(d) (|d| / distance)^(p - 1) */
 } gradient_form;
 
 /* The form of a Minkowski measure, unless its distances are too extreme to divide a weight by. */
-INLINE gradient_form form_of(asz_measure measure) {
-    return measure <= MEASURE_SQUARES   ? FORM_LINEAR
-           : measure == MEASURE_SIZES   ? FORM_SIGN
-           : measure == MEASURE_LARGEST ? FORM_LARGEST
-                                        : FORM_POWER;
+INLINE gradient_form form_of(asz_formula formula) {
+    return formula <= FORMULA_L2_SQUARED ? FORM_LINEAR
+           : formula == FORMULA_L1       ? FORM_SIGN
+           : formula == FORMULA_LINF     ? FORM_LINF
+                                         : FORM_POWER;
 }
 
 /* What the gradient of a distance is multiplied by, to become the weight of its pair. */
 typedef enum { WEIGH_PLAIN, WEIGH_DOUBLED, WEIGH_BY_DISTANCE } weighing;
 
-INLINE weighing weighing_of(asz_measure measure) {
-    return measure == MEASURE_EUCLIDEAN ? WEIGH_BY_DISTANCE
-           : measure == MEASURE_SQUARES ? WEIGH_DOUBLED
-                                        : WEIGH_PLAIN;
+INLINE weighing weighing_of(asz_formula formula) {
+    return formula == FORMULA_L2           ? WEIGH_BY_DISTANCE
+           : formula == FORMULA_L2_SQUARED ? WEIGH_DOUBLED
+                                           : WEIGH_PLAIN;
 }
 
 /* For a distance that is not 0. A pair at distance 0 has the weight 0. */
@@ -55,7 +55,7 @@ INLINE vreal add_pair(gradient_form form, vreal sum, vreal weight, vreal differe
         return v_fma(weight, difference, sum);
     if (form == FORM_SIGN)
         return v_add(sum, with_sign_of(difference, weight));
-    if (form == FORM_LARGEST)
+    if (form == FORM_LINF)
         return v_add(sum,
                      v_keep(v_eq(v_abs(difference), distance), with_sign_of(difference, weight)));
     const vreal ratio = v_div(difference, distance);

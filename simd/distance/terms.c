@@ -22,7 +22,7 @@ INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape,
                 for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
                     real *to = sums + r * pitch + column + v * LANES;
                     v_store(to, fresh     ? tile.sum[r][v]
-                                : largest ? v_larger_size(tile.sum[r][v], v_load(to))
+                                : largest ? v_max_magnitude(tile.sum[r][v], v_load(to))
                                           : v_add(tile.sum[r][v], v_load(to)));
                 }
             }
@@ -43,24 +43,24 @@ INLINE void accumulate_with(const block_step *step, int rows, term_fn *term, boo
 
 void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
-    switch (scan->centred ? MEASURE_COSINE : scan->plan->gauge.measure) {
-    case MEASURE_COUNT:
-        accumulate_with(step, 3, count_term, false, 1);
+    switch (scan->centred ? FORMULA_COSINE : scan->plan->metric.formula) {
+    case FORMULA_L0:
+        accumulate_with(step, 3, l0_term, false, 1);
         break;
-    case MEASURE_SIZES:
-        accumulate_with(step, 3, size_term, false, 2);
+    case FORMULA_L1:
+        accumulate_with(step, 3, l1_term, false, 2);
         break;
-    case MEASURE_CUBES:
-        accumulate_with(step, 3, cube_term, false, 2);
+    case FORMULA_L3:
+        accumulate_with(step, 3, l3_term, false, 2);
         break;
-    case MEASURE_LARGEST:
-        accumulate_with(step, 3, largest_term, true, 2);
+    case FORMULA_LINF:
+        accumulate_with(step, 3, linf_term, true, 2);
         break;
-    case MEASURE_COSINE: /* or any other dot product */
+    case FORMULA_COSINE: /* or any other dot product */
         accumulate_with(step, MR, product_term, false, 4);
         break;
     default:
-        accumulate_with(step, MR, square_term, false, 1);
+        accumulate_with(step, MR, l2_term, false, 1);
     }
 }
 
@@ -69,10 +69,10 @@ void KERNEL(asz_accumulate_in_place)(block_loop *loop, block_step *step) {
     if (IS_SCALAR)
         return;
     clear_sums(step);
-    if (((distance_scan *)loop)->plan->gauge.measure == MEASURE_COSINE)
+    if (((distance_scan *)loop)->plan->metric.formula == FORMULA_COSINE)
         accumulate_dots(step, product_term, REAL_IS_F64 ? REAL_DTYPE : loop->b.dtype);
     else if (is_real)
-        accumulate_dots(step, square_term, REAL_DTYPE);
+        accumulate_dots(step, l2_term, REAL_DTYPE);
     else
-        accumulate_dots(step, square_term, loop->b.dtype);
+        accumulate_dots(step, l2_term, loop->b.dtype);
 }

@@ -47,32 +47,32 @@ INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {
 
 INLINE vmask is_safe(vreal x) { return m_and(v_le(v_set(SAFE_LOW), x), v_le(x, v_set(SAFE_HIGH))); }
 
-INLINE vreal square_term(vreal a, vreal b, vreal sum) {
+INLINE vreal l2_term(vreal a, vreal b, vreal sum) {
     const vreal difference = v_sub(a, b);
     return v_add_product(difference, difference, sum);
 }
 
-INLINE vreal cube_term(vreal a, vreal b, vreal sum) {
+INLINE vreal l3_term(vreal a, vreal b, vreal sum) {
     const vreal size = v_abs(v_sub(a, b));
     return v_add_product(v_mul(size, size), size, sum);
 }
 
 /* A difference of 0 or NaN is added as it is. */
-INLINE vreal count_term(vreal a, vreal b, vreal sum) {
+INLINE vreal l0_term(vreal a, vreal b, vreal sum) {
     const vreal size = v_abs(v_sub(a, b));
     return v_add(v_select(v_lt(v_zero(), size), v_set(1), size), sum);
 }
 
-INLINE vreal size_term(vreal a, vreal b, vreal sum) { return v_add(v_abs(v_sub(a, b)), sum); }
+INLINE vreal l1_term(vreal a, vreal b, vreal sum) { return v_add(v_abs(v_sub(a, b)), sum); }
 
-INLINE vreal largest_term(vreal a, vreal b, vreal sum) {
-    return v_larger_size(v_abs(v_sub(a, b)), sum);
+INLINE vreal linf_term(vreal a, vreal b, vreal sum) {
+    return v_max_magnitude(v_abs(v_sub(a, b)), sum);
 }
 
 /* Whether a measure's sum is not yet its distance. */
-INLINE bool needs_finish(asz_measure measure) {
-    return measure == MEASURE_EUCLIDEAN || measure == MEASURE_COSINE ||
-           (measure >= MEASURE_CUBES && measure <= MEASURE_POWERS);
+INLINE bool needs_finish(asz_formula formula) {
+    return formula == FORMULA_L2 || formula == FORMULA_COSINE ||
+           (formula >= FORMULA_L3 && formula <= FORMULA_LP);
 }
 
 /* Whether sums of squares from `least` to `most` have their true roots. */
@@ -87,9 +87,9 @@ INLINE vreal root_of_squares(vreal sum, vmask *trusted) {
     return v_quick_sqrt(sum);
 }
 
-INLINE vreal root_of_powers(vreal sum, const asz_gauge *gauge, vmask *trusted) {
+INLINE vreal root_of_powers(vreal sum, const asz_metric_plan *metric, vmask *trusted) {
     *trusted = is_safe(sum);
-    return v_power(sum, v_set(NUMBER(gauge->root)));
+    return v_power(sum, v_set(NUMBER(metric->root)));
 }
 
 INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask *trusted) {

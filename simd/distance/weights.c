@@ -190,7 +190,7 @@ static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) 
 
 void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
     gradient_item *item = (gradient_item *)loop;
-    const asz_gauge *gauge = &item->plan->gauge;
+    const asz_metric_plan *metric = &item->plan->metric;
     if (step->first || item->unsettled == SETTLE_EVERY) {
         item->unsettled = 0;
         memset(item->weight_sum, 0, sizeof item->weight_sum);
@@ -200,19 +200,19 @@ void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
         for (ptrdiff_t j = 0; j < step->depth; j++)
             v_store(panel_at(step->panel, step->depth, column) + j * NR, v_zero());
 
-    if (gauge->measure == MEASURE_COSINE) {
+    if (metric->formula == FORMULA_COSINE) {
         weigh_cosines(item, step);
         return;
     }
-    if (!sums_squares(gauge)) {
-        item->form = form_of(gauge->measure);
+    if (!sums_squares(metric)) {
+        item->form = form_of(metric->formula);
         weigh(item, step, WEIGH_PLAIN);
         return;
     }
     item->form =
-        !IS_SCALAR && gauge->centred && find_radii(item, step, false) ? FORM_PRODUCT : FORM_LINEAR;
-    const bool safe = weigh(item, step, weighing_of(gauge->measure));
-    if (!safe && gauge->measure == MEASURE_EUCLIDEAN) {
+        !IS_SCALAR && metric->centred && find_radii(item, step, false) ? FORM_PRODUCT : FORM_LINEAR;
+    const bool safe = weigh(item, step, weighing_of(metric->formula));
+    if (!safe && metric->formula == FORMULA_L2) {
         item->form = FORM_RATIO;
         weigh(item, step, WEIGH_PLAIN);
     } else if (!safe || item->near_count > MOST_NEAR_PAIRS) {

@@ -118,7 +118,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
         p, v_add(v_load(p), v_add(_mm256_blend_pd(a, b, 0xc), _mm256_permute2f128_pd(a, b, 0x21))));
 }
 
-INLINE vreal v_larger_size(vreal a, vreal b) {
+INLINE vreal v_max_magnitude(vreal a, vreal b) {
     return m_or(v_max(a, b), _mm256_cmp_pd(a, a, _CMP_UNORD_Q));
 }
 INLINE vreal v_exponent(vreal x) {
@@ -191,7 +191,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
 }
 
-INLINE vreal v_larger_size(vreal a, vreal b) {
+INLINE vreal v_max_magnitude(vreal a, vreal b) {
     return (vreal)_mm256_max_epu32((__m256i)a, (__m256i)b);
 }
 INLINE vreal v_pow2(vreal n) {

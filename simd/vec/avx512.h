@@ -96,7 +96,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
 }
 
 INLINE vreal v_exponent(vreal x) { return _mm512_getexp_pd(x); }
-INLINE vreal v_larger_size(vreal a, vreal b) {
+INLINE vreal v_max_magnitude(vreal a, vreal b) {
     return (vreal)_mm512_max_epu64((__m512i)a, (__m512i)b);
 }
 INLINE vreal v_pow2(vreal n) {
@@ -186,7 +186,7 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
     _mm_storeu_ps(p, _mm_add_ps(_mm_loadu_ps(p), sums));
 }
 
-INLINE vreal v_larger_size(vreal a, vreal b) {
+INLINE vreal v_max_magnitude(vreal a, vreal b) {
     return (vreal)_mm512_max_epu32((__m512i)a, (__m512i)b);
 }
 INLINE vreal v_pow2(vreal n) {

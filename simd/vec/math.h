@@ -59,7 +59,7 @@ INLINE vreal v_exp(vreal x) {
 /* x = m 2^whole with m between the roots of 1/2 and 2, for a normal x well below overflow. */
 INLINE vreal v_split(vreal x, vreal *whole) {
 #if REAL_IS_F64
-    x = v_larger_size(x, v_set(DBL_MIN));
+    x = v_max_magnitude(x, v_set(DBL_MIN));
     *whole = v_exponent(v_mul(x, v_set(1.4142135623730951)));
     return v_mul(x, v_pow2(v_sub(v_zero(), *whole)));
 #else

@@ -62,7 +62,7 @@ INLINE vreal v_min(vreal a, vreal b) { return NEON(vminq)(a, b); }
 INLINE vreal v_max(vreal a, vreal b) { return NEON(vmaxnmq)(a, b); }
 INLINE vreal v_abs(vreal x) { return NEON(vabsq)(x); }
 INLINE vreal v_sqrt(vreal x) { return NEON(vsqrtq)(x); }
-INLINE vreal v_larger_size(vreal a, vreal b) { return NEON(vmaxq)(a, b); }
+INLINE vreal v_max_magnitude(vreal a, vreal b) { return NEON(vmaxq)(a, b); }
 INLINE vreal v_floor(vreal x) { return NEON(vrndmq)(x); }
 INLINE vreal v_round(vreal x) { return NEON(vrndnq)(x); }
 INLINE real v_sum(vreal x) { return NEON(vaddvq)(x); }

@@ -68,7 +68,7 @@ INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in
 INLINE vreal v_largest(vreal x) { return x; }
 
 /* The larger of two results of v_abs; NaN if either is. */
-INLINE vreal v_larger_size(vreal a, vreal b) { return a > b || isnan(a) ? a : b; }
+INLINE vreal v_max_magnitude(vreal a, vreal b) { return a > b || isnan(a) ? a : b; }
 
 #if REAL_IS_F64
 /* floor(log2(x)) for a normal x above 0. In f32, words serve for this. */

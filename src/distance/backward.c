@@ -38,10 +38,10 @@ static asz_gradient_method choose_method(const asz_gradient_plan *plan, asz_isa 
     enum { FEW_POINTS = 10, LONG_ROW = 128 };
     const asz_gradient_entry *of = &plan->first;
     const int size = dtype_size(of->own.dtype);
-    if (isa == ASZ_ISA_SCALAR || plan->condensed || plan->gauge.measure == MEASURE_COSINE)
+    if (isa == ASZ_ISA_SCALAR || plan->condensed || plan->metric.formula == FORMULA_COSINE)
         return GRADIENT_BLOCKS;
-    const bool thin = plan->gauge.dimensions <= FEW_DIMENSIONS;
-    if (thin && !ASZ_SMALL_STACK && !plan->gauge.centred && plan->other_count >= LONG_ROW &&
+    const bool thin = plan->metric.dimensions <= FEW_DIMENSIONS;
+    if (thin && !ASZ_SMALL_STACK && !plan->metric.centred && plan->other_count >= LONG_ROW &&
         of->gradient.row == size && of->distances.row == size)
         return GRADIENT_ALONG_ROWS;
     const bool few = plan->own_count <= FEW_POINTS || (!thin && plan->other_count <= FEW_POINTS);
@@ -72,8 +72,8 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     asz_gradient_plan plan;
     plan.own_count = own->shape[own->ndim - 2];
     plan.other_count = others->shape[others->ndim - 2];
-    plan.gauge = asz_plan_gauge(call, options, own, plan.other_count >= 32);
-    if (pairs == 0 || plan.gauge.measure == MEASURE_COUNT)
+    plan.metric = asz_plan_metric(call, options, own, plan.other_count >= 32);
+    if (pairs == 0 || plan.metric.formula == FORMULA_L0)
         return asz_zero(call, out);
 
     const int last = gradient->ndim - 1, own_dim = condensed ? last : last - 1 + side,
@@ -87,12 +87,12 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     plan.entries = plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
                               condensed ? last : last - 1);
     if (gpu_of(call))
-        return gpu_of(call)->gradient[plan.gauge.f64](call, &plan);
-    const int64_t work = asz_distance_work(&plan.gauge, mul_saturated(pairs, 2));
+        return gpu_of(call)->gradient[plan.metric.f64](call, &plan);
+    const int64_t work = asz_distance_work(&plan.metric, mul_saturated(pairs, 2));
     choose_items(&plan, call,
                  ceil_div(asz_useful_threads(&call->context->threads, work), plan.entries));
     asz_parallel(&call->context->threads, plan.entries * plan.items_across, work,
-                 kernels[call->isa][plan.gauge.f64], &plan);
+                 kernels[call->isa][plan.metric.f64], &plan);
     return ASZ_OK;
 }
 

@@ -8,7 +8,7 @@ enum { ITEM_ROWS = 516 };
 /* The matrix product centres each block on its own, so items depend on the shapes alone. Few
  * dimensions make writing the work, and that likes long rows. */
 static void choose_items(asz_distance_plan *plan) {
-    const int64_t dimensions = plan->gauge.dimensions;
+    const int64_t dimensions = plan->metric.dimensions;
     plan->item_rows =
         ceil_div(
             ceil_div(plan->rows, ceil_div(plan->rows, dimensions < 16 ? ITEM_ROWS / 4 : ITEM_ROWS)),
@@ -52,11 +52,11 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
     asz_distance_plan plan;
     asz_plan_distances(&plan, &call, out, NULL, x, y, options);
     if (gpu_of(&call))
-        return gpu_of(&call)->distances[plan.gauge.f64](&call, &plan);
+        return gpu_of(&call)->distances[plan.metric.f64](&call, &plan);
     choose_items(&plan);
     asz_parallel(&call.context->threads,
                  asz_loop_count(&plan.batch) * plan.items_down * plan.items_across,
-                 asz_distance_work(&plan.gauge, pairs), kernels[call.isa][plan.gauge.f64], &plan);
+                 asz_distance_work(&plan.metric, pairs), kernels[call.isa][plan.metric.f64], &plan);
     return ASZ_OK;
 }
 

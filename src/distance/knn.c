@@ -40,7 +40,7 @@ static void search_parts(const void *job, int64_t begin, int64_t end) {
 }
 
 static double distance_at(const parted_search *search, int64_t at) {
-    return search->plan->gauge.f64 ? search->distances.f64[at] : (double)search->distances.f32[at];
+    return search->plan->metric.f64 ? search->distances.f64[at] : (double)search->distances.f32[at];
 }
 
 /* Earlier parts have the lower indices, so they win ties. */
@@ -57,7 +57,7 @@ static void merge_parts(const parted_search *search, int64_t row) {
             best = rival < leader || (isnan(leader) && !isnan(rival)) ? part : best;
         }
         void *distance = plan->out.data + row * plan->out.row + rank * plan->out.column;
-        if (plan->gauge.f64)
+        if (plan->metric.f64)
             *(double *)distance = search->distances.f64[next[best]];
         else
             *(float *)distance = search->distances.f32[next[best]];
@@ -69,7 +69,7 @@ static void merge_parts(const parted_search *search, int64_t row) {
 static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_plan *plan, int parts,
                                      int64_t work) {
     parted_search search = {
-        .plan = plan, .kernel = kernels[call->isa][plan->gauge.f64], .parts = parts};
+        .plan = plan, .kernel = kernels[call->isa][plan->metric.f64], .parts = parts};
     asz_parallel(&call->context->threads, parts, work, search_parts, &(parted_search *){&search});
     for (int64_t row = 0; row < plan->rows; row++)
         merge_parts(&search, row);
@@ -78,12 +78,12 @@ static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_pl
 /* A pair's distance does not depend on its item, so items may follow the number of threads. */
 static void search(const asz_call *call, asz_distance_plan *plan) {
     const int64_t batch = asz_loop_count(&plan->batch);
-    const int64_t work =
-        asz_distance_work(&plan->gauge, mul_saturated(batch * max64(plan->rows, 4), plan->columns));
+    const int64_t work = asz_distance_work(
+        &plan->metric, mul_saturated(batch * max64(plan->rows, 4), plan->columns));
     if (plan->exchanged) {
         plan->items_across = ceil_div(plan->columns, NEAREST_ITEM_QUERIES);
         asz_parallel(&call->context->threads, batch * plan->items_across, work,
-                     kernels[call->isa][plan->gauge.f64], plan);
+                     kernels[call->isa][plan->metric.f64], plan);
         return;
     }
     const int64_t threads = asz_useful_threads(&call->context->threads, work);
@@ -103,7 +103,7 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
         search_in_parts(call, plan, (int)parts, work);
     else
         asz_parallel(&call->context->threads, batch * plan->items_down, work,
-                     kernels[call->isa][plan->gauge.f64], plan);
+                     kernels[call->isa][plan->metric.f64], plan);
 }
 
 static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
@@ -149,7 +149,7 @@ asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const as
     asz_distance_plan plan;
     asz_plan_distances(&plan, &call, distances, indices, queries, points, options);
     if (gpu_of(&call))
-        return gpu_of(&call)->neighbours[plan.gauge.f64](&call, &plan);
+        return gpu_of(&call)->neighbours[plan.metric.f64](&call, &plan);
     search(&call, &plan);
     return ASZ_OK;
 }

@@ -11,31 +11,31 @@
 #include "matmul/matrix.h"
 
 /* A metric, by what its kernel does with each pair of coordinates. */
-typedef enum asz_measure {
-    MEASURE_EUCLIDEAN,
-    MEASURE_SQUARES,
-    MEASURE_COUNT,   /* p = 0 */
-    MEASURE_SIZES,   /* p = 1 */
-    MEASURE_CUBES,   /* p = 3 */
-    MEASURE_HALVES,  /* another small multiple of 1/2 */
-    MEASURE_POWERS,  /* any other finite p */
-    MEASURE_LARGEST, /* p = infinity */
-    MEASURE_COSINE,
-    MEASURE_HAMMING
-} asz_measure;
+typedef enum asz_formula {
+    FORMULA_L2,
+    FORMULA_L2_SQUARED,
+    FORMULA_L0,        /* p = 0 */
+    FORMULA_L1,        /* p = 1 */
+    FORMULA_L3,        /* p = 3 */
+    FORMULA_LP_HALVES, /* another small multiple of 1/2 */
+    FORMULA_LP,        /* any other finite p */
+    FORMULA_LINF,      /* p = infinity */
+    FORMULA_COSINE,
+    FORMULA_HAMMING
+} asz_formula;
 
-typedef struct asz_gauge {
-    asz_measure measure;
+typedef struct asz_metric_plan {
+    asz_formula formula;
     int64_t dimensions;
     double p;
     asz_number power, root; /* p and 1 / p */
     int halves;             /* 2 p */
     bool centred;           /* Euclidean sums come from a matrix product */
     bool f64;
-} asz_gauge;
+} asz_metric_plan;
 
-SHARED_INLINE bool sums_squares(const asz_gauge *gauge) {
-    return gauge->measure <= MEASURE_SQUARES;
+SHARED_INLINE bool sums_squares(const asz_metric_plan *metric) {
+    return metric->formula <= FORMULA_L2_SQUARED;
 }
 
 /* The operands of a forward plan's loop. */
@@ -44,7 +44,7 @@ enum { DISTANCE_X, DISTANCE_Y, DISTANCE_OUT, DISTANCE_INDICES };
 /* A matrix's rows are points. An item is a block of one matrix of distances; for knn, whole rows.
  */
 typedef struct asz_distance_plan {
-    asz_gauge gauge;
+    asz_metric_plan metric;
     asz_matrix x, y, out, indices;
     int64_t rows, columns; /* the points of x and of y */
     asz_loop batch;
@@ -72,7 +72,7 @@ typedef struct asz_gradient_entry {
 /* The gradient of one set of points, its own, from their pairs with the others. An item is a block
  * of one batch entry's own points. */
 typedef struct asz_gradient_plan {
-    asz_gauge gauge;
+    asz_metric_plan metric;
     asz_gradient_entry first;
     int64_t entries, own_count, other_count;
     bool condensed;

@@ -60,40 +60,39 @@ asz_status asz_check_points(const asz_call *call, const asz_operand *out, const 
     return ASZ_OK;
 }
 
-static asz_measure measure_of(const asz_distance_options *options) {
-    static const asz_measure by_metric[] = {MEASURE_EUCLIDEAN, MEASURE_SQUARES, MEASURE_POWERS,
-                                            MEASURE_COSINE, MEASURE_HAMMING};
-    static const asz_measure by_whole_p[] = {MEASURE_COUNT, MEASURE_SIZES, MEASURE_EUCLIDEAN,
-                                             MEASURE_CUBES};
+static asz_formula formula_of(const asz_distance_options *options) {
+    static const asz_formula by_metric[] = {FORMULA_L2, FORMULA_L2_SQUARED, FORMULA_LP,
+                                            FORMULA_COSINE, FORMULA_HAMMING};
+    static const asz_formula by_whole_p[] = {FORMULA_L0, FORMULA_L1, FORMULA_L2, FORMULA_L3};
     const double p = options->p;
     if (options->metric != ASZ_METRIC_MINKOWSKI)
         return by_metric[options->metric];
     if (2 * p > MOST_HALVES)
-        return isinf(p) ? MEASURE_LARGEST : MEASURE_POWERS;
+        return isinf(p) ? FORMULA_LINF : FORMULA_LP;
     if (p <= 3 && p == (int)p)
         return by_whole_p[(int)p];
-    return 2 * p == (int)(2 * p) ? MEASURE_HALVES : MEASURE_POWERS;
+    return 2 * p == (int)(2 * p) ? FORMULA_LP_HALVES : FORMULA_LP;
 }
 
-asz_gauge asz_plan_gauge(const asz_call *call, const asz_distance_options *options,
-                         const asz_tensor *x, bool worthwhile) {
+asz_metric_plan asz_plan_metric(const asz_call *call, const asz_distance_options *options,
+                                const asz_tensor *x, bool worthwhile) {
     options = options ? options : &defaults;
-    asz_gauge gauge = {.measure = measure_of(options),
-                       .dimensions = x->shape[x->ndim - 1],
-                       .f64 = x->dtype == ASZ_F64};
-    gauge.p = sums_squares(&gauge) ? 2 : options->p;
-    gauge.power = number_of(gauge.p, gauge.f64);
-    if (gauge.measure >= MEASURE_CUBES && gauge.measure <= MEASURE_POWERS) {
-        gauge.root = number_of(1 / gauge.p, gauge.f64);
-        gauge.halves = gauge.measure == MEASURE_POWERS ? 0 : (int)(2 * gauge.p);
+    asz_metric_plan metric = {.formula = formula_of(options),
+                              .dimensions = x->shape[x->ndim - 1],
+                              .f64 = x->dtype == ASZ_F64};
+    metric.p = sums_squares(&metric) ? 2 : options->p;
+    metric.power = number_of(metric.p, metric.f64);
+    if (metric.formula >= FORMULA_L3 && metric.formula <= FORMULA_LP) {
+        metric.root = number_of(1 / metric.p, metric.f64);
+        metric.halves = metric.formula == FORMULA_LP ? 0 : (int)(2 * metric.p);
     }
-    const bool gains = gpu_of(call) || (worthwhile && gauge.dimensions >= CENTRED_DIMENSIONS);
+    const bool gains = gpu_of(call) || (worthwhile && metric.dimensions >= CENTRED_DIMENSIONS);
     const bool wanted =
         options->method == ASZ_METHOD_AUTO ? gains : options->method == ASZ_METHOD_MATMUL;
-    gauge.centred = wanted && sums_squares(&gauge) &&
-                    (gpu_of(call) ||
-                     (call->isa != ASZ_ISA_SCALAR && gauge.dimensions <= MOST_CENTRED_DIMENSIONS));
-    return gauge;
+    metric.centred = wanted && sums_squares(&metric) &&
+                     (gpu_of(call) || (call->isa != ASZ_ISA_SCALAR &&
+                                       metric.dimensions <= MOST_CENTRED_DIMENSIONS));
+    return metric;
 }
 
 void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz_tensor *out,
@@ -125,12 +124,12 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
     /* The matrix product only screens for knn, which must then measure each candidate again. */
     const bool worthwhile = min64(plan->rows, plan->columns) >= CENTRED_POINTS &&
                             plan->neighbours <= plan->columns / 256;
-    plan->gauge = asz_plan_gauge(call, options, x, worthwhile);
+    plan->metric = asz_plan_metric(call, options, x, worthwhile);
     if (plan->exchanged && indices)
-        plan->gauge.centred = false;
-    plan->few_rows = (sums_squares(&plan->gauge) || plan->gauge.measure == MEASURE_COSINE) &&
-                     !plan->gauge.centred && plan->rows <= 6 &&
-                     plan->gauge.dimensions >= 12 * plan->rows &&
+        plan->metric.centred = false;
+    plan->few_rows = (sums_squares(&plan->metric) || plan->metric.formula == FORMULA_COSINE) &&
+                     !plan->metric.centred && plan->rows <= 6 &&
+                     plan->metric.dimensions >= 12 * plan->rows &&
                      plan->y.column == dtype_size(y->dtype);
 
     asz_loop_init(&plan->batch, leading, out->shape);
@@ -141,8 +140,8 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
     asz_loop_collapse(&plan->batch);
 }
 
-int64_t asz_distance_work(const asz_gauge *gauge, int64_t pairs) {
-    const bool heavy = gauge->measure == MEASURE_HALVES || gauge->measure == MEASURE_POWERS;
+int64_t asz_distance_work(const asz_metric_plan *metric, int64_t pairs) {
+    const bool heavy = metric->formula == FORMULA_LP_HALVES || metric->formula == FORMULA_LP;
     return mul_saturated(
-        pairs, 1 + (heavy ? min64(gauge->dimensions, INT32_MAX) * 2 : gauge->dimensions / 4));
+        pairs, 1 + (heavy ? min64(metric->dimensions, INT32_MAX) * 2 : metric->dimensions / 4));
 }

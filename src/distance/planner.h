@@ -14,8 +14,8 @@ asz_status asz_check_points(const asz_call *call, const asz_operand *out, const 
                             asz_tensor *matrix);
 
 /* For checked options and points. `worthwhile` is what ASZ_METHOD_AUTO makes of the sizes. */
-asz_gauge asz_plan_gauge(const asz_call *call, const asz_distance_options *options,
-                         const asz_tensor *x, bool worthwhile);
+asz_metric_plan asz_plan_metric(const asz_call *call, const asz_distance_options *options,
+                                const asz_tensor *x, bool worthwhile);
 
 /* All of a plan but its items, for a non-empty out. y is NULL for pdist, and indices but for knn.
  */
@@ -24,6 +24,6 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
                         const asz_distance_options *options);
 
 /* The `work` of so many pairs, for asz_parallel. */
-int64_t asz_distance_work(const asz_gauge *gauge, int64_t pairs);
+int64_t asz_distance_work(const asz_metric_plan *metric, int64_t pairs);
 
 #endif

@@ -66,7 +66,7 @@ OP vreal v_max(vreal a, vreal b) { LANEWISE(vreal, a.lane[i] > b.lane[i] ? a.lan
 OP vreal v_abs(vreal x) { LANEWISE(vreal, REAL_MATH(fabs)(x.lane[i])); }
 OP vreal v_sqrt(vreal x) { LANEWISE(vreal, REAL_MATH(sqrt)(x.lane[i])); }
 OP vreal v_exponent(vreal x) { LANEWISE(vreal, REAL_MATH(logb)(x.lane[i])); }
-OP vreal v_larger_size(vreal a, vreal b) {
+OP vreal v_max_magnitude(vreal a, vreal b) {
     LANEWISE(vreal, a.lane[i] > b.lane[i] || isnan(a.lane[i]) ? a.lane[i] : b.lane[i]);
 }
 OP vreal v_floor(vreal x) { LANEWISE(vreal, REAL_MATH(floor)(x.lane[i])); }

@@ -72,7 +72,7 @@ static void arithmetic(void) {
     REALS(v_split(v_mul(w, v_set((real)0x1p-5)), &exponent),
           ldexp(whole[i], -(int)round(log2(whole[i]))));
     REALS(exponent, round(log2(whole[i])) - 5);
-    REALS(v_larger_size(v_abs(x), v_abs(y)),
+    REALS(v_max_magnitude(v_abs(x), v_abs(y)),
           isnan(a[i]) || isnan(b[i]) ? NAN : fmax(fabs(a[i]), fabs(b[i])));
     REALS(v_floor(x), floor(a[i]));
     REALS(v_round(x), nearbyint(a[i]));
