@@ -81,13 +81,13 @@ template <class Index> struct tap {
     real weight;
 };
 
-template <class Index, int DIMS, int TAPS> struct footprint {
+template <class Index, int DIMS, int TAPS> struct tap_set {
     bool somewhere = true; /* or else every tap is `fill` */
     padded_axis axis[DIMS];
     Index offset[DIMS][TAPS];
     real weight[DIMS][4];
 
-    DEVICE footprint(const asz_sample_plan &plan, const output_point<Index> &point) {
+    DEVICE tap_set(const asz_sample_plan &plan, const output_point<Index> &point) {
         const sampling_mode mode = {TAPS, plan.padding, plan.points.align_corners};
         real position[3];
         find_coordinates(plan.points, DIMS, point, position);

@@ -10,7 +10,7 @@ template <int DIMS, int TAPS> struct sample_job {
 
     /* A `fill` of weight 0 adds nothing, even if it is NaN. */
     template <class Index, class Load>
-    DEVICE real blend(const footprint<Index, DIMS, TAPS> &f, Load load) const {
+    DEVICE real blend(const tap_set<Index, DIMS, TAPS> &f, Load load) const {
         const real fill = fill_of(plan);
         real sum = (real)-0.0;
         f.each_tap([&](const tap<Index> &t) {
@@ -22,7 +22,7 @@ template <int DIMS, int TAPS> struct sample_job {
 
     /* The commonest dtypes are settled once for all of a channel's taps. */
     template <class Index>
-    DEVICE real sample_of(const footprint<Index, DIMS, TAPS> &f, const char *image) const {
+    DEVICE real sample_of(const tap_set<Index, DIMS, TAPS> &f, const char *image) const {
         const asz_dtype dtype = plan.image.dtype;
         if (!f.somewhere)
             return fill_of(plan);
@@ -37,7 +37,7 @@ template <int DIMS, int TAPS> struct sample_job {
     template <class Index> DEVICE void operator()(Index item) const {
         const Index first = take_digit(item, sharers);
         const output_point<Index> point(plan.points, item);
-        const footprint<Index, DIMS, TAPS> f(plan, point);
+        const tap_set<Index, DIMS, TAPS> f(plan, point);
         const char *const image = plan.image.data + point.entry * (Index)plan.image.batch;
         char *const out = point.in(plan.samples);
         for (int64_t c = first; c < plan.channels; c += sharers) {

@@ -22,7 +22,7 @@ template <int DIMS, int TAPS> struct grad_input_job {
     template <class Index> DEVICE void operator()(Index item) const {
         const Index first = take_digit(item, sharers);
         const output_point<Index> point(plan.points, item);
-        const footprint<Index, DIMS, TAPS> f(plan, point);
+        const tap_set<Index, DIMS, TAPS> f(plan, point);
         for (int64_t c = first; c < plan.channels && f.somewhere; c += sharers) {
             char *const image = plan.image.data + (point.entry * (Index)plan.image.batch +
                                                    (Index)c * (Index)plan.image.channel);
@@ -47,8 +47,8 @@ template <int DIMS, int TAPS> struct grad_grid_job {
 
     /* Adds the slopes of one channel's sample, times its gradient. */
     template <class Index>
-    DEVICE void add_channel(real *sum, const footprint<Index, DIMS, TAPS> &f,
-                            const real (*slope)[4], const char *image, real gradient) const {
+    DEVICE void add_channel(real *sum, const tap_set<Index, DIMS, TAPS> &f, const real (*slope)[4],
+                            const char *image, real gradient) const {
         constexpr int Z = DIMS - 1;
         real own[DIMS] = {};
         f.each_tap([&](const tap<Index> &t) {
@@ -69,7 +69,7 @@ template <int DIMS, int TAPS> struct grad_grid_job {
     template <class Index> DEVICE void operator()(Index item) const {
         output_point<Index> point(plan.points, item);
         char *const out = point.in(grad_grid);
-        const footprint<Index, DIMS, TAPS> f(plan, point);
+        const tap_set<Index, DIMS, TAPS> f(plan, point);
         real sum[DIMS] = {}, slope[DIMS][4];
         UNROLL
         for (int a = 0; a < DIMS; a++)

@@ -1,13 +1,13 @@
 /* asz_affine_grid, from the very coordinates that asz_warp computes. */
-#include "sample/transform_tile.h"
+#include "sample/transform_packet.h"
 
 void KERNEL(asz_affine_strips)(const void *job, int64_t begin, int64_t end) {
     const asz_affine_plan *plan = job;
     const asz_field *grid = &plan->grid;
-    for (tile_walk walk = walk_from(&plan->points, begin, end); walk_on(&walk, &plan->points);) {
-        VEC_ALIGNED real coordinate[3][TILE];
-        transform_tile(&plan->points, &walk, whole_vectors(walk.count), coordinate);
+    for (packet_walk walk = walk_from(&plan->points, begin, end); walk_on(&walk, &plan->points);) {
+        VEC_ALIGNED real coordinate[3][PACKET];
+        transform_packet(&plan->points, &walk, whole_vectors(walk.count), coordinate);
         store_channels(grid->dtype, field_at(grid, walk.entry, walk.at), grid->axis[0],
-                       grid->channel, coordinate[0], TILE, plan->points.dims, walk.count);
+                       grid->channel, coordinate[0], PACKET, plan->points.dims, walk.count);
     }
 }

@@ -1,5 +1,5 @@
-/* The gradient of theta: tiles are summed in vectors, and their sums with compensation. */
-#include "sample/transform_tile.h"
+/* The gradient of theta: packets are summed in vectors, and their sums with compensation. */
+#include "sample/transform_packet.h"
 #include "vec/compensated.h"
 
 void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t end,
@@ -9,8 +9,8 @@ void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t 
     const output_axis axis = output_axis_of(points, 0);
     compensated total[3][4] = {{{0, 0}}};
 
-    for (tile_walk walk = walk_from(points, begin, end); walk_on(&walk, points);) {
-        VEC_ALIGNED real own_x[TILE], gradient[TILE];
+    for (packet_walk walk = walk_from(points, begin, end); walk_on(&walk, points);) {
+        VEC_ALIGNED real own_x[PACKET], gradient[PACKET];
         for (int i = 0; i < walk.count; i += LANES)
             v_store(own_x + i,
                     own_coordinates(axis, v_add(v_set((real)(walk.at[0] + i)), v_iota())));

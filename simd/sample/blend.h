@@ -2,12 +2,13 @@
 #ifndef ASZ_SIMD_SAMPLE_BLEND_H
 #define ASZ_SIMD_SAMPLE_BLEND_H
 
-#include "sample/footprint.h"
+#include "sample/taps.h"
 
-/* Up to GROUP channels of one tile, each blended into a row of reals, whole vectors at a time. */
+/* Up to CHANNEL_GROUP channels of one packet, each blended into a row of reals, whole vectors at a
+ * time. */
 typedef struct {
     const asz_sample_plan *plan;
-    const sample_tile *tile;
+    const sample_packet *packet;
     const char *image; /* at the first of the channels */
     int channels;
     real *rows;
@@ -19,11 +20,11 @@ void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end);
 void KERNEL(asz_blend_taps)(const channel_group *group, int begin, int end);
 void KERNEL(asz_blend_edge)(const channel_group *group, int i);
 
-/* A whole tile, straight into the output, if runs_across_channels. */
-void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_tile *tile);
+/* A whole packet, straight into the output, if runs_across_channels. */
+void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_packet *packet);
 
 /* The same, if the plan has moved_bytes. `blank` is a pixel of `fill`. */
-void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_tile *tile,
+void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_packet *packet,
                              const char *blank);
 
 INLINE vreal weighted_sum(int n, const vreal *value, const vreal *weight) {

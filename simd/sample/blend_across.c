@@ -5,7 +5,7 @@
  * one plane, and those along z. */
 enum { KEPT_TAPS = 16 };
 
-INLINE void spread_weights(const footprint *f, stencil s, lanes_of_real weight[KEPT_TAPS + 4]) {
+INLINE void spread_weights(const tap_set *f, stencil s, lanes_of_real weight[KEPT_TAPS + 4]) {
     if (s.count > KEPT_TAPS) {
         for (int z = 0; z < 4; z++)
             weight[KEPT_TAPS + z].all = f->weight[2][z];
@@ -26,7 +26,7 @@ INLINE real lane_weight(const lanes_of_real *weight, stencil s, int t, int lane)
 typedef struct {
     const char *image;
     asz_dtype from, to;
-    const footprint *f;
+    const tap_set *f;
     const lanes_of_real *weight;
     lanes_of_real start;
 } blending;
@@ -52,22 +52,20 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
         v_store_as(b->to, out + (first + (ptrdiff_t)v * LANES) * to_size, sum[v]);
 }
 
-INLINE void blend_vector(const asz_sample_plan *plan, const sample_tile *tile, int i, stencil s,
+INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packet, int i, stencil s,
                          const sample_edge *edge, asz_dtype from, asz_dtype to) {
-    footprint f;
+    tap_set f;
     lanes_of_real weight[KEPT_TAPS + 4];
-    find_footprint(&f, s, plan, tile, i, edge);
+    find_taps(&f, s, plan, packet, i, edge);
     spread_weights(&f, s, weight);
-    const blending b = {plan->image.data + tile->walk.entry * plan->image.batch,
-                        from,
-                        to,
-                        &f,
-                        weight,
-                        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
+    const blending b = {
+        plan->image.data + packet->walk.entry * plan->image.batch,           from, to, &f, weight,
+        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
 
     const ptrdiff_t channels = (ptrdiff_t)plan->channels, point_stride = plan->samples.axis[0];
-    char *const out = field_at(&plan->samples, tile->walk.entry, tile->walk.at) + i * point_stride;
-    const int points = (int)min64(tile->walk.count - i, LANES);
+    char *const out =
+        field_at(&plan->samples, packet->walk.entry, packet->walk.at) + i * point_stride;
+    const int points = (int)min64(packet->walk.count - i, LANES);
     for (int lane = 0; lane < points; lane++) {
         ptrdiff_t c = 0;
         for (; channels - c >= (ptrdiff_t)4 * LANES; c += (ptrdiff_t)4 * LANES)
@@ -78,10 +76,10 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_tile *tile, i
     }
 }
 
-static void fill_vector(const asz_sample_plan *plan, const sample_tile *tile, int i) {
+static void fill_vector(const asz_sample_plan *plan, const sample_packet *packet, int i) {
     const asz_field *out = &plan->samples;
-    char *const first = field_at(out, tile->walk.entry, tile->walk.at);
-    for (int point = i; point < min64(i + LANES, tile->walk.count); point++)
+    char *const first = field_at(out, packet->walk.entry, packet->walk.at);
+    for (int point = i; point < min64(i + LANES, packet->walk.count); point++)
         for (int64_t c = 0; c < plan->channels; c += LANES)
             v_store_as(out->dtype,
                        first + point * out->axis[0] +
@@ -89,30 +87,30 @@ static void fill_vector(const asz_sample_plan *plan, const sample_tile *tile, in
                        v_set(NUMBER(plan->fill)));
 }
 
-INLINE void blend_tile(const asz_sample_plan *plan, const sample_tile *tile, asz_dtype from,
-                       asz_dtype to) {
-    for (int i = 0; i < tile->walk.count; i += LANES) {
+INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet, asz_dtype from,
+                         asz_dtype to) {
+    for (int i = 0; i < packet->walk.count; i += LANES) {
         sample_edge edge;
-        const bool inner = !((tile->edges | tile->rims) >> (i / LANES) & 1);
+        const bool inner = !((packet->edges | packet->rims) >> (i / LANES) & 1);
         if (inner && is_linear(plan, 2))
-            blend_vector(plan, tile, i, linear_stencil(2, false), NULL, from, to);
+            blend_vector(plan, packet, i, linear_stencil(2, false), NULL, from, to);
         else if (inner)
-            blend_vector(plan, tile, i, any_stencil(plan, false), NULL, from, to);
-        else if (resolve_edge(plan, tile, i, &edge))
-            blend_vector(plan, tile, i, any_stencil(plan, true), &edge, from, to);
+            blend_vector(plan, packet, i, any_stencil(plan, false), NULL, from, to);
+        else if (resolve_edge(plan, packet, i, &edge))
+            blend_vector(plan, packet, i, any_stencil(plan, true), &edge, from, to);
         else
-            fill_vector(plan, tile, i);
+            fill_vector(plan, packet, i);
     }
 }
 
-void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_tile *tile) {
+void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_packet *packet) {
     const asz_dtype from = plan->image.dtype, to = plan->samples.dtype;
     if (IS_SCALAR)
         return;
     if (REAL_IS_F64 || (from == ASZ_F32 && to == ASZ_F32))
-        blend_tile(plan, tile, REAL_DTYPE, REAL_DTYPE);
+        blend_packet(plan, packet, REAL_DTYPE, REAL_DTYPE);
     else if (dtype_is(from, ASZ_F16) && to == ASZ_F16)
-        blend_tile(plan, tile, ASZ_F16, ASZ_F16);
+        blend_packet(plan, packet, ASZ_F16, ASZ_F16);
     else
-        blend_tile(plan, tile, from, to);
+        blend_packet(plan, packet, from, to);
 }

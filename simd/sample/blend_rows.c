@@ -52,11 +52,11 @@ INLINE void blend_channels(const channel_group *original, int channels, int begi
     const asz_field image = group.plan->image;
     const size_t next_row = group.plan->next_row;
     for (ptrdiff_t i = begin; i < end; i += LANES) {
-        const ptrdiff_t *const offset = group.tile->offset + i;
+        const ptrdiff_t *const offset = group.packet->offset + i;
         vreal weight[3][4];
         UNROLL
         for (int a = 0; a < dims; a++)
-            tap_weights(taps, taps > 1 ? v_load(NUMBER(group.tile->fraction)[a] + i) : v_zero(),
+            tap_weights(taps, taps > 1 ? v_load(NUMBER(group.packet->fraction)[a] + i) : v_zero(),
                         weight[a]);
         window w;
         if (find_window(&w, group.plan, offset, dtype, taps))
@@ -110,7 +110,7 @@ static void blend_together(const channel_group *group, int begin, int end) {
 /* Points that cut steeply across long rows each touch lines of their own, and those of several
  * planes would push one another out of the cache. */
 void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
-    const ptrdiff_t *offset = group->tile->offset;
+    const ptrdiff_t *offset = group->packet->offset;
     const uint64_t row = magnitude(group->plan->image.axis[1]);
     if (IS_SCALAR || row < 2048 ||
         magnitude(offset[end - 1] - offset[begin]) < row / 4 * (uint64_t)(end - begin)) {

@@ -8,9 +8,9 @@ typedef enum {
 } reading;
 
 INLINE void read_tap(const channel_group *g, asz_dtype dtype, reading how, const char *base,
-                     places at, vreal value[GROUP]) {
+                     places at, vreal value[CHANNEL_GROUP]) {
     if (how == READ_PIXEL) {
-        gather_run(dtype, base, at, GROUP, value);
+        gather_run(dtype, base, at, CHANNEL_GROUP, value);
         return;
     }
     for (int c = 0; c < g->channels; c++) {
@@ -26,24 +26,25 @@ INLINE void read_tap(const channel_group *g, asz_dtype dtype, reading how, const
 
 INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_edge *edge,
                          asz_dtype dtype, reading how) {
-    footprint f;
-    find_footprint(&f, s, g->plan, g->tile, i, edge);
+    tap_set f;
+    find_taps(&f, s, g->plan, g->packet, i, edge);
     const vreal start = s.edge ? fill_share(&f, s, NUMBER(g->plan->fill)) : v_set((real)-0.0);
-    vreal sum[GROUP] = {start, start, start, start}, value[GROUP] = {start, start, start, start};
+    vreal sum[CHANNEL_GROUP] = {start, start, start, start},
+          value[CHANNEL_GROUP] = {start, start, start, start};
     FOR_EACH_TAP(t, s) {
         if (is_idle(&f, s, t))
             continue;
         read_tap(g, dtype, how, g->image + tap_shift(&f, s, t), tap_places(&f, s, t), value);
         const vreal weight = tap_weight(&f, s, t);
         UNROLL
-        for (int c = 0; c < GROUP; c++) {
+        for (int c = 0; c < CHANNEL_GROUP; c++) {
             const vreal with_tap = v_fma(value[c], weight, sum[c]);
             sum[c] =
                 v_settled(s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap);
         }
     }
     UNROLL
-    for (int c = 0; c < GROUP; c++)
+    for (int c = 0; c < CHANNEL_GROUP; c++)
         if (c < g->channels)
             v_store(g->rows + c * g->pitch + i, sum[c]);
 }
@@ -55,7 +56,7 @@ INLINE void blend_points(const channel_group *group, int begin, int end, stencil
     for (int i = begin; i < end; i += LANES) {
         UNROLL
         for (int lane = 0; lane < LANES; lane += 4)
-            prefetch(g.image, next_row + (size_t)g.tile->offset[i + lane]);
+            prefetch(g.image, next_row + (size_t)g.packet->offset[i + lane]);
         blend_vector(&g, i, s, NULL, dtype, how);
     }
 }
@@ -77,9 +78,9 @@ INLINE void blend_u8_pixels(const channel_group *group, int begin, int end, int 
     const ptrdiff_t row_stride = g.plan->image.axis[1];
     const size_t next_row = g.plan->next_row;
     for (int i = begin; i < end; i += LANES) {
-        prefetch(g.image, next_row + (size_t)g.tile->offset[i]);
-        footprint f;
-        find_footprint(&f, linear_stencil(2, false), g.plan, g.tile, i, NULL);
+        prefetch(g.image, next_row + (size_t)g.packet->offset[i]);
+        tap_set f;
+        find_taps(&f, linear_stencil(2, false), g.plan, g.packet, i, NULL);
         vint words[2][2];
         vi_gather2(g.image, places_load(f.offset), words[0]);
         vi_gather2(opaque(g.image + row_stride), places_load(f.offset), words[1]);
@@ -120,12 +121,12 @@ void KERNEL(asz_blend_taps)(const channel_group *group, int begin, int end) {
 void KERNEL(asz_blend_edge)(const channel_group *group, int i) {
     const asz_sample_plan *plan = group->plan;
     sample_edge edge;
-    if (!resolve_edge(plan, group->tile, i, &edge)) {
+    if (!resolve_edge(plan, group->packet, i, &edge)) {
         for (int c = 0; c < group->channels; c++)
             v_store(group->rows + c * group->pitch + i, v_set(NUMBER(plan->fill)));
         return;
     }
-    const reading how = !edge.roomy                   ? READ_EXACTLY
+    const reading how = !edge.may_overread            ? READ_EXACTLY
                         : plan->fetch == FETCH_PIXELS ? READ_PIXEL
                                                       : READ_CHANNELS;
     if (is_linear(plan, 2) && how == READ_CHANNELS && plan->image.dtype == REAL_DTYPE)

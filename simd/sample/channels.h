@@ -3,7 +3,7 @@
 #define ASZ_SIMD_SAMPLE_CHANNELS_H
 
 #include "copy/rows.h"
-#include "sample/tile.h"
+#include "sample/packet.h"
 
 INLINE real channel_value(const asz_field *field, int64_t channel, real otherwise) {
     if (!field->data)
@@ -24,16 +24,16 @@ typedef struct {
     ptrdiff_t pitch;
 } channel_rows;
 
-/* Loads a vector of a row, and asks for the same one of the next tile. */
+/* Loads a vector of a row, and asks for the same one of the next packet. */
 INLINE vreal v_load_streamed(const real *p) {
-    prefetch(p, 2 * sizeof(real) * TILE);
+    prefetch(p, 2 * sizeof(real) * PACKET);
     return v_load(p);
 }
 
-/* The tile's part of grad_out, times `scale`: in place if it can be, else in `staged`. */
-static inline channel_rows read_grad_out(const asz_sample_plan *plan, const tile_walk *walk,
+/* The packet's part of grad_out, times `scale`: in place if it can be, else in `staged`. */
+static inline channel_rows read_grad_out(const asz_sample_plan *plan, const packet_walk *walk,
                                          int64_t entry, int64_t first, int channels,
-                                         real (*staged)[TILE]) {
+                                         real (*staged)[PACKET]) {
     const asz_field *field = &plan->samples;
     const char *from = field_at(field, entry, walk->at) + first * field->channel;
     if (field->axis[0] == REAL_SIZE && walk->count % LANES == 0 && !plan->scale.data)
@@ -44,7 +44,7 @@ static inline channel_rows read_grad_out(const asz_sample_plan *plan, const tile
         if (plan->scale.data)
             rescale_row(staged[c], walk->count, channel_value(&plan->scale, first + c, 1), 0);
     }
-    return (channel_rows){staged[0], TILE};
+    return (channel_rows){staged[0], PACKET};
 }
 
 #endif

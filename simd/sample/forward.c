@@ -1,11 +1,11 @@
-/* The forward call: takes each tile through its stages. */
+/* The forward call: takes each packet through its stages. */
 #include "sample/blend.h"
 #include "sample/channels.h"
 
 /* Mixes `fill` into the rim at point i. A moved point may have met a NaN or an infinity that was
  * out of its reach, with weight 0; then it is blended again as the edge that it is. */
 static void finish_rim(const channel_group *group, int i) {
-    const vreal coverage = v_load(NUMBER(group->tile->coverage) + i), one = v_set(1);
+    const vreal coverage = v_load(NUMBER(group->packet->coverage) + i), one = v_set(1);
     const vreal fill =
         v_select(v_lt(coverage, one), v_mul(v_sub(one, coverage), v_set(NUMBER(group->plan->fill))),
                  v_set((real)-0.0));
@@ -21,46 +21,46 @@ static void finish_rim(const channel_group *group, int i) {
 }
 
 static void blend_group(const channel_group *group) {
-    const sample_tile *tile = group->tile;
-    for (int i = 0; i < tile->walk.count;) {
-        if (is_edge(tile, i)) {
-            if (!is_all_fill(tile, i))
+    const sample_packet *packet = group->packet;
+    for (int i = 0; i < packet->walk.count;) {
+        if (is_edge(packet, i)) {
+            if (!is_all_fill(packet, i))
                 KERNEL(asz_blend_edge)(group, i);
             i += LANES;
             continue;
         }
-        const int end = inner_run_end(tile, i);
+        const int end = inner_run_end(packet, i);
         (group->plan->fetch == FETCH_ROWS ? KERNEL(asz_blend_rows)
                                           : KERNEL(asz_blend_taps))(group, i, end);
         i = end;
     }
-    for (int c = 0; tile->voids && c < group->channels; c++) {
+    for (int c = 0; packet->voids && c < group->channels; c++) {
         real *const row = group->rows + c * group->pitch;
         const vreal fill = v_set(NUMBER(group->plan->fill));
-        for (uint32_t left = tile->voids; left; left &= left - 1)
+        for (uint32_t left = packet->voids; left; left &= left - 1)
             v_store(row + (ptrdiff_t)lowest_bit(left) * LANES, fill);
     }
-    for (uint32_t left = tile->rims; left; left &= left - 1)
+    for (uint32_t left = packet->rims; left; left &= left - 1)
         finish_rim(group, lowest_bit(left) * LANES);
 }
 
-static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sample_tile *tile) {
+static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sample_packet *packet) {
     const asz_field *out = &plan->samples;
-    const int count = tile->walk.count;
-    const char *const image = plan->image.data + tile->walk.entry * plan->image.batch;
-    char *const points = field_at(out, tile->walk.entry, tile->walk.at);
+    const int count = packet->walk.count;
+    const char *const image = plan->image.data + packet->walk.entry * plan->image.batch;
+    char *const points = field_at(out, packet->walk.entry, packet->walk.at);
     const bool direct = out->dtype == REAL_DTYPE && out->axis[0] == REAL_SIZE && count % LANES == 0;
-    VEC_ALIGNED real staged[GROUP][TILE];
+    VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
 
-    for (int64_t first = 0; first < plan->channels; first += GROUP) {
+    for (int64_t first = 0; first < plan->channels; first += CHANNEL_GROUP) {
         char *const to = points + first * out->channel;
         const channel_group group = {
             .plan = plan,
-            .tile = tile,
+            .packet = packet,
             .image = image + first * plan->image.channel,
-            .channels = (int)min64(plan->channels - first, GROUP),
+            .channels = (int)min64(plan->channels - first, CHANNEL_GROUP),
             .rows = direct ? (real *)to : staged[0],
-            .pitch = direct ? out->channel / REAL_SIZE : TILE,
+            .pitch = direct ? out->channel / REAL_SIZE : PACKET,
         };
         blend_group(&group);
         for (int c = 0; c < group.channels && (plan->scale.data || plan->bias.data); c++)
@@ -68,7 +68,7 @@ static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sampl
                         channel_value(&plan->scale, first + c, 1),
                         channel_value(&plan->bias, first + c, 0));
         if (!direct)
-            store_channels(out->dtype, to, out->axis[0], out->channel, staged[0], TILE,
+            store_channels(out->dtype, to, out->axis[0], out->channel, staged[0], PACKET,
                            group.channels, count);
     }
 }
@@ -84,14 +84,14 @@ void KERNEL(asz_sample_strips)(const void *job, int64_t begin, int64_t end) {
     for (int at = 0; at < plan->moved_bytes; at += size)
         store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
 
-    VEC_ALIGNED sample_tile tile;
-    tile.walk = walk_from(&plan->points, begin, end);
-    while (next_tile(plan, &tile)) {
+    VEC_ALIGNED sample_packet packet;
+    packet.walk = walk_from(&plan->points, begin, end);
+    while (next_packet(plan, &packet)) {
         if (plan->moved_bytes)
-            KERNEL(asz_move_pixels)(plan, &tile, blank.bytes);
+            KERNEL(asz_move_pixels)(plan, &packet, blank.bytes);
         else if (across)
-            KERNEL(asz_blend_across)(plan, &tile);
+            KERNEL(asz_blend_across)(plan, &packet);
         else
-            blend_along_points(plan, &tile);
+            blend_along_points(plan, &packet);
     }
 }

@@ -1,20 +1,20 @@
 /* The gradient of the grid. For each tap, the dot product of its channels with grad_out is weighted
  * by the derivative of the tap's weight along each axis. */
 #include "sample/channels.h"
-#include "sample/footprint.h"
+#include "sample/taps.h"
 #include "sample/window.h"
 
 /* What is summed over: one image, and either a group of its channels or, `across`, all of them. */
 typedef struct {
     const asz_sample_plan *plan;
-    const sample_tile *tile;
+    const sample_packet *packet;
     const char *image;
     int64_t channels;
     channel_rows grad_out; /* across, a row is a point */
-    real (*sum)[TILE];
+    real (*sum)[PACKET];
 } gradient_sum;
 
-INLINE vreal dot_along_points(const gradient_sum *g, int i, const footprint *f, stencil s, int t) {
+INLINE vreal dot_along_points(const gradient_sum *g, int i, const tap_set *f, stencil s, int t) {
     const places at = tap_places(f, s, t);
     const char *tap = g->image + tap_shift(f, s, t);
     vreal dot = v_zero();
@@ -28,7 +28,7 @@ INLINE vreal dot_along_points(const gradient_sum *g, int i, const footprint *f, 
 }
 
 #ifdef HAS_WIDE_PERMUTE
-INLINE void dots_of_window(const gradient_sum *g, int i, const footprint *f, stencil s,
+INLINE void dots_of_window(const gradient_sum *g, int i, const tap_set *f, stencil s,
                            const window *w, vreal dot[8]) {
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
@@ -52,8 +52,7 @@ INLINE void dots_of_window(const gradient_sum *g, int i, const footprint *f, ste
 #endif
 
 /* All taps of a linear stencil at once, two neighbours with each load. */
-INLINE void dots_of_rows(const gradient_sum *g, int i, const footprint *f, stencil s,
-                         vreal dot[8]) {
+INLINE void dots_of_rows(const gradient_sum *g, int i, const tap_set *f, stencil s, vreal dot[8]) {
     FOR_EACH_TAP(t, s) {
         dot[t] = v_zero();
     }
@@ -79,11 +78,10 @@ INLINE void dots_of_rows(const gradient_sum *g, int i, const footprint *f, stenc
     }
 }
 
-INLINE vreal dot_across_channels(const gradient_sum *g, int i, const footprint *f, stencil s,
-                                 int t) {
+INLINE vreal dot_across_channels(const gradient_sum *g, int i, const tap_set *f, stencil s, int t) {
     const int64_t whole = g->channels / LANES * LANES;
     const int rest = (int)(g->channels - whole),
-              points = (int)min64(g->tile->walk.count - i, LANES);
+              points = (int)min64(g->packet->walk.count - i, LANES);
     const vreal fill = v_set(NUMBER(g->plan->fill));
     lanes_of_real dot = {v_zero()};
     for (int lane = 0; lane < points; lane++) {
@@ -107,8 +105,8 @@ typedef enum { DOT_POINTS, DOT_ROWS, DOT_ACROSS } dotting;
 
 INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edge *edge,
                        dotting how) {
-    footprint f;
-    find_footprint(&f, s, g->plan, g->tile, i, edge);
+    tap_set f;
+    find_taps(&f, s, g->plan, g->packet, i, edge);
     vreal dots[8], slope[3][4], gradient[3];
     if (how == DOT_ROWS)
         dots_of_rows(g, i, &f, s, dots);
@@ -143,12 +141,12 @@ INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edg
     }
 }
 
-INLINE void add_tile(const gradient_sum *g, dotting how) {
+INLINE void add_packet(const gradient_sum *g, dotting how) {
     const bool rows = how == DOT_POINTS && g->plan->fetch == FETCH_ROWS;
-    for (int i = 0; i < g->tile->walk.count; i += LANES) {
+    for (int i = 0; i < g->packet->walk.count; i += LANES) {
         sample_edge edge;
-        if (is_edge(g->tile, i)) {
-            if (resolve_edge(g->plan, g->tile, i, &edge))
+        if (is_edge(g->packet, i)) {
+            if (resolve_edge(g->plan, g->packet, i, &edge))
                 add_vector(g, i, any_stencil(g->plan, true), &edge, how);
         } else if (rows && is_linear(g->plan, 2)) {
             add_vector(g, i, linear_stencil(2, false), NULL, DOT_ROWS);
@@ -161,23 +159,24 @@ INLINE void add_tile(const gradient_sum *g, dotting how) {
 }
 
 /* These two stay out of line, so that neither has the other's spills on its stack. */
-static NOINLINE void add_across_channels(const asz_sample_plan *plan, const sample_tile *tile,
-                                         int64_t entry, real (*sum)[TILE]) {
+static NOINLINE void add_across_channels(const asz_sample_plan *plan, const sample_packet *packet,
+                                         int64_t entry, real (*sum)[PACKET]) {
     const char *image = plan->image.data + entry * plan->image.batch;
-    const channel_rows points = {(const real *)field_at(&plan->samples, entry, tile->walk.at),
+    const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at),
                                  plan->samples.axis[0] / REAL_SIZE};
-    add_tile(&(gradient_sum){plan, tile, image, plan->channels, points, sum}, DOT_ACROSS);
+    add_packet(&(gradient_sum){plan, packet, image, plan->channels, points, sum}, DOT_ACROSS);
 }
 
-static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_tile *tile,
-                                      int64_t entry, real (*sum)[TILE]) {
+static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_packet *packet,
+                                      int64_t entry, real (*sum)[PACKET]) {
     const char *image = plan->image.data + entry * plan->image.batch;
-    for (int64_t first = 0; first < plan->channels; first += GROUP) {
-        const int channels = (int)min64(plan->channels - first, GROUP);
-        VEC_ALIGNED real staged[GROUP][TILE];
-        const channel_rows rows = read_grad_out(plan, &tile->walk, entry, first, channels, staged);
-        add_tile(
-            &(gradient_sum){plan, tile, image + first * plan->image.channel, channels, rows, sum},
+    for (int64_t first = 0; first < plan->channels; first += CHANNEL_GROUP) {
+        const int channels = (int)min64(plan->channels - first, CHANNEL_GROUP);
+        VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
+        const channel_rows rows =
+            read_grad_out(plan, &packet->walk, entry, first, channels, staged);
+        add_packet(
+            &(gradient_sum){plan, packet, image + first * plan->image.channel, channels, rows, sum},
             DOT_POINTS);
     }
 }
@@ -187,21 +186,21 @@ void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
     const asz_sample_plan *plan = backward->sample;
     const asz_field *out = &backward->grad_grid;
     const int dims = plan->points.dims;
-    VEC_ALIGNED sample_tile tile;
-    tile.walk = walk_from(&plan->points, begin, end);
-    while (next_tile(plan, &tile)) {
-        const int count = tile.walk.count;
-        VEC_ALIGNED real sum[3][TILE];
+    VEC_ALIGNED sample_packet packet;
+    packet.walk = walk_from(&plan->points, begin, end);
+    while (next_packet(plan, &packet)) {
+        const int count = packet.walk.count;
+        VEC_ALIGNED real sum[3][PACKET];
         for (int a = 0; a < dims; a++)
             memset(sum[a], 0, (size_t)whole_vectors(count) * sizeof(real));
         for (int64_t repeat = 0; repeat < backward->repeats; repeat++)
             (runs_across_channels(plan) ? add_across_channels : add_along_points)(
-                plan, &tile, tile.walk.entry + repeat, sum);
+                plan, &packet, packet.walk.entry + repeat, sum);
         for (int a = 0; a < dims; a++) {
             const asz_number scale = plan->axis[a].scale;
             rescale_row(sum[a], count, plan->points.f64 ? (real)scale.f64 : (real)scale.f32, 0);
         }
-        store_channels(REAL_DTYPE, field_at(out, tile.walk.entry, tile.walk.at), out->axis[0],
-                       out->channel, sum[0], TILE, dims, count);
+        store_channels(REAL_DTYPE, field_at(out, packet.walk.entry, packet.walk.at), out->axis[0],
+                       out->channel, sum[0], PACKET, dims, count);
     }
 }

@@ -1,7 +1,7 @@
 /* The gradient of the input: each tap gets grad_out times its weight. Weights and products are
  * vectors; the additions go lane by lane, since two lanes may hit one pixel. */
 #include "sample/channels.h"
-#include "sample/footprint.h"
+#include "sample/taps.h"
 
 /* The offsets in a plane that a task owns: `bytes` of them from `lowest`. */
 typedef struct {
@@ -14,7 +14,7 @@ INLINE bool owns(band b, ptrdiff_t offset) { return (size_t)(offset - b.lowest) 
 
 typedef struct {
     const asz_sample_plan *plan;
-    const sample_tile *tile;
+    const sample_packet *packet;
     char *image;
     int64_t channels;
     channel_rows grad_out; /* across channels, a row is a point */
@@ -29,8 +29,8 @@ INLINE int tap_in_turn(stencil s, int turn) {
 }
 
 /* The lanes whose tap t is to be added to. */
-INLINE unsigned live_lanes(const scatter *g, int i, const footprint *f, stencil s, int t) {
-    const int points = g->tile->walk.count - i;
+INLINE unsigned live_lanes(const scatter *g, int i, const tap_set *f, stencil s, int t) {
+    const int points = g->packet->walk.count - i;
     unsigned live = points >= LANES ? ALL_LANES : (1U << points) - 1;
     if (s.edge)
         live &= m_bits(tap_present(f, s, t));
@@ -39,7 +39,7 @@ INLINE unsigned live_lanes(const scatter *g, int i, const footprint *f, stencil 
     return live;
 }
 
-INLINE void add_along_points(const scatter *g, int i, const footprint *f, stencil s, int t,
+INLINE void add_along_points(const scatter *g, int i, const tap_set *f, stencil s, int t,
                              unsigned live) {
     const places at = tap_places(f, s, t);
     const vreal weight = tap_weight(f, s, t);
@@ -67,8 +67,8 @@ INLINE bool are_neighbours(places at) {
 /* A whole inner vector of a linear stencil, all of it owned. A warp that is close to a shift, as
  * most learned ones are, often finds its lanes on neighbouring pixels, and can add them at once. */
 INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours) {
-    footprint f;
-    find_footprint(&f, s, g->plan, g->tile, i, NULL);
+    tap_set f;
+    find_taps(&f, s, g->plan, g->packet, i, NULL);
     const places at = tap_places(&f, s, 0);
 
     UNROLL
@@ -96,13 +96,13 @@ INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours
 }
 
 INLINE void add_linear_vector(const scatter *g, int i, int dims) {
-    if (are_neighbours(places_load(g->tile->offset + i)))
+    if (are_neighbours(places_load(g->packet->offset + i)))
         add_whole_vector(g, i, linear_stencil(dims, false), true);
     else
         add_whole_vector(g, i, linear_stencil(dims, false), false);
 }
 
-INLINE void add_across_channels(const scatter *g, int i, const footprint *f, stencil s, int t,
+INLINE void add_across_channels(const scatter *g, int i, const tap_set *f, stencil s, int t,
                                 unsigned live) {
     const int64_t whole = g->channels / LANES * LANES;
     const int rest = (int)(g->channels - whole);
@@ -123,8 +123,8 @@ INLINE void add_across_channels(const scatter *g, int i, const footprint *f, ste
 }
 
 INLINE void add_vector(const scatter *g, int i, stencil s, const sample_edge *edge, bool across) {
-    footprint f;
-    find_footprint(&f, s, g->plan, g->tile, i, edge);
+    tap_set f;
+    find_taps(&f, s, g->plan, g->packet, i, edge);
     for (int turn = 0; turn < s.count; turn++) {
         const int t = tap_in_turn(s, turn);
         const unsigned live = live_lanes(g, i, &f, s, t);
@@ -144,8 +144,8 @@ INLINE ownership owned_taps(const scatter *g, int i) {
     ptrdiff_t lowest = PTRDIFF_MAX, highest = PTRDIFF_MIN;
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
-        lowest = (ptrdiff_t)min64(lowest, g->tile->offset[i + lane]);
-        highest = (ptrdiff_t)max64(highest, g->tile->offset[i + lane]);
+        lowest = (ptrdiff_t)min64(lowest, g->packet->offset[i + lane]);
+        highest = (ptrdiff_t)max64(highest, g->packet->offset[i + lane]);
     }
     for (int a = 0; a < 3; a++) {
         const ptrdiff_t reach = (g->plan->taps - 1) * g->plan->image.axis[a];
@@ -157,16 +157,16 @@ INLINE ownership owned_taps(const scatter *g, int i) {
     return lowest < g->owned.lowest && highest >= g->owned.lowest ? OWNS_SOME : OWNS_NONE;
 }
 
-INLINE void add_tile(const scatter *g, bool across) {
-    for (int i = 0; i < g->tile->walk.count; i += LANES) {
-        if (is_edge(g->tile, i)) {
+INLINE void add_packet(const scatter *g, bool across) {
+    for (int i = 0; i < g->packet->walk.count; i += LANES) {
+        if (is_edge(g->packet, i)) {
             sample_edge edge;
-            if (resolve_edge(g->plan, g->tile, i, &edge))
+            if (resolve_edge(g->plan, g->packet, i, &edge))
                 add_vector(g, i, any_stencil(g->plan, true), &edge, across);
             continue;
         }
         const ownership owned = owned_taps(g, i);
-        const bool whole = !across && owned == OWNS_ALL && i + LANES <= g->tile->walk.count;
+        const bool whole = !across && owned == OWNS_ALL && i + LANES <= g->packet->walk.count;
         if (whole && is_linear(g->plan, 2))
             add_linear_vector(g, i, 2);
         else if (whole && is_linear(g->plan, 3))
@@ -176,22 +176,24 @@ INLINE void add_tile(const scatter *g, bool across) {
     }
 }
 
-static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_tile *tile,
+static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_packet *packet,
                                   int64_t begin, int64_t end, band owned) {
-    const int64_t entry = tile->walk.entry;
+    const int64_t entry = packet->walk.entry;
     char *image = plan->image.data + entry * plan->image.batch;
     if (runs_across_channels(plan)) {
-        const channel_rows points = {(const real *)field_at(&plan->samples, entry, tile->walk.at),
+        const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at),
                                      plan->samples.axis[0] / REAL_SIZE};
-        add_tile(&(scatter){plan, tile, image, plan->channels, points, owned}, true);
+        add_packet(&(scatter){plan, packet, image, plan->channels, points, owned}, true);
         return;
     }
-    for (int64_t first = begin; first < end; first += GROUP) {
-        const int channels = (int)min64(end - first, GROUP);
-        VEC_ALIGNED real staged[GROUP][TILE];
-        const channel_rows rows = read_grad_out(plan, &tile->walk, entry, first, channels, staged);
-        add_tile(&(scatter){plan, tile, image + first * plan->image.channel, channels, rows, owned},
-                 false);
+    for (int64_t first = begin; first < end; first += CHANNEL_GROUP) {
+        const int channels = (int)min64(end - first, CHANNEL_GROUP);
+        VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
+        const channel_rows rows =
+            read_grad_out(plan, &packet->walk, entry, first, channels, staged);
+        add_packet(
+            &(scatter){plan, packet, image + first * plan->image.channel, channels, rows, owned},
+            false);
     }
 }
 
@@ -204,15 +206,15 @@ void KERNEL(asz_grad_input_parts)(const void *job, int64_t begin, int64_t end) {
         const int64_t parted = backward->banded ? backward->span : plan->channels;
         const int64_t from = part_start(parted, part, backward->parts),
                       to = part_start(parted, part + 1, backward->parts);
-        VEC_ALIGNED sample_tile tile;
-        tile.walk = walk_from(&plan->points, image * strips, (image + 1) * strips);
-        while (next_tile(plan, &tile)) {
+        VEC_ALIGNED sample_packet packet;
+        packet.walk = walk_from(&plan->points, image * strips, (image + 1) * strips);
+        while (next_packet(plan, &packet)) {
             if (backward->banded)
                 add_channels(
-                    plan, &tile, 0, plan->channels,
+                    plan, &packet, 0, plan->channels,
                     (band){backward->lowest + (ptrdiff_t)from, (size_t)(to - from), false});
             else
-                add_channels(plan, &tile, from, to, (band){.whole = true});
+                add_channels(plan, &packet, from, to, (band){.whole = true});
         }
     }
 }

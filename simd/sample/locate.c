@@ -14,8 +14,8 @@ INLINE void store_for_samples(bool narrower, float *f32, double *f64, int i, vre
         v_store_f32(f32 + i, x);
 }
 
-INLINE vreal position_at(const sample_tile *tile, int a, ptrdiff_t i) {
-    return v_load(NUMBER(tile->position)[a] + i);
+INLINE vreal position_at(const sample_packet *packet, int a, ptrdiff_t i) {
+    return v_load(NUMBER(packet->position)[a] + i);
 }
 
 /* ---- Inner points ---- */
@@ -36,8 +36,8 @@ INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t
 }
 
 /* Returns the edges, whose offsets are left unset. */
-INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_tile *tile, int count, int dims,
-                             bool wide, int taps) {
+INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_packet *packet, int count,
+                             int dims, bool wide, int taps) {
     const bool narrower = samples_are_narrower(plan);
     const unsigned lanes = (unsigned)sample_lanes(plan);
     vreal lowest[3], highest[3];
@@ -54,41 +54,41 @@ INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_tile *tile, int
         vmask inner = v_eq(v_zero(), v_zero());
         UNROLL
         for (int a = 0; a < dims; a++) {
-            const vreal position = position_at(tile, a, i), pixel = pixel_of(taps, position);
+            const vreal position = position_at(packet, a, i), pixel = pixel_of(taps, position);
             if (taps > 1)
-                store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], (int)i,
-                                  v_sub(position, pixel));
+                store_for_samples(narrower, packet->fraction.f32[a], packet->fraction.f64[a],
+                                  (int)i, v_sub(position, pixel));
             first_tap[a] = taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
             const vmask fits = m_and(v_le(lowest[a], first_tap[a]), v_le(first_tap[a], highest[a]));
             inner = a == 0 ? fits : m_and(inner, fits);
         }
         if (m_all(inner))
-            vl_store(tile->offset + i, offsets_of(wide, dims, first_tap, stride));
+            vl_store(packet->offset + i, offsets_of(wide, dims, first_tap, stride));
         else
             edges |= UINT32_C(1) << ((unsigned)i / lanes);
     }
     return edges;
 }
 
-INLINE uint32_t locate_plane(const asz_sample_plan *plan, sample_tile *tile, int count) {
+INLINE uint32_t locate_plane(const asz_sample_plan *plan, sample_packet *packet, int count) {
     if (plan->wide)
-        return locate_inner(plan, tile, count, 2, true, plan->taps);
+        return locate_inner(plan, packet, count, 2, true, plan->taps);
     if (plan->taps == 2)
-        return locate_inner(plan, tile, count, 2, false, 2);
+        return locate_inner(plan, packet, count, 2, false, 2);
     if (!IS_SCALAR && plan->taps == 1)
-        return locate_inner(plan, tile, count, 2, false, 1);
-    return locate_inner(plan, tile, count, 2, false, plan->taps);
+        return locate_inner(plan, packet, count, 2, false, 1);
+    return locate_inner(plan, packet, count, 2, false, plan->taps);
 }
 
-INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_tile *tile, int dims) {
+INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_packet *packet, int dims) {
     const real reach = (real)plan->taps / 2;
     uint32_t voids = 0;
-    for (uint32_t left = tile->edges; left; left &= left - 1) {
+    for (uint32_t left = packet->edges; left; left &= left - 1) {
         const ptrdiff_t vector = lowest_bit(left);
         vmask near = v_eq(v_zero(), v_zero());
         UNROLL
         for (int a = 0; a < dims; a++)
-            near = m_and(near, is_between(position_at(tile, a, vector * LANES), -reach,
+            near = m_and(near, is_between(position_at(packet, a, vector * LANES), -reach,
                                           NUMBER(plan->axis[a].last) + reach));
         voids |= (uint32_t)!m_any(near) << vector;
     }
@@ -97,13 +97,13 @@ INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_tile *tile,
 
 /* ---- Rims ---- */
 
-INLINE vmask are_somewhere(const asz_sample_plan *plan, const sample_tile *tile, int i, int dims,
-                           asz_padding padding) {
+INLINE vmask are_somewhere(const asz_sample_plan *plan, const sample_packet *packet, int i,
+                           int dims, asz_padding padding) {
     vmask somewhere = v_eq(v_zero(), v_zero());
     UNROLL
     for (int a = 0; a < dims; a++)
-        somewhere = m_and(
-            somewhere, is_somewhere(padding, position_at(tile, a, i), NUMBER(plan->axis[a].last)));
+        somewhere = m_and(somewhere, is_somewhere(padding, position_at(packet, a, i),
+                                                  NUMBER(plan->axis[a].last)));
     return somewhere;
 }
 
@@ -114,11 +114,11 @@ typedef struct {
 } rim_verdict;
 
 /* Moves the points at i inside the image, and locates them there. */
-INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, int i, int dims,
+INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_packet *packet, int i, int dims,
                               sampling_mode mode) {
     const bool narrower = samples_are_narrower(plan);
     vreal first_tap[3];
-    const vmask somewhere = are_somewhere(plan, tile, i, dims, mode.padding);
+    const vmask somewhere = are_somewhere(plan, packet, i, dims, mode.padding);
     vreal coverage = v_keep(somewhere, v_set(1));
     vmask inner = v_eq(coverage, coverage);
     UNROLL
@@ -126,68 +126,68 @@ INLINE rim_verdict locate_rim(const asz_sample_plan *plan, sample_tile *tile, in
         const asz_axis *axis = &plan->axis[a];
         const real last = NUMBER(axis->last), spread = (real)(mode.taps - 1);
         const moved_point moved =
-            moved_inside(mode, v_keep(somewhere, position_at(tile, a, i)), last);
+            moved_inside(mode, v_keep(somewhere, position_at(packet, a, i)), last);
         const vreal pixel = v_min(v_floor(moved.position), v_set(mode.taps > 1 ? last - 1 : last));
         first_tap[a] = mode.taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
         if (mode.taps > 1)
-            store_for_samples(narrower, tile->fraction.f32[a], tile->fraction.f64[a], i,
+            store_for_samples(narrower, packet->fraction.f32[a], packet->fraction.f64[a], i,
                               v_sub(moved.position, pixel));
         inner = m_and(inner, is_between(first_tap[a], NUMBER(axis->inner_first),
                                         NUMBER(axis->inner_last) - spread));
         coverage = v_mul(coverage, moved.coverage);
     }
-    store_for_samples(narrower, tile->coverage.f32, tile->coverage.f64, i, coverage);
+    store_for_samples(narrower, packet->coverage.f32, packet->coverage.f64, i, coverage);
     if (m_all(inner))
-        vl_store(tile->offset + i, offsets_of(plan->wide, dims, first_tap, plan->image.axis));
+        vl_store(packet->offset + i, offsets_of(plan->wide, dims, first_tap, plan->image.axis));
     return (rim_verdict){m_all(inner), m_any(v_lt(v_zero(), coverage)),
                          mode.taps != 2 && m_all(v_eq(coverage, v_set(1)))};
 }
 
-INLINE void locate_rims(const asz_sample_plan *plan, sample_tile *tile, int dims,
+INLINE void locate_rims(const asz_sample_plan *plan, sample_packet *packet, int dims,
                         sampling_mode mode) {
     const int lanes = sample_lanes(plan);
     uint32_t moved = 0, plain = 0;
-    for (uint32_t left = tile->edges & ~tile->voids; left; left &= left - 1) {
+    for (uint32_t left = packet->edges & ~packet->voids; left; left &= left - 1) {
         const int vector = lowest_bit(left);
         rim_verdict all = {true, false, true};
         for (int lane = 0; lane < lanes; lane += LANES) {
-            const rim_verdict part = locate_rim(plan, tile, vector * lanes + lane, dims, mode);
+            const rim_verdict part = locate_rim(plan, packet, vector * lanes + lane, dims, mode);
             all = (rim_verdict){all.inner && part.inner, all.covered || part.covered,
                                 all.plain && part.plain};
         }
         moved |= (uint32_t)(all.inner && all.covered) << vector;
         plain |= (uint32_t)all.plain << vector;
     }
-    tile->edges &= ~moved;
-    tile->rims = moved & ~plain;
+    packet->edges &= ~moved;
+    packet->rims = moved & ~plain;
 }
 
-static NOINLINE void find_rims(const asz_sample_plan *plan, sample_tile *tile) {
+static NOINLINE void find_rims(const asz_sample_plan *plan, sample_packet *packet) {
     const sampling_mode mode = mode_of(plan);
     if (plan->points.dims == 3)
-        locate_rims(plan, tile, 3, mode);
+        locate_rims(plan, packet, 3, mode);
     else if (is_default_mode(mode))
-        locate_rims(plan, tile, 2, default_mode());
+        locate_rims(plan, packet, 2, default_mode());
     else if (!IS_SCALAR && mode.taps == 1 && mode.padding == ASZ_PAD_BORDER)
-        locate_rims(plan, tile, 2, (sampling_mode){1, ASZ_PAD_BORDER, false});
+        locate_rims(plan, packet, 2, (sampling_mode){1, ASZ_PAD_BORDER, false});
     else if (!IS_SCALAR && mode.taps == 1)
-        locate_rims(plan, tile, 2, (sampling_mode){1, mode.padding, mode.align_corners});
+        locate_rims(plan, packet, 2, (sampling_mode){1, mode.padding, mode.align_corners});
     else
-        locate_rims(plan, tile, 2, mode);
+        locate_rims(plan, packet, 2, mode);
 }
 
-void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_tile *tile) {
-    const int count = (tile->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
+void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_packet *packet) {
+    const int count = (packet->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
     const bool volume = plan->points.dims == 3;
-    find_positions(plan, tile, count);
-    tile->edges = volume ? locate_inner(plan, tile, count, 3, plan->wide, plan->taps)
-                         : locate_plane(plan, tile, count);
-    tile->voids = 0;
+    find_positions(plan, packet, count);
+    packet->edges = volume ? locate_inner(plan, packet, count, 3, plan->wide, plan->taps)
+                           : locate_plane(plan, packet, count);
+    packet->voids = 0;
     if (!IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan))
-        tile->voids = volume ? find_voids(plan, tile, 3) : find_voids(plan, tile, 2);
-    tile->rims = 0;
-    if (tile->edges != tile->voids && plan->rims)
-        find_rims(plan, tile);
+        packet->voids = volume ? find_voids(plan, packet, 3) : find_voids(plan, packet, 2);
+    packet->rims = 0;
+    if (packet->edges != packet->voids && plan->rims)
+        find_rims(plan, packet);
 }
 
 /* ---- Edges ---- */
@@ -209,7 +209,7 @@ INLINE vmask resolve_axis(const asz_sample_plan *plan, int a, sampling_mode mode
                  offsets_of(plan->wide, 1, &taps.index[k], &plan->image.axis[a]));
         if (plan->overreads &&
             !m_all(is_between(taps.index[k], NUMBER(axis->inner_first), NUMBER(axis->inner_last))))
-            edge->roomy = false;
+            edge->may_overread = false;
     }
     store_truth(narrower, &edge->moves[a], lane, taps.moves);
     edge->moving |= (unsigned)m_any(taps.moves) << a;
@@ -217,33 +217,33 @@ INLINE vmask resolve_axis(const asz_sample_plan *plan, int a, sampling_mode mode
     return taps.any_present;
 }
 
-INLINE bool resolve_points(const asz_sample_plan *plan, const sample_tile *tile, int first,
+INLINE bool resolve_points(const asz_sample_plan *plan, const sample_packet *packet, int first,
                            int dims, sampling_mode mode, sample_edge *edge) {
     bool any = false;
-    edge->roomy = true;
+    edge->may_overread = true;
     edge->moving = 0;
     for (int lane = 0; lane < sample_lanes(plan); lane += LANES) {
-        const vmask near = are_somewhere(plan, tile, first + lane, dims, mode.padding);
+        const vmask near = are_somewhere(plan, packet, first + lane, dims, mode.padding);
         if (sample_lanes(plan) == LANES && !m_any(near))
             return false;
         vmask somewhere = near;
         for (int a = 0; a < dims; a++)
             somewhere =
-                m_and(somewhere,
-                      resolve_axis(plan, a, mode, v_keep(near, position_at(tile, a, first + lane)),
-                                   near, lane, edge));
+                m_and(somewhere, resolve_axis(plan, a, mode,
+                                              v_keep(near, position_at(packet, a, first + lane)),
+                                              near, lane, edge));
         store_truth(samples_are_narrower(plan), &edge->somewhere, lane, somewhere);
         any = any || m_any(somewhere);
     }
     return any;
 }
 
-bool KERNEL(asz_resolve)(const asz_sample_plan *plan, const sample_tile *tile, int first,
+bool KERNEL(asz_resolve)(const asz_sample_plan *plan, const sample_packet *packet, int first,
                          sample_edge *edge) {
     const sampling_mode mode = mode_of(plan);
     if (plan->points.dims == 2)
-        return is_default_mode(mode) ? resolve_points(plan, tile, first, 2, default_mode(), edge)
-                                     : resolve_points(plan, tile, first, 2, mode, edge);
-    return is_default_mode(mode) ? resolve_points(plan, tile, first, 3, default_mode(), edge)
-                                 : resolve_points(plan, tile, first, 3, mode, edge);
+        return is_default_mode(mode) ? resolve_points(plan, packet, first, 2, default_mode(), edge)
+                                     : resolve_points(plan, packet, first, 2, mode, edge);
+    return is_default_mode(mode) ? resolve_points(plan, packet, first, 3, default_mode(), edge)
+                                 : resolve_points(plan, packet, first, 3, mode, edge);
 }

@@ -2,18 +2,18 @@
  * all pixel or all `fill` point by point, and its edges are all `fill`. */
 #include "sample/blend.h"
 
-INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_tile *tile, const char *blank,
-                           size_t bytes) {
-    const char *const image = plan->image.data + tile->walk.entry * plan->image.batch;
-    const ptrdiff_t stride = plan->samples.axis[0], count = tile->walk.count;
-    const uint32_t edges = tile->edges, unusual = edges | tile->rims;
+INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *packet,
+                           const char *blank, size_t bytes) {
+    const char *const image = plan->image.data + packet->walk.entry * plan->image.batch;
+    const ptrdiff_t stride = plan->samples.axis[0], count = packet->walk.count;
+    const uint32_t edges = packet->edges, unusual = edges | packet->rims;
     const size_t next_row = plan->next_row;
-    char *out = field_at(&plan->samples, tile->walk.entry, tile->walk.at);
+    char *out = field_at(&plan->samples, packet->walk.entry, packet->walk.at);
     char fill[MOST_MOVED_BYTES];
     memcpy(fill, blank, bytes);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         const size_t vector = (size_t)i / LANES;
-        const ptrdiff_t *const offset = tile->offset + i;
+        const ptrdiff_t *const offset = packet->offset + i;
         if (i + LANES <= count && !(unusual >> vector & 1)) {
             prefetch(image, next_row + (size_t)offset[0]);
             UNROLL
@@ -27,19 +27,19 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_tile *tile,
             for (ptrdiff_t lane = 0; lane < min64(count - i, LANES); lane++, out += stride) {
                 const bool inside =
                     !(unusual >> vector & 1) ||
-                    (!(edges >> vector & 1) && NUMBER(tile->coverage)[i + lane] > 0);
+                    (!(edges >> vector & 1) && NUMBER(packet->coverage)[i + lane] > 0);
                 memcpy(out, inside ? image + offset[lane] : blank, bytes);
             }
         }
     }
 }
 
-void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_tile *tile,
+void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_packet *packet,
                              const char *blank) {
     switch (IS_SCALAR ? 0 : plan->moved_bytes) {
-#define MOVE(bytes)                               \
-    case bytes:                                   \
-        move_pixels_of(plan, tile, blank, bytes); \
+#define MOVE(bytes)                                 \
+    case bytes:                                     \
+        move_pixels_of(plan, packet, blank, bytes); \
         break
         MOVE(1);
         MOVE(2);
@@ -50,6 +50,6 @@ void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_tile *til
         MOVE(12);
         MOVE(16);
     default:
-        move_pixels_of(plan, tile, blank, (size_t)plan->moved_bytes);
+        move_pixels_of(plan, packet, blank, (size_t)plan->moved_bytes);
     }
 }

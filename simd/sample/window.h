@@ -4,7 +4,7 @@
 #ifndef ASZ_SIMD_SAMPLE_WINDOW_H
 #define ASZ_SIMD_SAMPLE_WINDOW_H
 
-#include "sample/tile.h"
+#include "sample/packet.h"
 
 typedef struct {
     ptrdiff_t corner; /* its offset */

@@ -43,7 +43,7 @@ void asz_plan_extents(asz_points *points, int dims, const int64_t *sizes, bool i
 }
 
 /* Folds y, then z, into x for as long as every field walks them as one, so that short rows still
- * make full tiles. */
+ * make full packets. */
 static void merge_axes(asz_points *points, asz_field *const *fields, int count) {
     int64_t *extent = points->extent;
     for (int a = 1; a < points->dims; a++) {

@@ -1,12 +1,12 @@
-/* A tile's coordinates from a transform. */
-#ifndef ASZ_SIMD_SAMPLE_TRANSFORM_TILE_H
-#define ASZ_SIMD_SAMPLE_TRANSFORM_TILE_H
+/* A packet's coordinates from a transform. */
+#ifndef ASZ_SIMD_SAMPLE_TRANSFORM_PACKET_H
+#define ASZ_SIMD_SAMPLE_TRANSFORM_PACKET_H
 
 #include "copy/rows.h"
-#include "sample/tile.h"
+#include "sample/packet.h"
 #include "sample/transform.h"
 
-INLINE transform_row transform_row_of(const asz_points *points, const tile_walk *walk, int row,
+INLINE transform_row transform_row_of(const asz_points *points, const packet_walk *walk, int row,
                                       const real own[3]) {
     const asz_field *map = &points->map;
     const char *first = map->data + walk->entry * map->batch + row * map->channel;
@@ -19,9 +19,9 @@ INLINE transform_row transform_row_of(const asz_points *points, const tile_walk 
     return transform_row_from(m, points->dims, own);
 }
 
-/* Writes the coordinates of the walk's tile, up to `count`, a whole number of vectors. */
-static inline void transform_tile(const asz_points *points, const tile_walk *walk, int count,
-                                  real (*coordinate)[TILE]) {
+/* Writes the coordinates of the walk's packet, up to `count`, a whole number of vectors. */
+static inline void transform_packet(const asz_points *points, const packet_walk *walk, int count,
+                                    real (*coordinate)[PACKET]) {
     const bool projective = points->source == POINTS_HOMOGRAPHY, volume = points->dims == 3;
     const real own[3] = {0, own_coordinate(points, 1, walk->at[1]),
                          volume ? own_coordinate(points, 2, walk->at[2]) : 0};

@@ -1,4 +1,4 @@
-/* Sampling works on a tile of points at a time, in stages:
+/* Sampling works on a packet of points at a time, in stages:
  *
  *   positions     from a grid's coordinates, or from a transform           coordinates.h
  *   locate        each point's first tap and fractions                     locate.c
@@ -13,31 +13,31 @@
  *
  * The first two stages use the arithmetic of positions, and the others that of samples. Positions
  * may be f64 while samples are f32, so the structs between the stages can hold either. */
-#ifndef ASZ_SIMD_SAMPLE_TILE_H
-#define ASZ_SIMD_SAMPLE_TILE_H
+#ifndef ASZ_SIMD_SAMPLE_PACKET_H
+#define ASZ_SIMD_SAMPLE_PACKET_H
 
 #include "sample/plan.h"
 #include "vec/dtypes.h"
 
 enum {
-    /* Points in a tile, for f32 positions and for f64 ones. */
-    TILE_F32 = IS_SCALAR ? 16 : 128,
-    TILE_F64 = TILE_F32 / 2,
-    TILE = REAL_IS_F64 ? TILE_F64 : TILE_F32,
+    /* Points in a packet, for f32 positions and for f64 ones. */
+    PACKET_F32 = IS_SCALAR ? 16 : 128,
+    PACKET_F64 = PACKET_F32 / 2,
+    PACKET = REAL_IS_F64 ? PACKET_F64 : PACKET_F32,
     /* Channels that are blended together. */
-    GROUP = 4
+    CHANNEL_GROUP = 4
 };
 
-/* Walks the tiles of a range of strips. */
+/* Walks the packets of a range of strips. */
 typedef struct {
-    int64_t entry, at[3]; /* of the tile's first point */
+    int64_t entry, at[3]; /* of the packet's first point */
     int count;            /* its points */
     int most;
     int64_t strips_left;
-} tile_walk;
+} packet_walk;
 
-INLINE tile_walk walk_from(const asz_points *points, int64_t begin, int64_t end) {
-    tile_walk walk = {.most = points->f64 ? TILE_F64 : TILE_F32, .strips_left = end - begin};
+INLINE packet_walk walk_from(const asz_points *points, int64_t begin, int64_t end) {
+    packet_walk walk = {.most = points->f64 ? PACKET_F64 : PACKET_F32, .strips_left = end - begin};
     if (begin > 0) {
         const int64_t across = ceil_div(points->extent[0], STRIP_POINTS);
         const int64_t row = begin / across, plane = row / points->extent[1];
@@ -49,8 +49,8 @@ INLINE tile_walk walk_from(const asz_points *points, int64_t begin, int64_t end)
     return walk;
 }
 
-/* Steps to the first tile, or to the next; false after the last. */
-INLINE bool walk_on(tile_walk *walk, const asz_points *points) {
+/* Steps to the first packet, or to the next; false after the last. */
+INLINE bool walk_on(packet_walk *walk, const asz_points *points) {
     int64_t *at = walk->at;
     const int64_t *extent = points->extent;
     at[0] += walk->count;
@@ -64,7 +64,7 @@ INLINE bool walk_on(tile_walk *walk, const asz_points *points) {
     return walk->strips_left > 0;
 }
 
-/* The address of a tile's first point in a field that runs along the points. */
+/* The address of a packet's first point in a field that runs along the points. */
 INLINE char *field_at(const asz_field *field, int64_t entry, const int64_t *at) {
     return field->data + entry * field->batch + at[0] * field->axis[0] + at[1] * field->axis[1] +
            at[2] * field->axis[2];
@@ -72,25 +72,26 @@ INLINE char *field_at(const asz_field *field, int64_t entry, const int64_t *at) 
 
 /* A value per axis and point. */
 typedef union {
-    float f32[3][TILE_F32];
-    double f64[3][TILE_F64];
-} tile_axes;
+    float f32[3][PACKET_F32];
+    double f64[3][PACKET_F64];
+} packet_axes;
 
-/* A located tile. Its last vector is filled up with points whose results are dropped. */
+/* A located packet. Its last vector is filled up with points whose results are dropped. */
 typedef struct {
-    ptrdiff_t offset[TILE_F32]; /* of an inner point's first tap */
-    tile_axes position;         /* in pixels, before any padding */
-    tile_axes fraction;         /* how far an inner point is past its pixel */
+    ptrdiff_t offset[PACKET_F32]; /* of an inner point's first tap */
+    packet_axes position;         /* in pixels, before any padding */
+    packet_axes fraction;         /* how far an inner point is past its pixel */
     union {
-        float f32[TILE_F32];
-        double f64[TILE_F64];
+        float f32[PACKET_F32];
+        double f64[PACKET_F64];
     } coverage;           /* the share of a rim point's sample that is not `fill` */
     uint32_t edges, rims; /* bit i is set if vector i is one */
     uint32_t voids;       /* edges that are so far outside as to be all `fill` */
-    tile_walk walk;
-} sample_tile;
+    packet_walk walk;
+} sample_packet;
 
-_Static_assert(TILE / LANES <= 32 && STRIP_POINTS % TILE == 0, "a tile fits `edges` and a strip");
+_Static_assert(PACKET / LANES <= 32 && STRIP_POINTS % PACKET == 0,
+               "a packet fits `edges` and a strip");
 
 typedef union {
     float f32[F32_LANES];
@@ -105,47 +106,48 @@ typedef struct {
     edge_lanes moves[3];  /* false where the sample has no slope along the axis */
     edge_lanes somewhere; /* false where every tap is `fill` */
     unsigned moving;      /* bit a is set if any lane moves along axis a */
-    bool roomy;           /* every tap may be overread */
+    bool may_overread;    /* every tap may be overread */
 } sample_edge;
 
-/* Fills in the tile that tile->walk stands at. */
-typedef void locate_fn(const asz_sample_plan *plan, sample_tile *tile);
+/* Fills in the packet that packet->walk stands at. */
+typedef void locate_fn(const asz_sample_plan *plan, sample_packet *packet);
 /* Resolves the vector that starts at point `first`. False, with `edge` unset, if it is all `fill`.
  */
-typedef bool resolve_fn(const asz_sample_plan *plan, const sample_tile *tile, int first,
+typedef bool resolve_fn(const asz_sample_plan *plan, const sample_packet *packet, int first,
                         sample_edge *edge);
 
 locate_fn KERNEL_F32(asz_locate), KERNEL_F64(asz_locate);
 resolve_fn KERNEL_F32(asz_resolve), KERNEL_F64(asz_resolve);
 
-/* Steps to the next tile and locates it; false after the last. */
-INLINE bool next_tile(const asz_sample_plan *plan, sample_tile *tile) {
-    if (!walk_on(&tile->walk, &plan->points))
+/* Steps to the next packet and locates it; false after the last. */
+INLINE bool next_packet(const asz_sample_plan *plan, sample_packet *packet) {
+    if (!walk_on(&packet->walk, &plan->points))
         return false;
-    (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_locate) : KERNEL_F32(asz_locate))(plan, tile);
+    (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_locate) : KERNEL_F32(asz_locate))(plan,
+                                                                                        packet);
     return true;
 }
 
-INLINE bool is_all_fill(const sample_tile *tile, int point) {
-    return tile->voids >> ((unsigned)point / LANES) & 1;
+INLINE bool is_all_fill(const sample_packet *packet, int point) {
+    return packet->voids >> ((unsigned)point / LANES) & 1;
 }
 
-INLINE bool resolve_edge(const asz_sample_plan *plan, const sample_tile *tile, int first,
+INLINE bool resolve_edge(const asz_sample_plan *plan, const sample_packet *packet, int first,
                          sample_edge *edge) {
-    if (is_all_fill(tile, first))
+    if (is_all_fill(packet, first))
         return false;
     return (REAL_IS_F64 || plan->points.f64 ? KERNEL_F64(asz_resolve)
-                                            : KERNEL_F32(asz_resolve))(plan, tile, first, edge);
+                                            : KERNEL_F32(asz_resolve))(plan, packet, first, edge);
 }
 
-INLINE bool is_edge(const sample_tile *tile, int point) {
-    return tile->edges >> ((unsigned)point / LANES) & 1;
+INLINE bool is_edge(const sample_packet *packet, int point) {
+    return packet->edges >> ((unsigned)point / LANES) & 1;
 }
 
 /* Where the run of inner vectors that starts at `first` ends. */
-INLINE int inner_run_end(const sample_tile *tile, int first) {
-    const uint32_t later = tile->edges >> ((unsigned)first / LANES);
-    return later ? first + lowest_bit(later) * LANES : whole_vectors(tile->walk.count);
+INLINE int inner_run_end(const sample_packet *packet, int first) {
+    const uint32_t later = packet->edges >> ((unsigned)first / LANES);
+    return later ? first + lowest_bit(later) * LANES : whole_vectors(packet->walk.count);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* The taps of one vector of points, inner or edge, in any mode: their places and their weights. */
-#ifndef ASZ_SIMD_SAMPLE_FOOTPRINT_H
-#define ASZ_SIMD_SAMPLE_FOOTPRINT_H
+#ifndef ASZ_SIMD_SAMPLE_TAPS_H
+#define ASZ_SIMD_SAMPLE_TAPS_H
 
-#include "sample/tile.h"
+#include "sample/packet.h"
 #include "sample/weights.h"
 
 /* A mode. Taps are numbered with x fastest. Code that is handed a constant stencil unrolls. */
@@ -45,14 +45,14 @@ typedef struct {
     const sample_edge *edge; /* edge */
     vreal fraction[3];
     vreal weight[3][4];
-} footprint;
+} tap_set;
 
 INLINE vmask edge_truth(const edge_lanes *lanes) { return v_lt(v_zero(), v_load(NUMBER(*lanes))); }
 
 /* The vector at point i; `edge` is read only under an edge stencil. */
-INLINE void find_footprint(footprint *f, stencil s, const asz_sample_plan *plan,
-                           const sample_tile *tile, int i, const sample_edge *edge) {
-    f->offset = tile->offset + i;
+INLINE void find_taps(tap_set *f, stencil s, const asz_sample_plan *plan,
+                      const sample_packet *packet, int i, const sample_edge *edge) {
+    f->offset = packet->offset + i;
     f->edge = edge;
     UNROLL
     for (int a = 0; a < 3; a++) {
@@ -60,21 +60,21 @@ INLINE void find_footprint(footprint *f, stencil s, const asz_sample_plan *plan,
         f->fraction[a] =
             a >= s.dims || s.taps == 1
                 ? v_zero()
-                : v_load(s.edge ? NUMBER(edge->fraction[a]) : NUMBER(tile->fraction)[a] + i);
+                : v_load(s.edge ? NUMBER(edge->fraction[a]) : NUMBER(packet->fraction)[a] + i);
         if (a < s.dims)
             tap_weights(s.taps, f->fraction[a], f->weight[a]);
     }
 }
 
 /* A lane's tap t is at tap_shift + tap_places.lane. */
-INLINE ptrdiff_t tap_shift(const footprint *f, stencil s, int t) {
+INLINE ptrdiff_t tap_shift(const tap_set *f, stencil s, int t) {
     if (s.edge)
         return 0;
     return tap_on_axis(s, t, 0) * f->stride[0] + tap_on_axis(s, t, 1) * f->stride[1] +
            tap_on_axis(s, t, 2) * f->stride[2];
 }
 
-INLINE places tap_places(const footprint *f, stencil s, int t) {
+INLINE places tap_places(const tap_set *f, stencil s, int t) {
     if (!s.edge)
         return places_load(f->offset);
     const places in_plane = places_add(places_load(f->edge->offset[0][tap_on_axis(s, t, 0)]),
@@ -82,14 +82,14 @@ INLINE places tap_places(const footprint *f, stencil s, int t) {
     return s.dims == 3 ? places_add(in_plane, f->edge->offset[2][tap_on_axis(s, t, 2)]) : in_plane;
 }
 
-INLINE vreal tap_weight(const footprint *f, stencil s, int t) {
+INLINE vreal tap_weight(const tap_set *f, stencil s, int t) {
     const vreal in_plane =
         v_mul(f->weight[0][tap_on_axis(s, t, 0)], f->weight[1][tap_on_axis(s, t, 1)]);
     return s.dims == 3 ? v_mul(in_plane, f->weight[2][tap_on_axis(s, t, 2)]) : in_plane;
 }
 
 /* Under an edge stencil: the lanes whose tap t is a pixel, and not `fill`. */
-INLINE vmask tap_present(const footprint *f, stencil s, int t) {
+INLINE vmask tap_present(const tap_set *f, stencil s, int t) {
     const vmask in_plane = m_and(edge_truth(&f->edge->present[0][tap_on_axis(s, t, 0)]),
                                  edge_truth(&f->edge->present[1][tap_on_axis(s, t, 1)]));
     return s.dims == 3 ? m_and(in_plane, edge_truth(&f->edge->present[2][tap_on_axis(s, t, 2)]))
@@ -97,7 +97,7 @@ INLINE vmask tap_present(const footprint *f, stencil s, int t) {
 }
 
 /* Under a cubic edge stencil: whether tap t has weight 0 because no lane moves along some axis. */
-INLINE bool is_idle(const footprint *f, stencil s, int t) {
+INLINE bool is_idle(const tap_set *f, stencil s, int t) {
     unsigned aside = 0;
     UNROLL
     for (int a = 0; a < 3; a++)
@@ -106,7 +106,7 @@ INLINE bool is_idle(const footprint *f, stencil s, int t) {
 }
 
 /* A tap's place and presence for a single lane. */
-INLINE ptrdiff_t lane_offset(const footprint *f, stencil s, int t, int lane) {
+INLINE ptrdiff_t lane_offset(const tap_set *f, stencil s, int t, int lane) {
     if (!s.edge)
         return f->offset[lane] + tap_shift(f, s, t);
     const ptrdiff_t in_plane = f->edge->offset[0][tap_on_axis(s, t, 0)][lane] +
@@ -114,12 +114,12 @@ INLINE ptrdiff_t lane_offset(const footprint *f, stencil s, int t, int lane) {
     return s.dims == 3 ? in_plane + f->edge->offset[2][tap_on_axis(s, t, 2)][lane] : in_plane;
 }
 
-INLINE bool lane_present(const footprint *f, stencil s, int t, int lane) {
+INLINE bool lane_present(const tap_set *f, stencil s, int t, int lane) {
     return !s.edge || (m_bits(tap_present(f, s, t)) >> lane & 1);
 }
 
 /* What `fill` adds to each sample of an edge. Taps of weight 0 add nothing, even if it is NaN. */
-INLINE vreal fill_share(const footprint *f, stencil s, real fill) {
+INLINE vreal fill_share(const tap_set *f, stencil s, real fill) {
     if (fill == 0)
         return v_keep(edge_truth(&f->edge->somewhere), v_set((real)-0.0));
     vreal outside = v_zero();
@@ -137,7 +137,7 @@ INLINE vreal fill_share(const footprint *f, stencil s, real fill) {
 /* Whether vectors should run along the channels of one point, and not along the points. */
 INLINE bool runs_across_channels(const asz_sample_plan *plan) {
     return !IS_SCALAR && plan->fetch == FETCH_PIXELS &&
-           plan->channels >= (LANES > GROUP ? LANES : GROUP + 1) &&
+           plan->channels >= (LANES > CHANNEL_GROUP ? LANES : CHANNEL_GROUP + 1) &&
            plan->samples.channel == dtype_size(plan->samples.dtype) && !plan->scale.data &&
            !plan->bias.data;
 }
