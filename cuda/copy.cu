@@ -28,12 +28,12 @@ template <conversion HOW> struct copy_job {
 };
 
 struct zero_job {
-    asz_stream stream;
+    asz_sequence sequence;
     int64_t first;
     element_mover move;
 
     template <class Index> DEVICE void operator()(Index item) const {
-        move(element_at(stream, (Index)first + item), nullptr);
+        move(element_at(sequence, (Index)first + item), nullptr);
     }
 };
 
@@ -53,10 +53,11 @@ asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan) {
     return queue.status();
 }
 
-asz_status asz_gpu_zero(const asz_call *call, const asz_stream *stream, int64_t first,
+asz_status asz_gpu_zero(const asz_call *call, const asz_sequence *sequence, int64_t first,
                         int64_t count) {
     asz_queue queue(call);
-    launch_indexed(queue, count,
-                   zero_job{*stream, first, element_mover(stream->size, stream->data, nullptr)});
+    launch_indexed(
+        queue, count,
+        zero_job{*sequence, first, element_mover(sequence->size, sequence->data, nullptr)});
     return queue.status();
 }

@@ -27,7 +27,7 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
 
 extern "C" {
 asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan);
-asz_status asz_gpu_zero(const asz_call *call, const asz_stream *stream, int64_t first,
+asz_status asz_gpu_zero(const asz_call *call, const asz_sequence *sequence, int64_t first,
                         int64_t count);
 asz_status asz_gpu_fill(const asz_call *call, const asz_mask_plan *plan);
 asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t room,

@@ -28,9 +28,10 @@ template <class Index> DEVICE offsets<Index> offsets_at(const asz_loop &loop, In
     return found;
 }
 
-template <class Index> DEVICE char *element_at(const asz_stream &stream, Index element) {
-    const Index column = take_digit(element, stream.length);
-    return stream.data + (offsets_at(stream.rows, element).of[0] + column * (Index)stream.stride);
+template <class Index> DEVICE char *element_at(const asz_sequence &sequence, Index element) {
+    const Index column = take_digit(element, sequence.length);
+    return sequence.data +
+           (offsets_at(sequence.rows, element).of[0] + column * (Index)sequence.stride);
 }
 
 DEVICE real load_real(asz_dtype dtype, const char *from) {

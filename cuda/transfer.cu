@@ -7,17 +7,17 @@
 
 namespace {
 
-asz_stream stream_of(const asz_tensor &t) {
-    asz_stream stream;
-    asz_stream_init(&stream, &t, t.ndim, t.shape);
-    return stream;
+asz_sequence sequence_of(const asz_tensor &t) {
+    asz_sequence sequence;
+    asz_sequence_init(&sequence, &t, t.ndim, t.shape);
+    return sequence;
 }
 
-bool is_dense(const asz_stream &stream) {
-    return stream.rows.ndim == 0 && (stream.stride == stream.size || stream.length == 1);
+bool is_dense(const asz_sequence &sequence) {
+    return sequence.rows.ndim == 0 && (sequence.stride == sequence.size || sequence.length == 1);
 }
 
-void cross(asz_queue &queue, const asz_stream &host, char *on_gpu, int64_t count, bool upload) {
+void cross(asz_queue &queue, const asz_sequence &host, char *on_gpu, int64_t count, bool upload) {
     const auto move = [&](char *here, int64_t first, int64_t n) {
         char *there = on_gpu + first * host.size;
         return queue.copy(upload ? there : here, upload ? here : there, n * host.size,
@@ -44,8 +44,8 @@ void cross(asz_queue &queue, const asz_stream &host, char *on_gpu, int64_t count
 asz_status transfer(const asz_call *call, const asz_tensor &host, const asz_tensor &gpu,
                     int64_t count, bool upload) {
     asz_queue queue(call);
-    if (is_dense(stream_of(gpu))) {
-        cross(queue, stream_of(host), static_cast<char *>(gpu.data), count, upload);
+    if (is_dense(sequence_of(gpu))) {
+        cross(queue, sequence_of(host), static_cast<char *>(gpu.data), count, upload);
         return queue.status();
     }
     asz_tensor dense =
@@ -55,7 +55,7 @@ asz_status transfer(const asz_call *call, const asz_tensor &host, const asz_tens
     if (queue.ok() && !upload)
         TRY(asz_copy(call->context, &dense, &gpu));
     if (queue.ok())
-        cross(queue, stream_of(host), static_cast<char *>(dense.data), count, upload);
+        cross(queue, sequence_of(host), static_cast<char *>(dense.data), count, upload);
     if (queue.ok() && upload)
         TRY(asz_copy(call->context, &gpu, &dense));
     return queue.status();

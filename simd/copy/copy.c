@@ -2,7 +2,7 @@
 #include "copy/plan.h"
 #include "copy/rows.h"
 #include "core/convert.h"
-#include "core/stream.h"
+#include "core/sequence.h"
 
 enum { CHUNK = IS_SCALAR ? 32 : 256 };
 
@@ -129,7 +129,7 @@ INLINE int transpose_as(const asz_copy_plan *plan, asz_dtype to, char *dst, asz_
                         const char *src, int rows, int count) {
     const ptrdiff_t dst_row = plan->rows.stride[COPY_DST],
                     src_column = plan->columns.stride[COPY_SRC];
-    const places at = places_every(src_column);
+    const lane_offsets at = offsets_every(src_column);
     for (ptrdiff_t next = 0; next < count; next += LANES) {
         const ptrdiff_t i = (ptrdiff_t)min64(next, count - LANES); /* The last steps back. */
         vreal four[4];

@@ -21,7 +21,7 @@ INLINE void move_element(char *dst, const char *src, int size) {
 INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
                          int count) {
     if (count < LANES) {
-        places at = {{0}};
+        lane_offsets at = {{0}};
         for (int i = 0; i < count; i++)
             at.lane[i] = i * stride;
         if (count > 0)
@@ -32,7 +32,7 @@ INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_
             v_store(reals + i, v_load_as(dtype, src + i * stride));
         v_store(reals + last, v_load_as(dtype, src + last * stride));
     } else {
-        const places at = places_every(stride);
+        const lane_offsets at = offsets_every(stride);
         for (int next = 0; next < count; next += LANES) {
             const int i = (int)min64(next, count - LANES);
             prefetch(src + i * stride, (size_t)stride * 128);

@@ -8,7 +8,7 @@
 INLINE void read_own(const gradient_item *item, const block_step *step, int column, vreal own[MR]) {
     const asz_matrix points =
         submatrix(item->of.own, 0, item->first_own + step->column + column, step->row);
-    const places at = column_places(points.row, step->columns - column);
+    const lane_offsets at = column_offsets(points.row, step->columns - column);
     UNROLL
     for (int r = 0; r < MR; r++)
         own[r] = v_gather(opaque(points.data + min64(r, step->rows - 1) * points.column), at);

@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     const char *data;
     ptrdiff_t step; /* from one other point to the next */
-    places at;
+    lane_offsets at;
     bool contiguous; /* the lanes are neighbours */
     int lanes;
     int64_t own,

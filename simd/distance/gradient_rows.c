@@ -20,7 +20,7 @@ static void read_others(span *s, asz_matrix others, int dimensions) {
         for (int next = 0; next < dimensions; next += 4) {
             const int k = (int)min64(next, dimensions - 4);
             vreal four[4];
-            v_gather4(opaque(submatrix(others, 0, j, k).data), places_every(others.row), four);
+            v_gather4(opaque(submatrix(others, 0, j, k).data), offsets_every(others.row), four);
             UNROLL
             for (int i = 0; i < 4; i++)
                 v_store(s->coordinate[k + i] + j, four[i]);

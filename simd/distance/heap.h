@@ -66,7 +66,7 @@ INLINE int64_t farthest_child(const heap *h, int64_t first, int count) {
     const real *const distances = distance_at(h, first);
     const vreal all =
         h->distance_stride != REAL_SIZE
-            ? v_gather((const char *)distances, column_places(h->distance_stride, count))
+            ? v_gather((const char *)distances, column_offsets(h->distance_stride, count))
         : count == LANES ? v_load(distances)
                          : v_load_n(distances, count);
     unsigned rivals = ~m_bits(v_lt(all, v_largest(all))) & ((1U << count) - 1);

@@ -1,6 +1,6 @@
-#include "mask/windows.h"
+#include "mask/chunks.h"
 
-static int64_t count_range(const asz_stream *mask, int64_t begin, int64_t end) {
+static int64_t count_range(const asz_sequence *mask, int64_t begin, int64_t end) {
     asz_cursor cursor = asz_cursor_at(mask, begin);
     int64_t trues = 0;
     for (int64_t n; begin < end; begin += n) {
@@ -10,8 +10,8 @@ static int64_t count_range(const asz_stream *mask, int64_t begin, int64_t end) {
             cursor_advance(&cursor, n);
         } else {
             char buffer[BUFFER_BYTES];
-            n = min64(end - begin, window_room(&cursor));
-            trues += count_window(read_window(&cursor, buffer, n), n);
+            n = min64(end - begin, chunk_room(&cursor));
+            trues += count_chunk(read_chunk(&cursor, buffer, n), n);
         }
     }
     return trues;

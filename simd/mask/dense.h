@@ -1,17 +1,17 @@
-/* The three moves on dense windows, a block of 64 positions at a time. A block goes by its density:
+/* The three moves on dense chunks, a block of 64 positions at a time. A block goes by its density:
  * all true is a copy, sparse goes element by element, and the rest through the vocabulary. Elements
  * of 8 or 16 bytes are runs of 4-byte units. */
 #ifndef ASZ_SIMD_MASK_DENSE_H
 #define ASZ_SIMD_MASK_DENSE_H
 
-#include "mask/windows.h"
+#include "mask/chunks.h"
 
 typedef struct {
     char *spread;
     const char *kept; /* `spread` itself, except in some fills */
     const char *mask;
     int64_t count;
-    char *compact; /* a fill's is BLOCK bytes of its value, and stays where it is */
+    char *compact; /* a fill's is WORD_BITS bytes of its value, and stays where it is */
     int64_t room;  /* how many elements of `compact` may be touched */
 } dense_move;
 
@@ -26,7 +26,7 @@ INLINE void move_by_vectors(asz_mask_move move, int size, char *spread, const ch
                             char *compact, uint64_t bits) {
     const int unit = size < 4 ? size : 4, step = MOVE_LANES * unit / size;
     UNROLL
-    for (int i = 0; i < BLOCK; i += step, bits >>= step) {
+    for (int i = 0; i < WORD_BITS; i += step, bits >>= step) {
         unsigned lanes = (unsigned)bits & ((1U << step) - 1);
         const ptrdiff_t at = (ptrdiff_t)i * size, taken = count_bits(lanes);
         lanes = size == 16 ? doubled(doubled(lanes)) : size == 8 ? doubled(lanes) : lanes;
@@ -48,27 +48,27 @@ INLINE void move_by_elements(asz_mask_move move, int size, char *spread, char *c
 }
 
 /* Returns the number of true positions. */
-INLINE int64_t move_dense(asz_mask_move move, int size, const dense_move *window) {
-    const dense_move w = *window;
-    const int sparse = IS_SCALAR ? BLOCK : size <= 4 ? 5 : 3 * size / 2;
+INLINE int64_t move_dense(asz_mask_move move, int size, const dense_move *chunk) {
+    const dense_move c = *chunk;
+    const int sparse = IS_SCALAR ? WORD_BITS : size <= 4 ? 5 : 3 * size / 2;
     int64_t done = 0;
-    for (int64_t i = 0; i < w.count; i += BLOCK) {
-        const uint64_t bits = block_bits(w.mask + i, w.count - i);
+    for (int64_t i = 0; i < c.count; i += WORD_BITS) {
+        const uint64_t bits = mask_word(c.mask + i, c.count - i);
         const int trues = count_bits(bits);
-        char *spread = w.spread + i * size,
-             *compact = w.compact + (move == MOVE_FILL ? 0 : done * size);
+        char *spread = c.spread + i * size,
+             *compact = c.compact + (move == MOVE_FILL ? 0 : done * size);
         done += trues;
-        if (trues == BLOCK && move != MOVE_FILL) {
+        if (trues == WORD_BITS && move != MOVE_FILL) {
             memcpy(move == MOVE_SELECT ? compact : spread, move == MOVE_SELECT ? spread : compact,
-                   (size_t)size * BLOCK);
-        } else if (trues > sparse && w.count - i >= BLOCK &&
-                   (move == MOVE_FILL || w.room - done >= MOVE_LANES)) {
+                   (size_t)size * WORD_BITS);
+        } else if (trues > sparse && c.count - i >= WORD_BITS &&
+                   (move == MOVE_FILL || c.room - done >= MOVE_LANES)) {
             for (int line = 0; line < size; line += 2)
                 prefetch(compact, 1024 + 64 * (size_t)line);
-            move_by_vectors(move, size, spread, w.kept + i * size, compact, bits);
+            move_by_vectors(move, size, spread, c.kept + i * size, compact, bits);
         } else {
-            if (move == MOVE_FILL && w.kept != w.spread)
-                memcpy(spread, w.kept + i * size, (size_t)(min64(w.count - i, BLOCK) * size));
+            if (move == MOVE_FILL && c.kept != c.spread)
+                memcpy(spread, c.kept + i * size, (size_t)(min64(c.count - i, WORD_BITS) * size));
             move_by_elements(move, size, spread, compact, bits);
         }
     }

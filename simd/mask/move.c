@@ -1,40 +1,40 @@
-/* One part of a masked move, window by window. */
+/* One part of a masked move, chunk by chunk. */
 #include "mask/dense.h"
 
-INLINE int64_t move_sized(asz_mask_move move, int size, const dense_move *window) {
+INLINE int64_t move_sized(asz_mask_move move, int size, const dense_move *chunk) {
     switch (size) {
     case 1:
-        return move_dense(move, 1, window);
+        return move_dense(move, 1, chunk);
     case 2:
-        return move_dense(move, 2, window);
+        return move_dense(move, 2, chunk);
     case 4:
-        return move_dense(move, 4, window);
+        return move_dense(move, 4, chunk);
     case 8:
-        return move_dense(move, 8, window);
+        return move_dense(move, 8, chunk);
     default:
-        return move_dense(move, 16, window);
+        return move_dense(move, 16, chunk);
     }
 }
 
-/* A window without a mask has all its positions alike: `uniform`. */
-static int64_t move_window(asz_mask_move move, int size, const dense_move *w, bool uniform) {
-    const size_t bytes = (size_t)w->count * (size_t)size;
-    if (w->mask)
-        return move == MOVE_SCATTER  ? move_sized(MOVE_SCATTER, size, w)
-               : move == MOVE_SELECT ? move_sized(MOVE_SELECT, size, w)
-                                     : move_sized(MOVE_FILL, size, w);
-    if (!uniform && w->kept != w->spread)
-        memcpy(w->spread, w->kept, bytes);
+/* A chunk without a mask has all its positions alike: `uniform`. */
+static int64_t move_chunk(asz_mask_move move, int size, const dense_move *c, bool uniform) {
+    const size_t bytes = (size_t)c->count * (size_t)size;
+    if (c->mask)
+        return move == MOVE_SCATTER  ? move_sized(MOVE_SCATTER, size, c)
+               : move == MOVE_SELECT ? move_sized(MOVE_SELECT, size, c)
+                                     : move_sized(MOVE_FILL, size, c);
+    if (!uniform && c->kept != c->spread)
+        memcpy(c->spread, c->kept, bytes);
     else if (uniform && move != MOVE_FILL)
-        memcpy(move == MOVE_SELECT ? w->compact : w->spread,
-               move == MOVE_SELECT ? w->spread : w->compact, bytes);
+        memcpy(move == MOVE_SELECT ? c->compact : c->spread,
+               move == MOVE_SELECT ? c->spread : c->compact, bytes);
     else if (uniform) {
         size_t at = 0;
-        for (; bytes - at >= BLOCK; at += BLOCK)
-            memcpy(w->spread + at, w->compact, BLOCK);
-        memcpy(w->spread + at, w->compact, bytes - at);
+        for (; bytes - at >= WORD_BITS; at += WORD_BITS)
+            memcpy(c->spread + at, c->compact, WORD_BITS);
+        memcpy(c->spread + at, c->compact, bytes - at);
     }
-    return uniform ? w->count : 0;
+    return uniform ? c->count : 0;
 }
 
 typedef struct {
@@ -42,63 +42,63 @@ typedef struct {
     asz_cursor mask, spread, other;
     int64_t trues_left; /* in the part */
     VEC_ALIGNED char mask_buffer[BUFFER_BYTES], spread_buffer[BUFFER_BYTES],
-        other_buffer[BUFFER_BYTES], values[BLOCK];
+        other_buffer[BUFFER_BYTES], values[WORD_BITS];
 } mover;
 
-/* The compact side is used in place if the rest of its row can serve the whole window. */
+/* The compact side is used in place if the rest of its row can serve the whole chunk. */
 static bool compact_is_in_place(const mover *m, int64_t count) {
-    return has_dense_rows(m->other.stream) &&
+    return has_dense_rows(m->other.sequence) &&
            cursor_row_left(&m->other) >= min64(count, m->trues_left);
 }
 
-static void move_compact(mover *m, dense_move *w, bool uniform) {
+static void move_compact(mover *m, dense_move *c, bool uniform) {
     const asz_mask_move move = m->plan->move;
     const int size = m->plan->spread.size;
-    if (compact_is_in_place(m, w->count)) {
-        w->compact = cursor_address(&m->other);
-        w->room = min64(cursor_row_left(&m->other), m->trues_left);
-        const int64_t trues = move_window(move, size, w, uniform);
+    if (compact_is_in_place(m, c->count)) {
+        c->compact = cursor_address(&m->other);
+        c->room = min64(cursor_row_left(&m->other), m->trues_left);
+        const int64_t trues = move_chunk(move, size, c, uniform);
         cursor_advance(&m->other, trues);
         m->trues_left -= trues;
         return;
     }
-    w->compact = m->other_buffer;
-    w->room = w->mask ? count_window(w->mask, w->count) : uniform ? w->count : 0;
+    c->compact = m->other_buffer;
+    c->room = c->mask ? count_chunk(c->mask, c->count) : uniform ? c->count : 0;
     if (move == MOVE_SCATTER)
-        asz_cursor_read(&m->other, w->compact, w->room);
-    move_window(move, size, w, uniform);
+        asz_cursor_read(&m->other, c->compact, c->room);
+    move_chunk(move, size, c, uniform);
     if (move == MOVE_SELECT)
-        asz_cursor_write(&m->other, w->compact, w->room);
-    m->trues_left -= w->room;
+        asz_cursor_write(&m->other, c->compact, c->room);
+    m->trues_left -= c->room;
 }
 
-/* Moves the next window of at most `most` positions, and returns its length. */
+/* Moves the next chunk of at most `most` positions, and returns its length. */
 static int64_t move_next(mover *m, int64_t most) {
     const asz_mask_plan *plan = m->plan;
     const bool filling = plan->move == MOVE_FILL, by_rows = has_uniform_rows(&plan->mask);
-    int64_t count = min64(min64(most, window_room(&m->spread)),
-                          by_rows ? cursor_row_left(&m->mask) : window_room(&m->mask));
+    int64_t count = min64(min64(most, chunk_room(&m->spread)),
+                          by_rows ? cursor_row_left(&m->mask) : chunk_room(&m->mask));
     if (filling && plan->other.data)
-        count = min64(count, window_room(&m->other));
+        count = min64(count, chunk_room(&m->other));
     else if (!filling && !compact_is_in_place(m, count))
         count = min64(count, BUFFER_BYTES / plan->spread.size);
 
     const bool uniform = by_rows && *cursor_address(&m->mask);
-    dense_move w = {.count = count,
-                    .mask = by_rows ? NULL : read_window(&m->mask, m->mask_buffer, count)};
+    dense_move c = {.count = count,
+                    .mask = by_rows ? NULL : read_chunk(&m->mask, m->mask_buffer, count)};
     if (by_rows)
         cursor_advance(&m->mask, count);
     asz_cursor back = m->spread;
-    w.kept = w.spread = read_window(&m->spread, m->spread_buffer, count);
+    c.kept = c.spread = read_chunk(&m->spread, m->spread_buffer, count);
     if (filling) {
-        w.kept = plan->other.data ? read_window(&m->other, m->other_buffer, count) : w.kept;
-        w.compact = m->values;
-        move_window(MOVE_FILL, plan->spread.size, &w, uniform);
+        c.kept = plan->other.data ? read_chunk(&m->other, m->other_buffer, count) : c.kept;
+        c.compact = m->values;
+        move_chunk(MOVE_FILL, plan->spread.size, &c, uniform);
     } else {
-        move_compact(m, &w, uniform);
+        move_compact(m, &c, uniform);
     }
-    if (plan->move != MOVE_SELECT && w.spread == m->spread_buffer)
-        asz_cursor_write(&back, w.spread, count);
+    if (plan->move != MOVE_SELECT && c.spread == m->spread_buffer)
+        asz_cursor_write(&back, c.spread, count);
     return count;
 }
 
@@ -117,7 +117,7 @@ void KERNEL(asz_move_parts)(const void *job, int64_t begin, int64_t end) {
     m.trues_left = filling ? INT64_MAX : plan->counts[end] - plan->counts[begin];
     if (filling)
         asz_move_elements(m.values, plan->spread.size, plan->value, 0, plan->spread.size,
-                          BLOCK / plan->spread.size);
+                          WORD_BITS / plan->spread.size);
     while (position < last && m.trues_left > 0)
         position += move_next(&m, last - position);
 }

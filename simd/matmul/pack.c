@@ -22,7 +22,7 @@ INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, in
 /* One vector of columns, each of them contiguous reals. */
 INLINE void transpose_columns(real *to, ptrdiff_t pitch, const char *from, ptrdiff_t stride,
                               int columns, int depth) {
-    const places at = column_places(stride, columns);
+    const lane_offsets at = column_offsets(stride, columns);
     ptrdiff_t k = 0;
     for (; k + 4 <= depth; k += 4) {
         /* Four turns ask for one line of each of the next columns. */
@@ -85,7 +85,7 @@ INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
         for (ptrdiff_t k = 0; k < depth; k++)
             v_store(to + k * NR, v_load_n((const real *)(b.data + k * b.row), columns));
     } else {
-        const places at = column_places(b.column, columns);
+        const lane_offsets at = column_offsets(b.column, columns);
         for (ptrdiff_t k = 0; k < depth; k++)
             v_store(to + k * NR, v_gather_as(b.dtype, opaque(b.data + k * b.row), at));
     }

@@ -41,7 +41,7 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
     FOR_EACH_TAP(t, s) {
         if (!lane_present(b->f, s, t, lane))
             continue;
-        const char *tap = b->image + lane_offset(b->f, s, t, lane) + first * from_size;
+        const char *tap = b->image + lane_tap_offset(b->f, s, t, lane) + first * from_size;
         const vreal weight = v_set(lane_weight(b->weight, s, t, lane));
         UNROLL
         for (int v = 0; v < vectors; v++)

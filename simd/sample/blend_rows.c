@@ -5,7 +5,7 @@
 /* Where a vector's first taps are: in a window if there is one, and else each in its own place. */
 typedef struct {
     const window *window;
-    places at;
+    lane_offsets at;
 } first_taps;
 
 /* A window gives the same sums, bit for bit: it has one row more, and each lane takes its own. */
@@ -64,7 +64,7 @@ INLINE void blend_channels(const channel_group *original, int channels, int begi
                          next_row + (size_t)(w.corner + image.axis[1] + 64), dtype, taps, dims,
                          weight);
         else
-            blend_vector(&group, &image, i, (first_taps){.at = places_load(offset)},
+            blend_vector(&group, &image, i, (first_taps){.at = offsets_load(offset)},
                          next_row + (size_t)offset[0], dtype, taps, dims, weight);
     }
 }

@@ -8,7 +8,7 @@ typedef enum {
 } reading;
 
 INLINE void read_tap(const channel_group *g, asz_dtype dtype, reading how, const char *base,
-                     places at, vreal value[CHANNEL_GROUP]) {
+                     lane_offsets at, vreal value[CHANNEL_GROUP]) {
     if (how == READ_PIXEL) {
         gather_run(dtype, base, at, CHANNEL_GROUP, value);
         return;
@@ -34,7 +34,7 @@ INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_
     FOR_EACH_TAP(t, s) {
         if (is_idle(&f, s, t))
             continue;
-        read_tap(g, dtype, how, g->image + tap_shift(&f, s, t), tap_places(&f, s, t), value);
+        read_tap(g, dtype, how, g->image + tap_shift(&f, s, t), tap_offsets(&f, s, t), value);
         const vreal weight = tap_weight(&f, s, t);
         UNROLL
         for (int c = 0; c < CHANNEL_GROUP; c++) {
@@ -82,8 +82,8 @@ INLINE void blend_u8_pixels(const channel_group *group, int begin, int end, int 
         tap_set f;
         find_taps(&f, linear_stencil(2, false), g.plan, g.packet, i, NULL);
         vint words[2][2];
-        vi_gather2(g.image, places_load(f.offset), words[0]);
-        vi_gather2(opaque(g.image + row_stride), places_load(f.offset), words[1]);
+        vi_gather2(g.image, offsets_load(f.offset), words[0]);
+        vi_gather2(opaque(g.image + row_stride), offsets_load(f.offset), words[1]);
         UNROLL
         for (int c = 0; c < channels; c++) {
             vreal value[4], weight[4];

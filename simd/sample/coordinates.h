@@ -12,7 +12,7 @@ static inline int split_triples(real (*rows)[PACKET], const char *first, int cou
     for (; i + LANES < count; i += LANES) {
         vreal four[4];
         prefetch(first, 3 * sizeof(real) * (size_t)(i + 2 * PACKET));
-        v_gather4(first + (ptrdiff_t)i * 3 * REAL_SIZE, places_every(3 * REAL_SIZE), four);
+        v_gather4(first + (ptrdiff_t)i * 3 * REAL_SIZE, offsets_every(3 * REAL_SIZE), four);
         UNROLL
         for (int a = 0; a < 3; a++)
             v_store(rows[a] + i, four[a]);

@@ -15,7 +15,7 @@ typedef struct {
 } gradient_sum;
 
 INLINE vreal dot_along_points(const gradient_sum *g, int i, const tap_set *f, stencil s, int t) {
-    const places at = tap_places(f, s, t);
+    const lane_offsets at = tap_offsets(f, s, t);
     const char *tap = g->image + tap_shift(f, s, t);
     vreal dot = v_zero();
     for (int c = 0; c < g->channels; c++) {
@@ -63,7 +63,7 @@ INLINE void dots_of_rows(const gradient_sum *g, int i, const tap_set *f, stencil
         return;
     }
 #endif
-    const places at = tap_places(f, s, 0);
+    const lane_offsets at = tap_offsets(f, s, 0);
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
         const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
@@ -85,7 +85,7 @@ INLINE vreal dot_across_channels(const gradient_sum *g, int i, const tap_set *f,
     const vreal fill = v_set(NUMBER(g->plan->fill));
     lanes_of_real dot = {v_zero()};
     for (int lane = 0; lane < points; lane++) {
-        const real *tap = (const real *)(g->image + lane_offset(f, s, t, lane));
+        const real *tap = (const real *)(g->image + lane_tap_offset(f, s, t, lane));
         const real *grad = g->grad_out.first + (i + lane) * g->grad_out.pitch;
         const bool present = lane_present(f, s, t, lane);
         vreal sum = v_zero();

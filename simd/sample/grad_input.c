@@ -35,13 +35,13 @@ INLINE unsigned live_lanes(const scatter *g, int i, const tap_set *f, stencil s,
     if (s.edge)
         live &= m_bits(tap_present(f, s, t));
     for (int lane = 0; lane < LANES && !g->owned.whole; lane++)
-        live &= ~((unsigned)!owns(g->owned, lane_offset(f, s, t, lane)) << lane);
+        live &= ~((unsigned)!owns(g->owned, lane_tap_offset(f, s, t, lane)) << lane);
     return live;
 }
 
 INLINE void add_along_points(const scatter *g, int i, const tap_set *f, stencil s, int t,
                              unsigned live) {
-    const places at = tap_places(f, s, t);
+    const lane_offsets at = tap_offsets(f, s, t);
     const vreal weight = tap_weight(f, s, t);
     for (int c = 0; c < g->channels; c++) {
         char *tap = (char *)opaque(g->image + tap_shift(f, s, t) + c * g->plan->image.channel);
@@ -54,7 +54,7 @@ INLINE void add_along_points(const scatter *g, int i, const tap_set *f, stencil 
     }
 }
 
-INLINE bool are_neighbours(places at) {
+INLINE bool are_neighbours(lane_offsets at) {
     if (at.lane[LANES - 1] - at.lane[0] != (LANES - 1) * REAL_SIZE)
         return false;
     ptrdiff_t apart = 0;
@@ -69,7 +69,7 @@ INLINE bool are_neighbours(places at) {
 INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours) {
     tap_set f;
     find_taps(&f, s, g->plan, g->packet, i, NULL);
-    const places at = tap_places(&f, s, 0);
+    const lane_offsets at = tap_offsets(&f, s, 0);
 
     UNROLL
     for (int x = 0; x < 2; x++) {
@@ -96,7 +96,7 @@ INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours
 }
 
 INLINE void add_linear_vector(const scatter *g, int i, int dims) {
-    if (are_neighbours(places_load(g->packet->offset + i)))
+    if (are_neighbours(offsets_load(g->packet->offset + i)))
         add_whole_vector(g, i, linear_stencil(dims, false), true);
     else
         add_whole_vector(g, i, linear_stencil(dims, false), false);
@@ -110,7 +110,7 @@ INLINE void add_across_channels(const scatter *g, int i, const tap_set *f, stenc
     for (int lane = 0; lane < LANES; lane++) {
         if (!(live >> lane & 1))
             continue;
-        real *tap = (real *)(g->image + lane_offset(f, s, t, lane));
+        real *tap = (real *)(g->image + lane_tap_offset(f, s, t, lane));
         const real *grad = g->grad_out.first + (i + lane) * g->grad_out.pitch;
         const vreal weight = v_set(weights.lane[lane]);
         for (int64_t c = 0; c < whole; c += LANES)

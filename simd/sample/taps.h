@@ -66,7 +66,7 @@ INLINE void find_taps(tap_set *f, stencil s, const asz_sample_plan *plan,
     }
 }
 
-/* A lane's tap t is at tap_shift + tap_places.lane. */
+/* A lane's tap t is at tap_shift + tap_offsets.lane. */
 INLINE ptrdiff_t tap_shift(const tap_set *f, stencil s, int t) {
     if (s.edge)
         return 0;
@@ -74,12 +74,13 @@ INLINE ptrdiff_t tap_shift(const tap_set *f, stencil s, int t) {
            tap_on_axis(s, t, 2) * f->stride[2];
 }
 
-INLINE places tap_places(const tap_set *f, stencil s, int t) {
+INLINE lane_offsets tap_offsets(const tap_set *f, stencil s, int t) {
     if (!s.edge)
-        return places_load(f->offset);
-    const places in_plane = places_add(places_load(f->edge->offset[0][tap_on_axis(s, t, 0)]),
-                                       f->edge->offset[1][tap_on_axis(s, t, 1)]);
-    return s.dims == 3 ? places_add(in_plane, f->edge->offset[2][tap_on_axis(s, t, 2)]) : in_plane;
+        return offsets_load(f->offset);
+    const lane_offsets in_plane =
+        offsets_add(offsets_load(f->edge->offset[0][tap_on_axis(s, t, 0)]),
+                    f->edge->offset[1][tap_on_axis(s, t, 1)]);
+    return s.dims == 3 ? offsets_add(in_plane, f->edge->offset[2][tap_on_axis(s, t, 2)]) : in_plane;
 }
 
 INLINE vreal tap_weight(const tap_set *f, stencil s, int t) {
@@ -106,7 +107,7 @@ INLINE bool is_idle(const tap_set *f, stencil s, int t) {
 }
 
 /* A tap's place and presence for a single lane. */
-INLINE ptrdiff_t lane_offset(const tap_set *f, stencil s, int t, int lane) {
+INLINE ptrdiff_t lane_tap_offset(const tap_set *f, stencil s, int t, int lane) {
     if (!s.edge)
         return f->offset[lane] + tap_shift(f, s, t);
     const ptrdiff_t in_plane = f->edge->offset[0][tap_on_axis(s, t, 0)][lane] +

@@ -129,24 +129,24 @@ INLINE vreal v_pow2(vreal n) {
     return (vreal)_mm256_slli_epi64((__m256i)v_add(n, v_set(0x1p52 + 1023)), 52);
 }
 
-INLINE vreal v_gather(const char *base, places at) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
     return ymm_gather_8(base, at.lane, at.lane + 2);
 }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     const vreal even = (vreal)ymm_gather_16(base, at.lane[0], at.lane[2]);
     const vreal odd = (vreal)ymm_gather_16(base, at.lane[1], at.lane[3]);
     out[0] = _mm256_unpacklo_pd(even, odd);
     out[1] = _mm256_unpackhi_pd(even, odd);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     v_gather2(base, at, out);
     v_gather2(base + 2 * REAL_SIZE, at, out + 2);
 }
 
 INLINE void v_load2(const real *p, vreal out[2]) {
-    v_gather2((const char *)p, places_every(2 * REAL_SIZE), out);
+    v_gather2((const char *)p, offsets_every(2 * REAL_SIZE), out);
 }
 
 INLINE void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
@@ -220,14 +220,14 @@ INLINE void v_load2(const real *p, vreal out[2]) {
     ymm_unzip(ymm_gather_16((const char *)p, 0, 32), ymm_gather_16((const char *)p, 16, 48), out);
 }
 
-INLINE vreal v_gather(const char *base, places at) { return ymm_gather_4(base, at.lane); }
+INLINE vreal v_gather(const char *base, lane_offsets at) { return ymm_gather_4(base, at.lane); }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     ymm_unzip((vreal)ymm_gather_8(base, at.lane, at.lane + 4),
               (vreal)ymm_gather_8(base, at.lane + 2, at.lane + 6), out);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     vreal runs[4];
     UNROLL
     for (int i = 0; i < 4; i++)

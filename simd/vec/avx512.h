@@ -109,18 +109,18 @@ INLINE void v_load2(const real *p, vreal out[2]) {
     out[1] = _mm512_permutex2var_pd(a, _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15), b);
 }
 
-INLINE vreal v_gather(const char *base, places at) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
     return zmm_join((__m256)ymm_gather_8(base, at.lane, at.lane + 2),
                     (__m256)ymm_gather_8(base, at.lane + 4, at.lane + 6));
 }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     const vreal even = zmm_gather_16(base, at.lane, 2), odd = zmm_gather_16(base, at.lane + 1, 2);
     out[0] = _mm512_unpacklo_pd(even, odd);
     out[1] = _mm512_unpackhi_pd(even, odd);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     v_gather2(base, at, out);
     v_gather2(base + 2 * REAL_SIZE, at, out + 2);
 }
@@ -207,15 +207,15 @@ INLINE vreal zmm_gather_8(const char *base, const ptrdiff_t *at) {
 
 INLINE void v_load2(const real *p, vreal out[2]) { zmm_unzip(v_load(p), v_load(p + LANES), out); }
 
-INLINE vreal v_gather(const char *base, places at) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
     return zmm_join(ymm_gather_4(base, at.lane), ymm_gather_4(base, at.lane + 8));
 }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     zmm_unzip(zmm_gather_8(base, at.lane), zmm_gather_8(base, at.lane + 8), out);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     vreal runs[4];
     UNROLL
     for (int i = 0; i < 4; i++)

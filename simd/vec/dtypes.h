@@ -24,7 +24,7 @@ INLINE void v_store_as(asz_dtype dtype, void *p, vreal x) {
 }
 
 /* Reads exactly the elements, and nothing beside them. */
-INLINE vreal v_gather_as(asz_dtype dtype, const char *base, places at) {
+INLINE vreal v_gather_as(asz_dtype dtype, const char *base, lane_offsets at) {
     if (dtype == ASZ_F64)
         return v_gather(base, at);
     float lanes[LANES];
@@ -66,7 +66,7 @@ INLINE vreal v_load_as(asz_dtype dtype, const void *p) {
 }
 
 /* Reads exactly the elements, and nothing beside them. */
-INLINE vreal v_gather_as(asz_dtype dtype, const char *base, places at) {
+INLINE vreal v_gather_as(asz_dtype dtype, const char *base, lane_offsets at) {
     if (dtype == ASZ_F32)
         return v_gather(base, at);
     uint32_t words[LANES];
@@ -112,7 +112,7 @@ INLINE void v_store_as(asz_dtype dtype, void *p, vreal x) {
 
 #endif
 /* 1, 2 or 4 neighbouring elements for each lane. Narrow dtypes are read as whole words. */
-INLINE void gather_run(asz_dtype dtype, const char *base, places at, int n, vreal out[4]) {
+INLINE void gather_run(asz_dtype dtype, const char *base, lane_offsets at, int n, vreal out[4]) {
     base = opaque(base);
     if (REAL_IS_F64 || dtype == ASZ_F32) {
         if (n == 1)

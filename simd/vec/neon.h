@@ -109,18 +109,18 @@ INLINE void v_add_sums(real *p, const vreal x[4]) {
 INLINE vreal v_exponent(vreal x) { return v_sub(vcvtq_f64_u64((vmask)x >> 52), v_set(1023)); }
 INLINE vreal v_pow2(vreal n) { return (vreal)((vmask)v_add(n, v_set(0x1p52 + 1023)) << 52); }
 
-INLINE vreal v_gather(const char *base, places at) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
     return (vreal){*(const real *)(base + at.lane[0]), *(const real *)(base + at.lane[1])};
 }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     const vreal a = v_load((const real *)(base + at.lane[0])),
                 b = v_load((const real *)(base + at.lane[1]));
     out[0] = vzip1q_f64(a, b);
     out[1] = vzip2q_f64(a, b);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     v_gather2(base, at, out);
     v_gather2(base + 2 * REAL_SIZE, at, out + 2);
 }
@@ -177,18 +177,18 @@ INLINE void neon_transpose4(const vreal x[4], vreal out[4]) {
     }
 }
 
-INLINE vreal v_gather(const char *base, places at) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
     return (vreal){neon_load_4(base + at.lane[0]), neon_load_4(base + at.lane[1]),
                    neon_load_4(base + at.lane[2]), neon_load_4(base + at.lane[3])};
 }
 
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     const vreal a = neon_gather_8(base, at.lane), b = neon_gather_8(base, at.lane + 2);
     out[0] = vuzp1q_f32(a, b);
     out[1] = vuzp2q_f32(a, b);
 }
 
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     vreal runs[4];
     UNROLL
     for (int i = 0; i < 4; i++)

@@ -29,11 +29,13 @@ INLINE void v_load2(const real *p, vreal out[2]) {
 }
 
 /* The element, or the run of 2 or 4 neighbours, at base + at.lane[i] into lane i. */
-INLINE vreal v_gather(const char *base, places at) { return *(const real *)(base + at.lane[0]); }
-INLINE void v_gather2(const char *base, places at, vreal out[2]) {
+INLINE vreal v_gather(const char *base, lane_offsets at) {
+    return *(const real *)(base + at.lane[0]);
+}
+INLINE void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     v_load2((const real *)(base + at.lane[0]), out);
 }
-INLINE void v_gather4(const char *base, places at, vreal out[4]) {
+INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     v_gather2(base, at, out);
     v_gather2(base + 2 * REAL_SIZE, at, out + 2);
 }
@@ -165,8 +167,8 @@ INLINE void v_store_f16(uint16_t *p, vreal x) { *p = f16_of_float(x); }
  * from those of low and then high, and vi_narrow(p), the low words of LANES offsets. */
 
 /* One or two words in the machine's byte order, at any alignment. */
-INLINE vint vi_gather(const char *base, places at) { return vi_load(base + at.lane[0]); }
-INLINE void vi_gather2(const char *base, places at, vint out[2]) {
+INLINE vint vi_gather(const char *base, lane_offsets at) { return vi_load(base + at.lane[0]); }
+INLINE void vi_gather2(const char *base, lane_offsets at, vint out[2]) {
     out[0] = vi_gather(base, at);
     out[1] = vi_gather(base + 4, at);
 }

@@ -84,17 +84,17 @@ typedef float real;
  * and shuffles beat the gather instructions, and can fetch a run of neighbours at no extra cost. */
 typedef struct {
     ptrdiff_t lane[LANES];
-} places;
+} lane_offsets;
 
-INLINE places places_load(const ptrdiff_t *offsets) {
-    places at;
+INLINE lane_offsets offsets_load(const ptrdiff_t *offsets) {
+    lane_offsets at;
     UNROLL
     for (int i = 0; i < LANES; i++)
         at.lane[i] = offsets[i];
     return at;
 }
 
-INLINE places places_add(places at, const ptrdiff_t *offsets) {
+INLINE lane_offsets offsets_add(lane_offsets at, const ptrdiff_t *offsets) {
     UNROLL
     for (int i = 0; i < LANES; i++)
         at.lane[i] += offsets[i];
@@ -110,8 +110,8 @@ INLINE const char *opaque(const char *pointer) {
     return pointer;
 }
 
-INLINE places places_every(ptrdiff_t step) {
-    places at;
+INLINE lane_offsets offsets_every(ptrdiff_t step) {
+    lane_offsets at;
     UNROLL
     for (int i = 0; i < LANES; i++)
         at.lane[i] = i * step;
@@ -119,8 +119,8 @@ INLINE places places_every(ptrdiff_t step) {
 }
 
 /* Lanes past the last column repeat it. */
-INLINE places column_places(ptrdiff_t stride, int columns) {
-    places at;
+INLINE lane_offsets column_offsets(ptrdiff_t stride, int columns) {
+    lane_offsets at;
     UNROLL
     for (int i = 0; i < LANES; i++)
         at.lane[i] = (i < columns ? i : columns - 1) * stride;
@@ -143,9 +143,9 @@ static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit
 
 #if !IS_SCALAR && !REAL_IS_F64
 /* The vector sets gather floats at any alignment, and leave their bits alone. */
-INLINE vint vi_gather(const char *base, places at) { return vi_bits(v_gather(base, at)); }
+INLINE vint vi_gather(const char *base, lane_offsets at) { return vi_bits(v_gather(base, at)); }
 
-INLINE void vi_gather2(const char *base, places at, vint out[2]) {
+INLINE void vi_gather2(const char *base, lane_offsets at, vint out[2]) {
     vreal words[2];
     v_gather2(base, at, words);
     out[0] = vi_bits(words[0]);

@@ -14,7 +14,7 @@ struct asz_gradient_plan;
 struct asz_mask_plan;
 struct asz_product;
 struct asz_sample_plan;
-struct asz_stream;
+struct asz_sequence;
 
 /* Each takes a plan that has something to do, less whatever only cuts it into a CPU's items. */
 typedef asz_status asz_gpu_sample_fn(const asz_call *call, const struct asz_sample_plan *plan);
@@ -31,7 +31,7 @@ struct asz_cuda {
     bool (*holds)(const asz_cuda *gpu, const void *data);
 
     asz_status (*copy)(const asz_call *call, const struct asz_copy_plan *plan);
-    asz_status (*zero)(const asz_call *call, const struct asz_stream *stream, int64_t first,
+    asz_status (*zero)(const asz_call *call, const struct asz_sequence *sequence, int64_t first,
                        int64_t count);
     asz_status (*fill)(const asz_call *call, const struct asz_mask_plan *plan);
     /* Waits for the number of true positions, and then moves them unless there are over `room`. */

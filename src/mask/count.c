@@ -13,7 +13,7 @@ void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *
                                        : (int)min64(2 * (int64_t)threads, MOST_MASK_PARTS);
     plan->counts = NULL;
     if (plan->positions > 0)
-        asz_stream_init(&plan->mask, mask, ndim, shape);
+        asz_sequence_init(&plan->mask, mask, ndim, shape);
 }
 
 int64_t asz_count_trues(const asz_call *call, asz_mask_plan *plan,

@@ -11,8 +11,8 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
     asz_plan_mask(&plan, call, mask, spread->ndim, spread->shape);
     plan.move = move;
     if (plan.positions > 0) {
-        asz_stream_init(&plan.spread, spread, spread->ndim, spread->shape);
-        asz_stream_init(&plan.other, compact->view, compact->view->ndim, compact->view->shape);
+        asz_sequence_init(&plan.spread, spread, spread->ndim, spread->shape);
+        asz_sequence_init(&plan.other, compact->view, compact->view->ndim, compact->view->shape);
     }
     int64_t trues = 0;
     if (!gpu_of(call))
@@ -36,13 +36,13 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
 static NOINLINE void plan_fill(asz_mask_plan *plan, const asz_call *call, const asz_tensor *out,
                                const asz_tensor *kept, const asz_tensor *mask) {
     asz_tensor ordered = asz_in_memory_order(out, out);
-    asz_stream_init(&plan->spread, &ordered, ordered.ndim, ordered.shape);
+    asz_sequence_init(&plan->spread, &ordered, ordered.ndim, ordered.shape);
     ordered = asz_in_memory_order(mask, out);
     asz_plan_mask(plan, call, &ordered, ordered.ndim, ordered.shape);
     plan->other.data = NULL;
     if (kept) {
         ordered = asz_in_memory_order(kept, out);
-        asz_stream_init(&plan->other, &ordered, ordered.ndim, ordered.shape);
+        asz_sequence_init(&plan->other, &ordered, ordered.ndim, ordered.shape);
     }
 }
 

@@ -6,7 +6,7 @@
 
 #include "core/dispatch.h"
 #include "core/parallel.h"
-#include "core/stream.h"
+#include "core/sequence.h"
 
 enum { MOST_MASK_PARTS = 32 };
 
@@ -19,8 +19,8 @@ typedef enum asz_mask_move {
 /* An item is a part. */
 typedef struct asz_mask_plan {
     asz_mask_move move;
-    asz_stream mask, spread;
-    asz_stream other; /* the compact side; or for a fill what is kept, if that is not `spread` */
+    asz_sequence mask, spread;
+    asz_sequence other; /* the compact side; or for a fill what is kept, if that is not `spread` */
     char value[16];
     int64_t positions;
     int parts;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t lane[LANES];
 } vint;
-typedef places vlong;
+typedef lane_offsets vlong;
 
 #define EACH_LANE for (ptrdiff_t i = 0; i < LANES; i++)
 
@@ -36,19 +36,19 @@ OP void v_store(real *p, vreal x) { EACH_LANE p[i] = x.lane[i]; }
 OP vreal v_load_f32(const float *p) { LANEWISE(vreal, (real)p[i]); }
 OP void v_store_f32(float *p, vreal x) { EACH_LANE p[i] = (float)x.lane[i]; }
 
-OP vreal v_gather(const char *base, places at) {
+OP vreal v_gather(const char *base, lane_offsets at) {
     vreal x;
     EACH_LANE memcpy(&x.lane[i], base + at.lane[i], sizeof(real));
     return x;
 }
-OP void v_gather2(const char *base, places at, vreal out[2]) {
+OP void v_gather2(const char *base, lane_offsets at, vreal out[2]) {
     for (int k = 0; k < 2; k++) out[k] = v_gather(base + k * REAL_SIZE, at);
 }
-OP void v_gather4(const char *base, places at, vreal out[4]) {
+OP void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     for (int k = 0; k < 4; k++) out[k] = v_gather(base + k * REAL_SIZE, at);
 }
 OP void v_load2(const real *p, vreal out[2]) {
-    v_gather2((const char *)p, places_every(2 * REAL_SIZE), out);
+    v_gather2((const char *)p, offsets_every(2 * REAL_SIZE), out);
 }
 OP void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
     EACH_LANE for (int k = 0; k < 4; k++) p[i * step + k] = x[k].lane[i];

@@ -154,9 +154,9 @@ static void memory(void) {
     const char *middle = (const char *)(from + 50);
     vreal pairs[2], two[2], four[4];
     v_load2(from, pairs);
-    v_gather2(middle, places_load(offsets), two);
-    v_gather4(middle, places_load(offsets), four);
-    REALS(v_gather(middle, places_load(offsets)), from[50 + index[i]]);
+    v_gather2(middle, offsets_load(offsets), two);
+    v_gather4(middle, offsets_load(offsets), four);
+    REALS(v_gather(middle, offsets_load(offsets)), from[50 + index[i]]);
     for (int k = 0; k < 4; k++) {
         REALS(pairs[k % 2], from[2 * i + k % 2]);
         REALS(two[k % 2], from[50 + index[i] + k % 2]);
@@ -230,12 +230,12 @@ static void words(void) {
     check_store(vi_store_32, 4, a);
 
     vint pair[2];
-    vi_gather2((const char *)b, places_load(at), pair);
+    vi_gather2((const char *)b, offsets_load(at), pair);
     for (int k = 0; k < 2; k++) {
         for (int i = 0; i < LANES; i++)
             memcpy(&a[i], (const char *)b + at[i] + (ptrdiff_t)4 * k, 4);
         WORDS(pair[k], a[i]);
-        WORDS(vi_gather((const char *)(b + k), places_load(at)), a[i]);
+        WORDS(vi_gather((const char *)(b + k), offsets_load(at)), a[i]);
     }
 }
 
@@ -260,7 +260,7 @@ static void narrow_dtypes(void) {
                                               : nextafterf(tie, any_real());
             }
             REALS(v_load_as(dtype, in), value[i]);
-            REALS(v_gather_as(dtype, in + (LANES - 1) * size, places_every(-size)),
+            REALS(v_gather_as(dtype, in + (LANES - 1) * size, offsets_every(-size)),
                   value[LANES - 1 - i]);
             v_store_as(dtype, out, v_load(between));
             for (int i = 0; i < LANES; i++) {

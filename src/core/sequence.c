@@ -1,4 +1,4 @@
-#include "core/stream.h"
+#include "core/sequence.h"
 
 #include <string.h>
 
@@ -6,16 +6,17 @@
 
 enum { SHORT_ROW = 16 };
 
-void asz_stream_init(asz_stream *stream, const asz_tensor *t, int ndim, const int64_t *shape) {
+void asz_sequence_init(asz_sequence *sequence, const asz_tensor *t, int ndim,
+                       const int64_t *shape) {
     const bool empty = is_empty(t);
-    asz_loop_init(&stream->rows, empty ? 0 : ndim, shape);
-    asz_loop_bind(&stream->rows, 0, t, empty ? 0 : t->ndim);
-    asz_loop_collapse(&stream->rows);
-    const asz_loop_dim row = asz_loop_take(&stream->rows, stream->rows.ndim - 1);
-    stream->data = empty ? NULL : t->data;
-    stream->size = dtype_size(t->dtype);
-    stream->length = row.size;
-    stream->stride = row.stride[0];
+    asz_loop_init(&sequence->rows, empty ? 0 : ndim, shape);
+    asz_loop_bind(&sequence->rows, 0, t, empty ? 0 : t->ndim);
+    asz_loop_collapse(&sequence->rows);
+    const asz_loop_dim row = asz_loop_take(&sequence->rows, sequence->rows.ndim - 1);
+    sequence->data = empty ? NULL : t->data;
+    sequence->size = dtype_size(t->dtype);
+    sequence->length = row.size;
+    sequence->stride = row.stride[0];
 }
 
 asz_tensor asz_in_memory_order(const asz_tensor *t, const asz_tensor *model) {
@@ -31,13 +32,13 @@ asz_tensor asz_in_memory_order(const asz_tensor *t, const asz_tensor *model) {
     return asz_permute(&whole, order);
 }
 
-asz_cursor asz_cursor_at(const asz_stream *stream, int64_t element) {
+asz_cursor asz_cursor_at(const asz_sequence *sequence, int64_t element) {
     if (element == 0)
-        return (asz_cursor){stream, stream->data, 0, 0};
+        return (asz_cursor){sequence, sequence->data, 0, 0};
     ptrdiff_t offset[LOOP_OPERANDS];
-    asz_loop_offsets(&stream->rows, element / stream->length, offset);
-    return (asz_cursor){stream, stream->data + offset[0], element / stream->length,
-                        element % stream->length};
+    asz_loop_offsets(&sequence->rows, element / sequence->length, offset);
+    return (asz_cursor){sequence, sequence->data + offset[0], element / sequence->length,
+                        element % sequence->length};
 }
 
 INLINE void move_sized(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
@@ -71,26 +72,26 @@ void asz_move_elements(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_
 /* How many whole rows to take at once, column by column: several, if they are short and evenly
  * spaced. */
 static int64_t rows_at_once(const asz_cursor *cursor, int64_t count) {
-    const asz_stream *stream = cursor->stream;
-    if (stream->length > SHORT_ROW || cursor->column != 0 || stream->rows.ndim == 0)
+    const asz_sequence *sequence = cursor->sequence;
+    if (sequence->length > SHORT_ROW || cursor->column != 0 || sequence->rows.ndim == 0)
         return 0;
-    const int64_t in_turn = stream->rows.dim[stream->rows.ndim - 1].size;
-    return min64(count / stream->length, in_turn - cursor->row_index % in_turn);
+    const int64_t in_turn = sequence->rows.dim[sequence->rows.ndim - 1].size;
+    return min64(count / sequence->length, in_turn - cursor->row_index % in_turn);
 }
 
 static void move_next(asz_cursor *cursor, char *dense, int64_t count, bool reading) {
-    const asz_stream *stream = cursor->stream;
-    const int size = stream->size;
+    const asz_sequence *sequence = cursor->sequence;
+    const int size = sequence->size;
     for (int64_t n; count > 0; count -= n, dense += n * size) {
         const int64_t rows = rows_at_once(cursor, count);
-        const bool several = rows > stream->length;
-        const ptrdiff_t stride = several ? stream->rows.dim[stream->rows.ndim - 1].stride[0]
-                                         : stream->stride,
-                        pitch = several ? (ptrdiff_t)stream->length * size : size;
-        const int64_t runs = several ? stream->length : 1,
+        const bool several = rows > sequence->length;
+        const ptrdiff_t stride = several ? sequence->rows.dim[sequence->rows.ndim - 1].stride[0]
+                                         : sequence->stride,
+                        pitch = several ? (ptrdiff_t)sequence->length * size : size;
+        const int64_t runs = several ? sequence->length : 1,
                       run = several ? rows : min64(count, cursor_row_left(cursor));
         for (ptrdiff_t c = 0; c < runs; c++) {
-            char *strided = cursor_address(cursor) + c * stream->stride;
+            char *strided = cursor_address(cursor) + c * sequence->stride;
             if (reading)
                 asz_move_elements(dense + c * size, pitch, strided, stride, size, run);
             else
@@ -98,7 +99,7 @@ static void move_next(asz_cursor *cursor, char *dense, int64_t count, bool readi
         }
         n = runs * run;
         cursor->row_index += several ? rows - 1 : 0;
-        cursor_advance(cursor, several ? stream->length : run);
+        cursor_advance(cursor, several ? sequence->length : run);
     }
 }
 
