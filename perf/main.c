@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench.h"
+#include "core/isa_traits.h"
 
 static const char *filter = "";
 static const char *only_isa;
@@ -57,7 +58,7 @@ static void report(const workload *w, asz_isa isa, int threads, double seconds,
 void measure(const workload *w) {
     asz_error error;
     double scalar_seconds = 0;
-    for (asz_isa isa = ASZ_ISA_SCALAR; isa <= ASZ_ISA_NEON; isa++) {
+    for (asz_isa isa = ASZ_ISA_SCALAR; (int)isa < ISA_SLOTS; isa++) {
         if (!asz_isa_available(isa) || (only_isa && strcmp(only_isa, asz_isa_name(isa)) != 0))
             continue;
         const double seconds = best_time(run_trial, &(trial){w, {.error = &error, .isa = isa}});

@@ -10,10 +10,10 @@ from pathlib import Path
 FOLDERS = ["include", "src", "simd", "cuda", "tests", "perf", "examples"]
 COMMON = "-Iinclude -Isrc -Isimd -Icuda -Itests -Itests/cuda/emulation -D_DEFAULT_SOURCE".split()
 # CUDA is checked as the C++ that the emulation compiles.
-CXX = "-x c++ -std=c++20 -DASZ_FOR_CUDA -DASZ_WITH_GPU=1".split()
-AVX2 = "-DASZ_FOR_AVX2 -mavx2 -mfma -mf16c".split()
-AVX512 = "-DASZ_FOR_AVX512 -march=skylake-avx512".split()
-NEON = "-DASZ_FOR_NEON --target=aarch64-linux-gnu".split()
+CXX = "-x c++ -std=c++20 -DASZ_KERNEL_ISA=cuda -DASZ_WITH_GPU=1".split()
+AVX2 = "-DASZ_KERNEL_ISA=avx2 -mavx2 -mfma -mf16c".split()
+AVX512 = "-DASZ_KERNEL_ISA=avx512 -march=skylake-avx512".split()
+NEON = "-DASZ_KERNEL_ISA=neon --target=aarch64-linux-gnu".split()
 F64 = ["-DASZ_REAL_BITS=64"]
 ON_X86 = platform.machine() == "x86_64"
 
@@ -38,7 +38,7 @@ def c_compilations(source: str) -> list[list[str]]:
     if source == "tests/vec/vocabulary.c":
         sets = [
             [],
-            ["-DASZ_FOR_AVX512", "-DASZ_AVX512_STAND_IN"],
+            ["-DASZ_KERNEL_ISA=avx512", "-DASZ_AVX512_STAND_IN"],
             *([AVX2, AVX512] if ON_X86 else []),
         ]
         if not ON_X86 or Path("/usr/aarch64-linux-gnu/include").exists():

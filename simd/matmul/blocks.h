@@ -17,12 +17,11 @@
 #include "matmul/matrix.h"
 
 enum {
-    /* The register tile. AVX-512 and NEON have 32 registers. */
-    MR = 6,
-    NR_VECTORS = F32_LANES == 16 || F32_LANES == 4 ? 4 : 2,
+    MR = TRAIT(MR, ASZ_KERNEL_ISA),
+    NR_VECTORS = TRAIT(NR_VECTORS, ASZ_KERNEL_ISA),
     NR = NR_VECTORS * LANES,
 
-    LARGE_STACK = !IS_SCALAR && !ASZ_SMALL_STACK,
+    LARGE_STACK = ISA_HAS(FEATURE_LARGE_STACK),
     WORKSPACE = (IS_SCALAR     ? 768
                  : LARGE_STACK ? 80 * 1024
                                : 7 * 1024) /

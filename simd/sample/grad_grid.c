@@ -27,7 +27,7 @@ INLINE vreal dot_along_points(const gradient_sum *g, int i, const tap_set *f, st
     return dot;
 }
 
-#ifdef HAS_WIDE_PERMUTE
+#if HAS_WIDE_PERMUTE
 INLINE void dots_of_window(const gradient_sum *g, int i, const tap_set *f, stencil s,
                            const window *w, vreal dot[8]) {
     for (int c = 0; c < g->channels; c++) {
@@ -56,7 +56,7 @@ INLINE void dots_of_rows(const gradient_sum *g, int i, const tap_set *f, stencil
     FOR_EACH_TAP(t, s) {
         dot[t] = v_zero();
     }
-#ifdef HAS_WIDE_PERMUTE
+#if HAS_WIDE_PERMUTE
     window w;
     if (find_window(&w, g->plan, f->offset, ASZ_F32, 2)) {
         dots_of_window(g, i, f, s, &w, dot);

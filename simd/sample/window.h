@@ -12,7 +12,7 @@ typedef struct {
     vmask lower;      /* that tap is in the second row */
 } window;
 
-#ifdef HAS_WIDE_PERMUTE
+#if HAS_WIDE_PERMUTE
 
 enum { HAS_WINDOWS = true };
 static_assert(WINDOW_WIDTH == 2 * LANES, "a window is two vectors wide");

@@ -253,7 +253,6 @@ INLINE vlong vl_mul(vreal index, ptrdiff_t stride) {
         {_mm512_mullo_epi64(wide.part[0], factor), _mm512_mullo_epi64(wide.part[1], factor)}};
 }
 
-#define HAS_WIDE_PERMUTE
 INLINE vreal v_permute2(vreal low, vreal high, vint index) {
     return _mm512_permutex2var_ps(low, index, high);
 }

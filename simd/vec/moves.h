@@ -6,14 +6,16 @@
 #include "core/arith.h"
 #include "vec/vec.h"
 
-#if IS_SCALAR || (defined(ASZ_FOR_AVX512) && defined(ASZ_AVX512_STAND_IN))
+#if IS_SCALAR || (ISA_IS(avx512) && defined(ASZ_AVX512_STAND_IN))
 #include "vec/moves/plain.h"
-#elif defined(ASZ_FOR_AVX512)
+#elif ISA_IS(avx512)
 #include "vec/moves/avx512.h"
-#elif defined(ASZ_FOR_AVX2)
+#elif ISA_IS(avx2)
 #include "vec/moves/avx2.h"
-#else
+#elif ISA_IS(neon)
 #include "vec/moves/neon.h"
+#else
+#error "this instruction set has no moves"
 #endif
 
 #endif

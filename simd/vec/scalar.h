@@ -53,7 +53,7 @@ INLINE vreal v_add(vreal a, vreal b) { return a + b; }
 INLINE vreal v_sub(vreal a, vreal b) { return a - b; }
 INLINE vreal v_mul(vreal a, vreal b) { return a * b; }
 INLINE vreal v_div(vreal a, vreal b) { return a / b; }
-#ifdef ASZ_FOR_CUDA
+#if ISA_IS(cuda)
 INLINE vreal v_fma(vreal a, vreal b, vreal c) { return REAL_MATH(fma)(a, b, c); }
 #else
 INLINE vreal v_fma(vreal a, vreal b, vreal c) { return a * b + c; }
@@ -163,7 +163,7 @@ INLINE void vi_store_32(uint8_t *p, vint x) {
 }
 INLINE void v_store_f16(uint16_t *p, vreal x) { *p = f16_of_float(x); }
 
-/* A set that defines HAS_WIDE_PERMUTE also has v_permute2(low, high, index), whose lanes are picked
+/* A set with FEATURE_WIDE_PERMUTE also has v_permute2(low, high, index), whose lanes are picked
  * from those of low and then high, and vi_narrow(p), the low words of LANES offsets. */
 
 /* One or two words in the machine's byte order, at any alignment. */

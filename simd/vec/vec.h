@@ -1,8 +1,8 @@
 /* The vector vocabulary: what every kernel is written in.
  *
- * A file that includes this is compiled once per instruction set (-DASZ_FOR_AVX2 and so on; scalar
- * if none) and once per arithmetic type (-DASZ_REAL_BITS=32 or 64). scalar.h states the contract of
- * each operation, and the other headers match it lane by lane.
+ * A file that includes this is compiled once per instruction set (-DASZ_KERNEL_ISA=avx2 and so on;
+ * scalar if none) and once per arithmetic type (-DASZ_REAL_BITS=32 or 64). scalar.h states the
+ * contract of each operation, and the other headers match it lane by lane.
  *
  *   real    float or double
  *   vreal   LANES reals                    v_*
@@ -21,6 +21,7 @@
 #include <string.h>
 
 #include "core/compiler.h"
+#include "core/isa_traits.h"
 
 #ifndef ASZ_REAL_BITS
 #define ASZ_REAL_BITS 32
@@ -40,23 +41,14 @@ typedef float real;
 #endif
 #define REAL_SIZE ((ptrdiff_t)sizeof(real))
 
-#if defined(ASZ_FOR_AVX512)
-#define ISA_NAME avx512
-#define F32_LANES 16
-#elif defined(ASZ_FOR_AVX2)
-#define ISA_NAME avx2
-#define F32_LANES 8
-#elif defined(ASZ_FOR_NEON)
-#define ISA_NAME neon
-#define F32_LANES 4
-#elif defined(ASZ_FOR_CUDA) /* Each thread is a scalar. */
-#define ISA_NAME cuda
-#define F32_LANES 1
-#else
-#define ISA_NAME scalar
-#define F32_LANES 1
+#ifndef ASZ_KERNEL_ISA
+#define ASZ_KERNEL_ISA scalar
 #endif
-#define IS_SCALAR (F32_LANES == 1)
+#define ISA_IS(isa) (TRAIT(ID, ASZ_KERNEL_ISA) == TRAIT(ID, isa))
+#define ISA_HAS(feature) ((TRAIT(FEATURES, ASZ_KERNEL_ISA) & (feature)) != 0)
+#define F32_LANES TRAIT(LANES, ASZ_KERNEL_ISA)
+#define IS_SCALAR (!ISA_HAS(FEATURE_SIMD))
+#define HAS_WIDE_PERMUTE (ISA_HAS(FEATURE_WIDE_PERMUTE) && !REAL_IS_F64)
 
 #if IS_SCALAR || !REAL_IS_F64
 #define LANES F32_LANES
@@ -74,9 +66,9 @@ typedef float real;
 #define VEC_ALIGNED _Alignas(IS_SCALAR ? 8 : 4 * F32_LANES)
 
 /* The name of this compilation's copy of a kernel, and of its siblings for a fixed type. */
-#define KERNEL(name) KERNEL_NAME(name, ISA_NAME, REAL_NAME)
-#define KERNEL_F32(name) KERNEL_NAME(name, ISA_NAME, f32)
-#define KERNEL_F64(name) KERNEL_NAME(name, ISA_NAME, f64)
+#define KERNEL(name) KERNEL_NAME(name, ASZ_KERNEL_ISA, REAL_NAME)
+#define KERNEL_F32(name) KERNEL_NAME(name, ASZ_KERNEL_ISA, f32)
+#define KERNEL_F64(name) KERNEL_NAME(name, ASZ_KERNEL_ISA, f64)
 #define KERNEL_NAME(name, isa, type) KERNEL_JOIN(name, isa, type)
 #define KERNEL_JOIN(name, isa, type) name##_##isa##_##type
 
@@ -127,16 +119,18 @@ INLINE lane_offsets column_offsets(ptrdiff_t stride, int columns) {
     return at;
 }
 
-#if defined(ASZ_FOR_AVX512) && defined(ASZ_AVX512_STAND_IN)
+#if ISA_IS(avx512) && defined(ASZ_AVX512_STAND_IN)
 #include "vec/stand_in.h" /* from tests/ */
-#elif defined(ASZ_FOR_AVX512)
+#elif ISA_IS(avx512)
 #include "vec/avx512.h"
-#elif defined(ASZ_FOR_AVX2)
+#elif ISA_IS(avx2)
 #include "vec/avx2.h"
-#elif defined(ASZ_FOR_NEON)
+#elif ISA_IS(neon)
 #include "vec/neon.h"
-#else
+#elif ISA_IS(scalar) || ISA_IS(cuda)
 #include "vec/scalar.h"
+#else
+#error "this instruction set has no vocabulary"
 #endif
 
 static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit pointers");
@@ -174,7 +168,7 @@ INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low
 
 /* x where the mask is true, else 0. */
 INLINE vreal v_keep(vmask m, vreal x) {
-#ifdef ASZ_FOR_AVX2
+#if ISA_IS(avx2)
     return m_and(m, x); /* Its masks are vectors, and a blend costs more. */
 #else
     return v_select(m, x, v_zero());
@@ -184,7 +178,7 @@ INLINE vreal v_keep(vmask m, vreal x) {
 /* x, computed here and now. Without this, GCC reorders the steps of an unrolled register tile until
  * it has to spill. */
 INLINE vreal v_settled(vreal x) {
-#if defined(ASZ_FOR_NEON)
+#if ISA_IS(neon)
     __asm__ volatile("" : "+w"(x));
 #elif !IS_SCALAR && !defined(ASZ_AVX512_STAND_IN)
     __asm__ volatile("" : "+v"(x));

@@ -46,7 +46,7 @@ def _stem(file: str) -> str:
 def kernel_env(env: Environment, isa: str, bits: int, stand_in: bool = False) -> Environment:
     """The environment for one copy of a file that includes vec/vec.h."""
     copy = env.Clone()
-    copy.Append(CPPDEFINES=[f"ASZ_FOR_{isa.upper()}", f"ASZ_REAL_BITS={bits}"])
+    copy.Append(CPPDEFINES=[f"ASZ_KERNEL_ISA={isa}", f"ASZ_REAL_BITS={bits}"])
     copy.Append(CFLAGS=sources.FLAGS["kernels"])
     if stand_in:
         copy.Append(CPPDEFINES=["ASZ_AVX512_STAND_IN", "ASZ_NO_SPECIALISE"], CPPPATH=["#tests"])

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "core/isa_traits.h"
 #include "core/overlap.h"
 
 static asz_status check_context(asz_call *call) {
     const asz_context *ctx = call->context;
-    TRY(check_option(call, "instruction set", (int)ctx->isa, ASZ_ISA_NEON));
+    TRY(check_option(call, "instruction set", (int)ctx->isa, ISA_SLOTS - 1));
     if (ctx->isa == ASZ_ISA_BEST)
         call->isa = asz_isa_best();
     else if (!asz_isa_available(ctx->isa))

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A choice by an enum is a switch with no default, so a new value is an error until all know it. */
+#ifdef __GNUC__
+#pragma GCC diagnostic error "-Wswitch"
+#endif
+
 /* Kernels are specialised by calling INLINE functions with constant arguments. A build for size
  * leaves the choice to the compiler, and so keeps one general copy. */
 #ifdef __CUDACC__

@@ -4,25 +4,14 @@
 #ifndef ASZ_CORE_DISPATCH_H
 #define ASZ_CORE_DISPATCH_H
 
-#include <anysize/context.h>
+#include "core/isa_traits.h"
 
-#include "core/config.h"
+/* Its further arguments if `flag` is 1, and nothing if it is 0. */
+#define IF_BUILT(flag, ...) IF_BUILT_IS(flag, __VA_ARGS__)
+#define IF_BUILT_IS(flag, ...) IF_BUILT_##flag(__VA_ARGS__)
+#define IF_BUILT_0(...)
+#define IF_BUILT_1(...) __VA_ARGS__
 
-#if ASZ_WITH_AVX2
-#define IF_AVX2(...) __VA_ARGS__
-#else
-#define IF_AVX2(...)
-#endif
-#if ASZ_WITH_AVX512
-#define IF_AVX512(...) __VA_ARGS__
-#else
-#define IF_AVX512(...)
-#endif
-#if ASZ_WITH_NEON
-#define IF_NEON(...) __VA_ARGS__
-#else
-#define IF_NEON(...)
-#endif
 #if ASZ_WITH_F64
 #define IF_F64(...) __VA_ARGS__
 #else
@@ -30,31 +19,28 @@
 #endif
 
 /* Declares every copy of a kernel, given its function type. */
-#define DECLARE_KERNEL(type, name)                                               \
-    type name##_scalar_f32, name##_scalar_f64, name##_avx2_f32, name##_avx2_f64, \
-        name##_avx512_f32, name##_avx512_f64, name##_neon_f32, name##_neon_f64
+#define DECLARE_KERNEL(type, name) \
+    type name##_scalar_f32, name##_scalar_f64 EACH_SIMD_ISA(MORE_COPIES, name)
+#define MORE_COPIES(isa, built, name) , name##_##isa##_f32, name##_##isa##_f64
 
 /* clang-format off */
-#define KERNEL_ROWS(pair, name) {                            \
-    [ASZ_ISA_SCALAR] = pair(name##_scalar),                  \
-    IF_AVX2([ASZ_ISA_AVX2] = pair(name##_avx2),)             \
-    IF_AVX512([ASZ_ISA_AVX512] = pair(name##_avx512),)       \
-    IF_NEON([ASZ_ISA_NEON] = pair(name##_neon),)             \
-}
-#define KERNELS_BY_DTYPE(name) {name##_f32, IF_F64(name##_f64)}
-#define KERNEL_UNTYPED(name) name##_f32
-#define KERNELS_BOTH(name) {name##_f32, name##_f64}
-/* clang-format on */
+#define ROW_BY_DTYPE(isa, built, name) \
+    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, IF_F64(name##_##isa##_f64)},)
+#define ROW_WITH_F64(isa, built, name) \
+    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, name##_##isa##_f64},)
+#define ROW_UNTYPED(isa, built, name) IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32},)
 
 /* Initialises `type *const table[ISA_SLOTS][2]`, indexed by instruction set and by "is f64". */
-#define KERNEL_TABLE(name) KERNEL_ROWS(KERNELS_BY_DTYPE, name)
+#define KERNEL_TABLE(name) {EACH_ISA(ROW_BY_DTYPE, name)}
 
-/* The same for a kernel that needs f64 arithmetic even in a build without f64 tensors. */
-#define KERNEL_TABLE_WITH_F64(name) KERNEL_ROWS(KERNELS_BOTH, name)
+/* The same for a kernel that the scalar path does without, to stay small. */
+#define KERNEL_TABLE_SIMD(name) {{0}, EACH_SIMD_ISA(ROW_BY_DTYPE, name)}
 
-/* Initialises `type *const table[ISA_SLOTS]`, for a kernel that does no arithmetic. */
-#define KERNEL_TABLE_UNTYPED(name) KERNEL_ROWS(KERNEL_UNTYPED, name)
+/* For a kernel that needs f64 arithmetic even in a build without f64 tensors. */
+#define KERNEL_TABLE_WITH_F64(name) {EACH_ISA(ROW_WITH_F64, name)}
 
-enum { ISA_SLOTS = ASZ_ISA_NEON + 1 };
+/* For a kernel that has no f64 copy. */
+#define KERNEL_TABLE_UNTYPED(name) {EACH_ISA(ROW_UNTYPED, name)}
+/* clang-format on */
 
 #endif

@@ -1,7 +1,6 @@
 /* Which instruction sets this build and this processor have. */
-#include <anysize/context.h>
-
-#include "core/config.h"
+#include "core/compiler.h"
+#include "core/isa_traits.h"
 
 #define ISA_BIT(isa) (1U << (isa))
 
@@ -47,34 +46,48 @@ static unsigned processor_isas(void) {
 static unsigned processor_isas(void) { return ISA_BIT(ASZ_ISA_SCALAR) | ISA_BIT(ASZ_ISA_NEON); }
 #endif
 
+#define BIT_IF_BUILT(isa, built, unused) | (built)*ISA_BIT(TRAIT(ID, isa))
+
 static unsigned available_isas(void) {
-    const unsigned built = ISA_BIT(ASZ_ISA_SCALAR) | ASZ_WITH_AVX2 * ISA_BIT(ASZ_ISA_AVX2) |
-                           ASZ_WITH_AVX512 * ISA_BIT(ASZ_ISA_AVX512) |
-                           ASZ_WITH_NEON * ISA_BIT(ASZ_ISA_NEON);
-    return ISA_BIT(ASZ_ISA_BEST) | (built & processor_isas());
+    return ISA_BIT(ASZ_ISA_BEST) | ((0 EACH_ISA(BIT_IF_BUILT, )) & processor_isas());
 }
 
-static bool is_isa(asz_isa isa) { return (unsigned)isa <= ASZ_ISA_NEON; }
+static bool is_isa(asz_isa isa) { return (unsigned)isa < ISA_SLOTS; }
 
 bool asz_isa_available(asz_isa isa) { return is_isa(isa) && (available_isas() & ISA_BIT(isa)); }
 
 asz_isa asz_isa_best(void) {
     const unsigned available = available_isas();
-    if (available & ISA_BIT(ASZ_ISA_AVX512))
-        return ASZ_ISA_AVX512;
-    if (available & ISA_BIT(ASZ_ISA_AVX2))
-        return ASZ_ISA_AVX2;
-    return available & ISA_BIT(ASZ_ISA_NEON) ? ASZ_ISA_NEON : ASZ_ISA_SCALAR;
+    asz_isa best = ASZ_ISA_SCALAR;
+#define TAKE_IF_AVAILABLE(isa, built, unused) \
+    best = available & ISA_BIT(TRAIT(ID, isa)) ? TRAIT(ID, isa) : best;
+    EACH_SIMD_ISA(TAKE_IF_AVAILABLE, )
+    return best;
 }
 
+/* A switch, so that an asz_isa without a row of traits does not compile. */
 const char *asz_isa_name(asz_isa isa) {
-    static const char names[][7] = {"best", "scalar", "avx2", "avx512", "neon"};
-    return is_isa(isa) ? names[isa] : "unknown";
+#define NAME_CASE(isa, built, unused) \
+    case TRAIT(ID, isa):              \
+        return #isa;
+    switch (isa) {
+        EACH_ISA(NAME_CASE, )
+    case ASZ_ISA_BEST:
+        return "best";
+    }
+    return "unknown";
+}
+
+const asz_isa_traits *asz_traits_of(asz_isa isa) {
+#define TRAITS_ROW(isa, built, unused) \
+    [TRAIT(ID, isa)] = {TRAIT(LANES, isa), TRAIT(MR, isa), TRAIT(FEATURES, isa)},
+    static const asz_isa_traits traits[ISA_SLOTS] = {EACH_ISA(TRAITS_ROW, )};
+    return &traits[isa];
 }
 
 int64_t asz_stack_bytes(asz_isa isa) {
     if (!is_isa(isa))
         return 0;
-    const asz_isa used = isa == ASZ_ISA_BEST ? asz_isa_best() : isa;
-    return used == ASZ_ISA_SCALAR ? ASZ_STACK_SCALAR : ASZ_STACK_SIMD_PRODUCTS;
+    const asz_isa_traits *traits = asz_traits_of(isa == ASZ_ISA_BEST ? asz_isa_best() : isa);
+    return traits->features & FEATURE_SIMD ? ASZ_STACK_SIMD_PRODUCTS : ASZ_STACK_SCALAR;
 }

@@ -2,7 +2,7 @@
 
 #include "mask/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS] = KERNEL_TABLE_UNTYPED(asz_count_parts);
+static asz_range_fn *const kernels[ISA_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_count_parts);
 
 void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
                    const int64_t *shape) {
@@ -19,7 +19,7 @@ void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *
 int64_t asz_count_trues(const asz_call *call, asz_mask_plan *plan,
                         int64_t counts[MOST_MASK_PARTS + 1]) {
     plan->counts = counts;
-    asz_parallel(&call->context->threads, plan->parts, plan->positions / 16, kernels[call->isa],
+    asz_parallel(&call->context->threads, plan->parts, plan->positions / 16, kernels[call->isa][0],
                  plan);
     counts[0] = 0;
     for (int part = 0; part < plan->parts; part++)

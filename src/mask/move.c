@@ -2,7 +2,7 @@
 
 #include "mask/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS] = KERNEL_TABLE_UNTYPED(asz_move_parts);
+static asz_range_fn *const kernels[ISA_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_move_parts);
 
 asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
                            const asz_operand *compact, const asz_tensor *mask, int64_t *count) {
@@ -21,7 +21,7 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
         TRY(gpu_of(call)->move(call, &plan, compact->extent.count, &trues));
     const bool fits = trues <= compact->extent.count;
     if (fits && trues > 0 && !gpu_of(call))
-        asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa],
+        asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa][0],
                      &plan);
     if (count)
         *count = trues;
@@ -56,6 +56,7 @@ asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const as
     plan_fill(&plan, call, out, kept, mask);
     if (gpu_of(call))
         return gpu_of(call)->fill(call, &plan);
-    asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa], &plan);
+    asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa][0],
+                 &plan);
     return ASZ_OK;
 }

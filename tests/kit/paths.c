@@ -17,7 +17,7 @@ long kit_left_out;
 void kit_print_paths(void) {
     if (kit_gpu)
         kit_gpu->open();
-    for (asz_isa isa = ASZ_ISA_SCALAR; isa <= ASZ_ISA_NEON && !kit_gpu; isa++) {
+    for (asz_isa isa = ASZ_ISA_SCALAR; (int)isa < ISA_SLOTS && !kit_gpu; isa++) {
         const char *how =
             asz_isa_available(isa) ? KIT_HOW_RUN : "skipped, not in this build or processor";
 #ifdef ASZ_AVX512_STAND_IN

@@ -4,11 +4,12 @@
 
 #include <anysize/anysize.h>
 
+#include "core/isa_traits.h"
 #include "kit/stack.h"
 #include "oracle/elements.h"
 
-#define KIT_EACH_ISA(isa)                                              \
-    for (asz_isa isa = ASZ_ISA_SCALAR; (isa) <= ASZ_ISA_NEON; (isa)++) \
+#define KIT_EACH_ISA(isa)                                               \
+    for (asz_isa isa = ASZ_ISA_SCALAR; (int)(isa) < ISA_SLOTS; (isa)++) \
         if (asz_isa_available(isa))
 
 /* Says which instruction sets this run covers, and how. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/config.h"
+#include "core/isa_traits.h"
 #include "kit/system.h"
 #include "kit/test.h"
 
@@ -37,7 +37,7 @@ const char *kit_calling;
 
 static struct {
     const char *name;
-    int64_t bytes[ASZ_ISA_NEON + 1];
+    int64_t bytes[ISA_SLOTS];
 } deepest[32];
 
 static void note_depth(asz_isa isa, int64_t bytes) {
@@ -50,7 +50,7 @@ static void note_depth(asz_isa isa, int64_t bytes) {
 
 void kit_print_depths(void) {
     for (int i = 0; deepest[i].name; i++)
-        for (asz_isa isa = ASZ_ISA_SCALAR; isa <= ASZ_ISA_NEON; isa++)
+        for (asz_isa isa = ASZ_ISA_SCALAR; (int)isa < ISA_SLOTS; isa++)
             if (deepest[i].bytes[isa])
                 printf("stack %s %s %ld\n", deepest[i].name, asz_isa_name(isa),
                        (long)deepest[i].bytes[isa]);

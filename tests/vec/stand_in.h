@@ -127,7 +127,6 @@ OP vreal v_from_f16(vint x) { LANEWISE(vreal, float_of_f16((uint16_t)x.lane[i]))
 OP vreal v_from_bits(vint x) { LANEWISE(vreal, float_of_bits(x.lane[i])); }
 OP vint vi_bits(vreal x) { LANEWISE(vint, bits_of_float(x.lane[i])); }
 
-#define HAS_WIDE_PERMUTE
 OP vreal v_permute2(vreal low, vreal high, vint index) { LANEWISE(vreal, (index.lane[i] & LANES ? high : low).lane[index.lane[i] % LANES]); }
 OP vint vi_narrow(const ptrdiff_t *p) { LANEWISE(vint, (uint32_t)p[i]); }
 

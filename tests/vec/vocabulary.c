@@ -207,7 +207,7 @@ static void words(void) {
         at[i % LANES] = kit_between(0, (int64_t)4 * LANES);
     }
     const vint x = vi_load(a), y = vi_load(b);
-#ifdef HAS_WIDE_PERMUTE
+#if HAS_WIDE_PERMUTE
     ptrdiff_t wide[LANES];
     for (int i = 0; i < LANES; i++)
         wide[i] = (ptrdiff_t)kit_bits();

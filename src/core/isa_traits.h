@@ -1,0 +1,57 @@
+/* What each instruction set offers. Kernels read it at compile time, and planners at run time, so
+ * neither infers anything from the other. */
+#ifndef ASZ_CORE_ISA_TRAITS_H
+#define ASZ_CORE_ISA_TRAITS_H
+
+#include <anysize/context.h>
+
+#include "core/config.h"
+
+#define FEATURE_SIMD 1
+#define FEATURE_LARGE_STACK 2  /* products and distances may take ASZ_STACK_SIMD_PRODUCTS */
+#define FEATURE_WIDE_PERMUTE 4 /* v_permute2 and vi_narrow, in f32 */
+
+#define SIMD_FEATURES (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
+
+/* The columns: its asz_isa; f32 lanes; vector registers; the register tile, as MR rows of so many
+ * vectors; features. A GPU thread is one scalar lane. */
+/* clang-format off */
+#define TRAITS_scalar 1,  1, 16, 6, 2, 0
+#define TRAITS_avx2   2,  8, 16, 6, 2, SIMD_FEATURES
+#define TRAITS_avx512 3, 16, 32, 6, 4, (SIMD_FEATURES | FEATURE_WIDE_PERMUTE)
+#define TRAITS_neon   4,  4, 32, 6, 4, SIMD_FEATURES
+#define TRAITS_cuda   0,  1, 16, 6, 2, 0
+/* clang-format on */
+
+/* X(name, 1 if this build has it, argument), from the least preferred set to the most. */
+#define EACH_SIMD_ISA(X, argument)       \
+    X(avx2, ASZ_WITH_AVX2, argument)     \
+    X(avx512, ASZ_WITH_AVX512, argument) \
+    X(neon, ASZ_WITH_NEON, argument)
+#define EACH_ISA(X, argument) X(scalar, 1, argument) EACH_SIMD_ISA(X, argument)
+
+/* One column of a set's row, such as TRAIT(LANES, avx2). It works in #if too, and does not compile
+ * for a set that has no row. */
+#define TRAIT(column, isa) TRAIT_OF_ROW(COLUMN_##column, TRAIT_ROW(isa))
+#define TRAIT_ROW(isa) TRAITS_##isa
+#define TRAIT_OF_ROW(column, ...) column(__VA_ARGS__)
+#define COLUMN_ID(id, lanes, registers, mr, nr_vectors, features) id
+#define COLUMN_LANES(id, lanes, registers, mr, nr_vectors, features) lanes
+#define COLUMN_REGISTERS(id, lanes, registers, mr, nr_vectors, features) registers
+#define COLUMN_MR(id, lanes, registers, mr, nr_vectors, features) mr
+#define COLUMN_NR_VECTORS(id, lanes, registers, mr, nr_vectors, features) nr_vectors
+#define COLUMN_FEATURES(id, lanes, registers, mr, nr_vectors, features) features
+
+/* The length of a table that an asz_isa indexes. */
+#define ONE_SLOT(isa, built, unused) SLOT_OF_##isa,
+enum { SLOT_OF_BEST, EACH_ISA(ONE_SLOT, ) ISA_SLOTS };
+
+typedef struct asz_isa_traits {
+    int f32_lanes, mr;
+    unsigned features;
+} asz_isa_traits;
+
+/* For any set but ASZ_ISA_BEST. */
+const asz_isa_traits *asz_traits_of(asz_isa isa);
+
+#endif
