@@ -1,0 +1,41 @@
+/* Routes: the ways in which a family can carry out a plan. Each family lists its own in a constant
+ * table, and the first one that can run and is preferred is taken. */
+#ifndef ASZ_CORE_ROUTE_H
+#define ASZ_CORE_ROUTE_H
+
+#include "core/call.h"
+#include "core/dispatch.h"
+#include "core/parallel.h"
+
+typedef bool asz_route_test(const void *plan, const asz_isa_traits *traits);
+
+/* Sets up a loop that another kernel then runs. */
+typedef void asz_setup_fn(void *loop);
+
+/* The three functions may be NULL. The last route of a table has no tests, and no needs. */
+typedef struct asz_route {
+    const char *name;
+    unsigned needs;          /* features of the instruction set */
+    asz_route_test *can_run; /* what correctness needs */
+    asz_route_test *prefers; /* what speed suggests, of a plan that it can run */
+    void (*prepare)(void *plan, const asz_isa_traits *traits); /* completes the plan, once taken */
+    union {
+        asz_range_fn *items[ISA_SLOTS][2];
+        asz_setup_fn *setup[ISA_SLOTS][2];
+    } kernel;
+} asz_route;
+
+typedef struct asz_route_table {
+    const char *family;
+    const asz_route *routes;
+    int count;
+} asz_route_table;
+
+static inline bool has_features(const asz_isa_traits *traits, unsigned features) {
+    return (traits->features & features) == features;
+}
+
+/* Chooses the plan's route, and prepares the plan for it. */
+const asz_route *asz_take_route(const asz_call *call, const asz_route_table *table, void *plan);
+
+#endif
