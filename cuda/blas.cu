@@ -73,7 +73,7 @@ struct gemm {
 
     bool is_expressible() const {
         return of_out.leading && of_first.leading && of_second.leading &&
-               asz_loop_count(&calls) <= MOST_CALLS;
+               loop_count(&calls) <= MOST_CALLS;
     }
 
     cublasStatus_t run(cublasHandle_t handle, int64_t call, const asz_number &alpha,
@@ -127,7 +127,7 @@ bool asz_blas_multiply(asz_queue &queue, const asz_product &plan, double beta) {
         return false;
     const gemm product(plan);
     const asz_number beta_real = number_of(beta, plan.out.dtype == ASZ_F64);
-    for (int64_t call = 0; call < asz_loop_count(&product.calls) && queue.ok(); call++) {
+    for (int64_t call = 0; call < loop_count(&product.calls) && queue.ok(); call++) {
         const cublasStatus_t status =
             product.run(queue.device().blas, call, plan.alpha_real, beta_real);
         /* Older GPUs have no bf16 products. */

@@ -41,7 +41,7 @@ struct zero_job {
 
 asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan) {
     asz_queue queue(call);
-    const int64_t count = asz_loop_count(&plan->planes);
+    const int64_t count = loop_count(&plan->planes);
     const element_mover move(dtype_size(plan->dst_dtype), plan->dst, plan->src);
     const unsigned held_by_f32 = DTYPE_BIT(ASZ_F32) | DTYPES_NARROW;
     if (plan->dst_dtype == plan->src_dtype)

@@ -38,7 +38,7 @@ asz_status KERNEL(asz_distances)(const asz_call *call, const asz_distance_plan *
         using Tiling = decltype(tiles);
         const int64_t down = ceil_div(plan->rows, Tiling::SIDE),
                       across = ceil_div(plan->columns, Tiling::SIDE);
-        launch_blocks(queue, asz_loop_count(&plan->batch) * down * across,
+        launch_blocks(queue, loop_count(&plan->batch) * down * across,
                       matrix_job<Tiling>{*plan, down, across});
     });
     return queue.status();

@@ -244,7 +244,7 @@ struct length_job {
 asz_status KERNEL(asz_gradient)(const asz_call *call, const asz_gradient_plan *plan) {
     asz_queue queue(call);
     gradient_sum sum = {{plan->entries, plan->own_count, plan->metric.dimensions,
-                         asz_loop_count(&plan->segments), plan->other_count},
+                         loop_count(&plan->segments), plan->other_count},
                         *plan,
                         nullptr};
     if (plan->metric.formula == FORMULA_COSINE) {

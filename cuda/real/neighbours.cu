@@ -96,8 +96,7 @@ asz_status KERNEL(asz_neighbours)(const asz_call *call, const asz_distance_plan 
     asz_queue queue(call);
     with_tiling(plan->rows, plan->columns, [&](auto tiles) {
         using Tiling = decltype(tiles);
-        const int64_t entries = asz_loop_count(&plan->batch),
-                      down = ceil_div(plan->rows, Tiling::SIDE);
+        const int64_t entries = loop_count(&plan->batch), down = ceil_div(plan->rows, Tiling::SIDE);
         /* A part is worth its heaps if it has many more points than they have places. */
         const int64_t parts =
             parts_for(entries * down, plan->columns / 8 / max64(plan->neighbours, Tiling::SIDE));

@@ -112,8 +112,8 @@ bool multiply_with_blas(asz_queue &queue, const asz_product &p, int64_t results)
 
 asz_status KERNEL(asz_product)(const asz_call *call, const asz_product *plan) {
     asz_queue queue(call);
-    const reduction_size size = {asz_loop_count(&plan->batch), plan->rows, plan->columns,
-                                 asz_loop_count(&plan->segments), plan->depth};
+    const reduction_size size = {loop_count(&plan->batch), plan->rows, plan->columns,
+                                 loop_count(&plan->segments), plan->depth};
     const int64_t results = size.entries * size.rows * size.columns;
     if (plan->depth == 0)
         launch_threads(queue, results, finish_job{*plan, nullptr});

@@ -101,7 +101,7 @@ static void pack_centred(block_step *step, asz_matrix others, const real centre[
         /* Each point's last vector runs on into the place of the next. */
         for (; done * MR + (ptrdiff_t)VECTORS * LANES <= depth * MR; done++) {
             const real *from = (const real *)(others.data + done * others.column);
-            prefetch(from, 88); /* the line of the micropanels to come */
+            prefetch(from, NEXT_MICROPANELS_BYTES);
             UNROLL
             for (ptrdiff_t v = 0; v < VECTORS; v++)
                 v_store(

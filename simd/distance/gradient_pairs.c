@@ -62,8 +62,7 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
                              vectors, run.lanes);
         sum[v] = total[v] = v_zero();
     }
-    const int64_t segments = plan->segments.ndim ? asz_loop_count(&plan->segments) : 1,
-                  count = plan->other_count;
+    const int64_t segments = loop_count(&plan->segments), count = plan->other_count;
     const bool is_long = segments > 1 || count > PLAIN_TERMS;
     for (int64_t segment = 0; segment < segments; segment++) {
         if (segment > 0) {

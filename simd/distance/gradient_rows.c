@@ -139,7 +139,7 @@ void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
     compensated total[MOST_ROW_POINTS][FEW_DIMENSIONS];
     span s;
     memset(total, 0, (size_t)points * sizeof *total);
-    for (int64_t segment = 0; segment < asz_loop_count(&plan->segments); segment++) {
+    for (int64_t segment = 0; segment < loop_count(&plan->segments); segment++) {
         ptrdiff_t offset[LOOP_OPERANDS];
         asz_loop_offsets(&plan->segments, segment, offset);
         const asz_matrix gradient = submatrix(item->of.gradient, offset[PAIRS_GRADIENT], 0, 0),

@@ -36,7 +36,7 @@ static workspace_plan plan_workspace(const block_loop *loop) {
     const int fitting =
         workspace.streaming ? MR : (int)min64((left / MIN_NC - packed) / copies, loop->mc);
     workspace.kept_rows = (int)min64(loop->rows, fitting < MR ? fitting : fitting / MR * MR);
-    const int unit = IS_SCALAR ? 4 : NR;
+    const int unit = IS_SCALAR ? MIN_NC : NR;
     const int columns = (int)min64(loop->columns, loop->nc);
     workspace.columns = (int)min64(left / (packed + workspace.kept_rows * copies) / unit,
                                    (columns + unit - 1) / unit) *

@@ -1,57 +1,49 @@
-/* The loop that products and distances share. It combines every row of a with every column of b,
- * through one fixed workspace of the stack:
+/* The blocked loop of a GEMM, which products, distances and their gradients share. It combines
+ * every row of a with every column of b, within one fixed workspace on the stack:
  *
- *   for each block of columns, and each block of rows whose sums the workspace can keep
- *     for each slice of the depth          b's slice is packed into a *panel*
- *       for each *micropanel* of MR rows   read in place, or packed
- *         sweep    adds the micropanel's terms against the panel to the sums
- *         finish   after the last slice: turns the micropanel's sums into results
+ *   for each block of NC columns and MC rows
+ *     for each slice of KC steps of the depth      b's part is packed into a panel
+ *       for each micropanel of MR rows of a        read in place, or packed
+ *         accumulate   adds the terms of the micropanel and the panel to the sums
+ *         epilogue     after the last slice, turns those sums into results
  *
- * A user embeds block_loop as the first member of its own state, and supplies the last two steps.
- */
+ * The workspace holds the panel, the block's sums, and one packed micropanel. A user embeds
+ * block_loop as the first member of its own state, and supplies the last two steps. */
 #ifndef ASZ_SIMD_MATMUL_BLOCKS_H
 #define ASZ_SIMD_MATMUL_BLOCKS_H
 
-#include "copy/rows.h"
 #include "core/loop.h"
-#include "matmul/matrix.h"
+#include "matmul/pack.h"
 
 enum {
-    MR = TRAIT(MR, ASZ_KERNEL_ISA),
-    NR_VECTORS = TRAIT(NR_VECTORS, ASZ_KERNEL_ISA),
-    NR = NR_VECTORS * LANES,
-
-    LARGE_STACK = ISA_HAS(FEATURE_LARGE_STACK),
-    WORKSPACE = (IS_SCALAR     ? 768
-                 : LARGE_STACK ? 80 * 1024
-                               : 7 * 1024) /
-                (int)sizeof(real),
-    MIN_NC = LARGE_STACK ? 256 / (int)sizeof(real)
-             : IS_SCALAR ? 4
+    /* What the stack limits leave, beside the frames of the callers and the hooks. */
+    WORKSPACE_BYTES = IS_SCALAR     ? 768
+                      : LARGE_STACK ? 80 * 1024
+                                    : 7 * 1024,
+    WORKSPACE = WORKSPACE_BYTES / (int)sizeof(real),
+    /* The narrowest panel that still repays reading a micropanel. */
+    MIN_NC = LARGE_STACK ? 4 * LINE_REALS
+             : IS_SCALAR ? 2 * NR
                          : NR,
     FITTING_KC = (WORKSPACE - MR * MIN_NC) / (MIN_NC + MR),
-    MAX_KC = FITTING_KC < 256 ? FITTING_KC : 256
+    /* A slice is a plain sum, and a longer one would break the error bounds. */
+    LONGEST_SLICE = 256,
+    MAX_KC = FITTING_KC < LONGEST_SLICE ? FITTING_KC : LONGEST_SLICE
 };
-
-/* Element k of row r is data[r * row + k * step]. */
-typedef struct {
-    const real *data;
-    ptrdiff_t row, step;
-} micropanel;
 
 /* Where the loop stands. */
 typedef struct {
     int64_t row, column; /* of the micropanel and the panel, within a and b */
     int rows, columns, depth;
     int64_t slice_start;
-    const ptrdiff_t *segment; /* its offsets */
+    const ptrdiff_t *segment; /* the current segment's offsets */
     int row_in_block;
     bool first, last; /* slice */
     micropanel a;
-    asz_matrix b;   /* the slice as it lies in memory */
-    real *panel;    /* tiles of NR columns, each [depth][NR] */
+    asz_matrix b; /* the slice as it lies in memory */
+    real *panel;
     real *a_buffer; /* room for a micropanel; `a` may be there */
-    real *sums;     /* the micropanel's, in rows of whole tiles; unset before the first sweep */
+    real *sums;     /* the micropanel's, in rows of whole tiles; unset in the first slice */
     ptrdiff_t pitch;
 } block_step;
 
@@ -63,50 +55,37 @@ struct block_loop {
     int64_t rows, columns, depth;
     const asz_loop *segments; /* if set, the sum runs over these offsets of a and b too */
 
-    int kc; /* slice; at most MAX_KC with a panel; without, a micropanel of it must leave a
-                    third of WORKSPACE */
-    int plain_slices; /* slices whose sums may be added plainly; more are added with compensation */
-    int nc;           /* block of columns */
-    int mc;           /* block of rows that shares a panel over several slices */
-    bool unpacked;    /* no panel: the sweep reads b itself */
-    bool own_panel, own_micropanels; /* on_panel, or the sweep, does that packing */
-    bool dense_micropanels;          /* a micropanel's step must be 1 */
-    bool sums_in_output;             /* the sweep keeps them; not for a sum that is_long */
+    /* Upper limits; the loop takes what fits. With a panel, kc is at most MAX_KC. Without one, a
+     * micropanel of that depth must leave a third of the workspace for sums. */
+    int kc, nc, mc;
+    int plain_slices; /* so many slices are added plainly, and those sums with compensation */
+
+    bool unpacked;          /* there is no panel: `accumulate` reads b in place */
+    bool own_panel;         /* `on_panel` packs the panel */
+    bool own_micropanels;   /* `accumulate` packs the micropanel, if it cannot be read in place */
+    bool dense_micropanels; /* a micropanel's step must be 1 */
+    bool sums_in_output;    /* `accumulate` keeps them there; not for a loop that is_long */
     block_hook *on_panel, *accumulate, *epilogue; /* the first two may be NULL */
-    bool stop; /* a hook may set it, to end the loop after its micropanel */
+    bool stop; /* a hook may set it, to end the loop after the current micropanel */
 };
 
 void KERNEL(asz_run_blocks)(block_loop *loop);
-
-/* The packers. Columns past the panel's last, up to a whole tile, hold harmless values. */
-void KERNEL(asz_pack_panel)(real *panel, const asz_matrix *from, int depth, int columns);
-micropanel KERNEL(asz_pack_micropanel)(real *a_buffer, const asz_matrix *from, int rows, int depth,
-                                       bool dense);
-
-/* A b of reals as plain rows, each with room for whole vectors. */
-void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns);
-
 #define run_blocks KERNEL(asz_run_blocks)
-#define pack_panel KERNEL(asz_pack_panel)
-#define pack_micropanel KERNEL(asz_pack_micropanel)
-
-/* The start of the panel's vector at a column, in its first row. */
-INLINE ptrdiff_t panel_offset(int depth, int column) {
-    return (ptrdiff_t)(column / NR) * NR * depth + column % NR;
-}
-
-INLINE real *panel_at(real *panel, int depth, int column) {
-    return panel + panel_offset(depth, column);
-}
 
 INLINE int64_t segment_count(const block_loop *loop) {
-    return loop->segments && loop->segments->ndim ? asz_loop_count(loop->segments) : 1;
+    return loop->segments ? loop_count(loop->segments) : 1;
 }
 
-/* Slices that share the workspace with a block of sums are half as deep. */
+/* Whether the sums need compensation. A panel that shares the workspace with a block of sums is
+ * half as deep. */
 INLINE bool is_long(const block_loop *loop) {
     return mul_saturated(ceil_div(loop->depth, loop->unpacked ? loop->kc : loop->kc / 2),
                          segment_count(loop)) > loop->plain_slices;
+}
+
+INLINE void clear_sums(const block_step *step) {
+    if (step->first)
+        memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
 }
 
 #endif

@@ -3,15 +3,11 @@
 #ifndef ASZ_SIMD_MATMUL_DOTS_H
 #define ASZ_SIMD_MATMUL_DOTS_H
 
+#include "matmul/blocks.h"
 #include "matmul/tile.h"
 
 /* The terms of a plain sum; a deeper slice has several. */
 enum { DOT_KC = WORKSPACE / 12 < 1024 ? WORKSPACE / 12 / LANES * LANES : 1024 };
-
-INLINE void clear_sums(const block_step *step) {
-    if (step->first)
-        memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
-}
 
 /* The first n elements, then zeros. */
 INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {

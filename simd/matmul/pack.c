@@ -1,7 +1,10 @@
-/* Packing: operands of any dtype and strides become reals in the order that a tile reads them. */
-#include "matmul/blocks.h"
+#include "matmul/pack.h"
 
-enum { STAGED_KC = LARGE_STACK ? 64 : 16 };
+enum {
+    /* Steps of a 16-bit operand that are widened on the stack before they are transposed. */
+    STAGED_KC = LARGE_STACK ? 64 : 16,
+    PREFETCH_ROWS = 8
+};
 
 /* The whole tiles of a b whose rows are contiguous. */
 INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, int tiles) {
@@ -11,7 +14,7 @@ INLINE void copy_tiles(real *panel, asz_matrix b, asz_dtype dtype, int depth, in
         real *to = panel + k * NR;
         for (int tile = 0; tile < tiles;
              tile++, from += NR_VECTORS * vector_bytes, to += (ptrdiff_t)depth * NR) {
-            prefetch(from, 8 * (size_t)b.row);
+            prefetch(from, PREFETCH_ROWS * (size_t)b.row);
             UNROLL
             for (ptrdiff_t v = 0; v < NR_VECTORS; v++)
                 v_store(to + v * LANES, v_load_as(dtype, from + v * vector_bytes));
@@ -25,7 +28,7 @@ INLINE void transpose_columns(real *to, ptrdiff_t pitch, const char *from, ptrdi
     const lane_offsets at = column_offsets(stride, columns);
     ptrdiff_t k = 0;
     for (; k + 4 <= depth; k += 4) {
-        /* Four turns ask for one line of each of the next columns. */
+        /* Four iterations ask for one line of each of the next columns. */
         UNROLL
         for (int i = 0; i < LANES / 4; i++)
             prefetch(from + k * REAL_SIZE,
@@ -102,8 +105,8 @@ void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
         copy_tiles(panel, b, b.dtype, depth, tiles);
 
     int column = tiles * NR;
-    const bool turned = !IS_SCALAR && b.dtype == REAL_DTYPE && b.row == REAL_SIZE;
-    for (; turned && column + LANES <= columns; column += LANES)
+    const bool column_major = !IS_SCALAR && b.dtype == REAL_DTYPE && b.row == REAL_SIZE;
+    for (; column_major && column + LANES <= columns; column += LANES)
         transpose_columns(panel_at(panel, depth, column), NR, b.data + column * b.column, b.column,
                           LANES, depth);
     for (; column < columns; column += LANES)
@@ -114,7 +117,7 @@ void pack_panel(real *panel, const asz_matrix *from, int depth, int columns) {
             v_store(panel_at(panel, depth, column) + k * NR, v_zero());
 }
 
-void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns) {
+void pack_rows(real *to, ptrdiff_t pitch, const asz_matrix *b, int depth, int columns) {
     for (int column = 0; !IS_SCALAR && b->row == REAL_SIZE && column < columns; column += LANES)
         transpose_columns(to + column, pitch, b->data + column * b->column, b->column,
                           columns - column, depth);
@@ -125,7 +128,7 @@ void KERNEL(asz_pack_rows)(real *to, ptrdiff_t pitch, const asz_matrix *b, int d
 /* A column-major a has the micropanel's elements of one step side by side, and they stay so. */
 INLINE void copy_steps(char *to, asz_matrix a, size_t size, int depth) {
     for (int k = 0; k < depth; k++) {
-        prefetch(a.data + k * a.column, 88); /* the line of the micropanels to come */
+        prefetch(a.data + k * a.column, NEXT_MICROPANELS_BYTES);
         memcpy(to + (size_t)k * MR * size, a.data + k * a.column, MR * size);
     }
 }

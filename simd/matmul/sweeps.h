@@ -2,6 +2,7 @@
 #ifndef ASZ_SIMD_MATMUL_SWEEPS_H
 #define ASZ_SIMD_MATMUL_SWEEPS_H
 
+#include "matmul/blocks.h"
 #include "matmul/plan.h"
 #include "matmul/tile.h"
 

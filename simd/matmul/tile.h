@@ -2,7 +2,7 @@
 #ifndef ASZ_SIMD_MATMUL_TILE_H
 #define ASZ_SIMD_MATMUL_TILE_H
 
-#include "matmul/blocks.h"
+#include "matmul/pack.h"
 
 /* Adds the term of a and b to a sum. */
 typedef vreal term_fn(vreal a, vreal b, vreal sum);

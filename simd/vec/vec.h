@@ -56,8 +56,9 @@ typedef float real;
 #define LANES (F32_LANES / 2)
 #endif
 
-/* How many reals a cache line holds. */
-#define LINE_REALS (64 / (int)sizeof(real))
+/* A cache line. */
+#define LINE_BYTES 64
+#define LINE_REALS (LINE_BYTES / (int)sizeof(real))
 
 /* This compilation's member of a union of f32 and f64. */
 #define NUMBER(number) ((number).REAL_NAME)

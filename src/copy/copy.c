@@ -85,7 +85,7 @@ asz_status asz_copy(const asz_context *ctx, const asz_tensor *dst, const asz_ten
         return gpu_of(&call)->copy(&call, &plan);
     choose_blocks(&plan);
     asz_parallel(&call.context->threads,
-                 asz_loop_count(&plan.planes) * plan.blocks_down * plan.blocks_across, count,
+                 loop_count(&plan.planes) * plan.blocks_down * plan.blocks_across, count,
                  kernels[call.isa][needs_f64(dst->dtype, src->dtype)], &plan);
     return ASZ_OK;
 }

@@ -56,13 +56,6 @@ asz_loop_dim asz_loop_take(asz_loop *loop, int d) {
     return taken;
 }
 
-int64_t asz_loop_count(const asz_loop *loop) {
-    int64_t count = 1;
-    for (int d = 0; d < loop->ndim; d++)
-        count *= loop->dim[d].size;
-    return count;
-}
-
 void asz_loop_offsets(const asz_loop *loop, int64_t index, ptrdiff_t offset[LOOP_OPERANDS]) {
     for (int i = 0; i < LOOP_OPERANDS; i++)
         offset[i] = 0;

@@ -33,7 +33,12 @@ void asz_loop_collapse(asz_loop *loop);
 /* Removes dimension d, for the caller to walk itself. A negative d gives one of size 1. */
 asz_loop_dim asz_loop_take(asz_loop *loop, int d);
 
-int64_t asz_loop_count(const asz_loop *loop);
+static inline int64_t loop_count(const asz_loop *loop) {
+    int64_t count = 1;
+    for (int d = 0; d < loop->ndim; d++)
+        count *= loop->dim[d].size;
+    return count;
+}
 
 /* Each operand's byte offset at the index-th step of the loop. */
 void asz_loop_offsets(const asz_loop *loop, int64_t index, ptrdiff_t offset[LOOP_OPERANDS]);

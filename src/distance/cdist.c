@@ -55,7 +55,7 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
         return gpu_of(&call)->distances[plan.metric.f64](&call, &plan);
     choose_items(&plan);
     asz_parallel(&call.context->threads,
-                 asz_loop_count(&plan.batch) * plan.items_down * plan.items_across,
+                 loop_count(&plan.batch) * plan.items_down * plan.items_across,
                  asz_distance_work(&plan.metric, pairs), kernels[call.isa][plan.metric.f64], &plan);
     return ASZ_OK;
 }

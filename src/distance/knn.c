@@ -77,7 +77,7 @@ static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_pl
 
 /* A pair's distance does not depend on its item, so items may follow the number of threads. */
 static void search(const asz_call *call, asz_distance_plan *plan) {
-    const int64_t batch = asz_loop_count(&plan->batch);
+    const int64_t batch = loop_count(&plan->batch);
     const int64_t work = asz_distance_work(
         &plan->metric, mul_saturated(batch * max64(plan->rows, 4), plan->columns));
     if (plan->exchanged) {

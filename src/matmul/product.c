@@ -191,8 +191,8 @@ asz_status asz_run_product(const asz_call *call, asz_product *product) {
     }
 
     /* With few rows, reading b is the work; with many, a step is about four multiply-adds. */
-    const int64_t batch = asz_loop_count(&product->batch);
-    const int64_t terms = mul_saturated(product->depth, asz_loop_count(&product->segments));
+    const int64_t batch = loop_count(&product->batch);
+    const int64_t terms = mul_saturated(product->depth, loop_count(&product->segments));
     const int64_t work = mul_saturated(batch * product->columns,
                                        mul_saturated(product->rows / 4 + 1, max64(terms, 4)));
     choose_items(product, batch, asz_useful_threads(&call->context->threads, work));
