@@ -1,7 +1,7 @@
 /* A gradient's sweeps and its items. */
 #include "distance/gradient.h"
 
-#include "matmul/sweeps.h"
+#include "matmul/macrokernel.h"
 
 /* The micropanel's coordinates of one vector of own points; rows and lanes past the last repeat it.
  */
@@ -154,8 +154,7 @@ static NOINLINE void accumulate_product(const gradient_item *item, block_step *s
         }
     }
     pack_centred(step, others, centre);
-    KERNEL(asz_multiply_tiles)
-    (step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
+    multiply_packed(step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
 }
 
 /* Out of line, so that the product's tiles do not stack on top of its spills. */

@@ -1,6 +1,5 @@
 /* Activations, a row at a time. */
 #include "matmul/activation.h"
-#include "matmul/sweeps.h"
 
 INLINE void activate_as(asz_activation activation, real *row, int count) {
     int i = 0;

@@ -20,4 +20,7 @@ INLINE vreal activated(asz_activation activation, vreal x) {
     return v_div(v_mul(x, v_select(negative, decay, one)), v_add(one, decay));
 }
 
+/* In place. */
+void KERNEL(asz_activate)(asz_activation activation, real *row, int count);
+
 #endif

@@ -1,13 +1,24 @@
-/* The sweep for few rows against a b whose columns are contiguous: vectors run along the depth,
- * four columns against up to three rows at a time. The term of two zeros must be 0. */
+/* The kernel for few rows against a b whose columns are contiguous: vectors run along the depth,
+ * four columns against up to DOT_ROWS rows at a time. The term of two zeros must be 0. */
 #ifndef ASZ_SIMD_MATMUL_DOTS_H
 #define ASZ_SIMD_MATMUL_DOTS_H
 
 #include "matmul/blocks.h"
 #include "matmul/tile.h"
 
-/* The terms of a plain sum; a deeper slice has several. */
-enum { DOT_KC = WORKSPACE / 12 < 1024 ? WORKSPACE / 12 / LANES * LANES : 1024 };
+enum {
+    /* The depth of a plain sum, over all its lanes. MR rows of it take at most half the workspace.
+     */
+    FITTING_DOT = WORKSPACE / (2 * MR) / LANES * LANES,
+    LONGEST_DOT = 1024,
+    DOT_KC = FITTING_DOT < LONGEST_DOT ? FITTING_DOT : LONGEST_DOT,
+    /* How many such sums a product may add plainly. */
+    PLAIN_DOTS = 56,
+    /* With four columns, as many rows as 16 registers allow. */
+    DOT_ROWS = 3,
+    /* From this many columns on, b is read as four streams. */
+    STREAMED_COLUMNS = 64
+};
 
 /* The first n elements, then zeros. */
 INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
@@ -34,8 +45,6 @@ INLINE real dot_of(const real *a, const real *b, int depth) {
     return v_sum(v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])));
 }
 
-enum { DOT_ROWS = 3 };
-
 INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, micropanel a,
                           asz_dtype dtype, const char *const *column, ptrdiff_t k, int lanes) {
     vreal row[DOT_ROWS];
@@ -53,7 +62,7 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, micro
     }
 }
 
-/* The columns are `gap` apart. Only neighbours may run past the last. */
+/* Four columns that are `gap` apart. If it is 1 they may run past the last, which they repeat. */
 INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
                      int first_column, int gap, ptrdiff_t k, asz_dtype dtype) {
     const micropanel a = {step->a.data + first_row * step->a.row, step->a.row, 1};
@@ -90,7 +99,7 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
 /* A wide b is read as four long streams, one in each quarter, which a processor prefetches far
  * better than four short ones side by side. */
 INLINE void accumulate_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
-    const int quarter = IS_SCALAR || step->columns < 64 ? 0 : step->columns / 16 * 4;
+    const int quarter = IS_SCALAR || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
     for (int tile = 0; 4 * tile < step->columns; tile++) {
         const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
         for (int k = 0; k < step->depth; k += DOT_KC) {

@@ -1,35 +1,37 @@
-/* The items of a small product, which go straight to the register tile. */
+/* The route "small": a product whose sums are short goes straight to the register tile, with no
+ * block loop. An item is a range of the rows of one entry of the batch. */
+#include "matmul/activation.h"
 #include "matmul/dots.h"
+#include "matmul/macrokernel.h"
 #include "matmul/plan.h"
-#include "matmul/sweeps.h"
 
-INLINE void multiply_small(const asz_product *plan, direct_product p, const tile_target *target) {
-    enum { PACKED_COLUMNS = 64 / (int)sizeof(real) };
-    VEC_ALIGNED real packed[SMALL_PACKED_BYTES / sizeof(real)];
+INLINE void multiply_small(const asz_product *plan, unpacked_product p, const tile_target *target) {
+    enum { PACKED_COLUMNS = SMALL_PACKED_ROW_BYTES / (int)sizeof(real) };
+    VEC_ALIGNED real packed[SMALL_PACKED_DEPTH * PACKED_COLUMNS];
     if (plan->rows == 1 && p.columns == 1 && p.a.step == 1 && p.b_pitch == 1) {
         const real product = target->scale * dot_of(p.a.data, p.b, p.depth);
         *target->to = target->from ? *target->from * target->from_scale + product : product;
     } else {
         if (plan->b.column != REAL_SIZE && p.columns > 1) {
-            KERNEL(asz_pack_rows)
-            (packed, PACKED_COLUMNS,
-             &(asz_matrix){(char *)p.b, REAL_DTYPE, plan->b.row, plan->b.column}, p.depth,
-             p.columns);
+            pack_rows(packed, PACKED_COLUMNS,
+                      &(asz_matrix){(char *)p.b, REAL_DTYPE, plan->b.row, plan->b.column}, p.depth,
+                      p.columns);
             p.b = packed;
             p.b_pitch = PACKED_COLUMNS;
         }
-        KERNEL(asz_multiply_direct)(&p, target);
+        multiply_unpacked(&p, target);
     }
     for (ptrdiff_t r = 0; plan->activation != ASZ_ACT_NONE && r < p.rows; r++)
         KERNEL(asz_activate)(plan->activation, target->to + r * target->to_pitch, p.columns);
 }
 
 /* The batch's innermost dimension is stepped through without a division. */
-void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end) {
+void KERNEL(asz_product_small)(const void *job, int64_t begin, int64_t end) {
+    const asz_product *plan = job;
     const asz_loop_dim *inner = &plan->batch.dim[plan->batch.ndim ? plan->batch.ndim - 1 : 0];
     ptrdiff_t offset[LOOP_OPERANDS];
     int64_t entry = begin / plan->items_down, band = begin % plan->items_down, steps_left = 0;
-    for (int64_t index = begin; !IS_SCALAR && index < end; index++, band++) {
+    for (int64_t index = begin; index < end; index++, band++) {
         if (band == plan->items_down) {
             band = 0;
             entry++;
@@ -52,10 +54,10 @@ void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end
             NUMBER(plan->alpha_real),
             NUMBER(plan->beta_real)};
         multiply_small(plan,
-                       (direct_product){a, (const real *)(plan->b.data + offset[PRODUCT_B]),
-                                        plan->b.row / REAL_SIZE,
-                                        min64(plan->rows - row, plan->item_rows),
-                                        (int)plan->columns, (int)plan->depth},
+                       (unpacked_product){a, (const real *)(plan->b.data + offset[PRODUCT_B]),
+                                          plan->b.row / REAL_SIZE,
+                                          min64(plan->rows - row, plan->item_rows),
+                                          (int)plan->columns, (int)plan->depth},
                        &target);
     }
 }

@@ -9,14 +9,8 @@
 
 #include <cblas.h>
 
-enum {
-    /* On a Zen 3, our own kernels are more than a tenth ahead below 256 cubed. From there up the
-     * two are about level, and OpenBLAS can bring a tuned kernel or threads of its own. */
-    SHORTEST_SIDE = 32,
-    FEWEST_TERMS = 1 << 24,
-    /* Its sums are not compensated. */
-    LONGEST_SUM = 65536
-};
+/* Its sums are not compensated. */
+enum { LONGEST_SUM = 65536 };
 
 typedef struct {
     enum CBLAS_TRANSPOSE order;
@@ -36,9 +30,7 @@ static bool accepts(const asz_gemm *g) {
     const asz_dtype dtype = g->out.dtype;
     if (!dtype_in(dtype, DTYPES_ARITHMETIC) || g->a.dtype != dtype || g->b.dtype != dtype)
         return false;
-    if (min64(min64(g->rows, g->columns), g->depth) < SHORTEST_SIDE ||
-        max64(g->rows, g->columns) > INT_MAX || g->depth > LONGEST_SUM ||
-        mul_saturated(g->rows * g->columns, g->depth) < FEWEST_TERMS)
+    if (max64(g->rows, g->columns) > INT_MAX || g->depth > LONGEST_SUM)
         return false;
     const blas_layout out = layout_of(g->out, g->rows, g->columns);
     return out.leading && out.order == CblasNoTrans && layout_of(g->a, g->rows, g->depth).leading &&

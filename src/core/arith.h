@@ -37,6 +37,9 @@ static inline int count_bits(uint64_t bits) {
 /* For a >= 0 and b > 0, up to INT64_MAX. */
 SHARED_INLINE int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+/* The least multiple of `unit` that is not below a. */
+SHARED_INLINE int64_t round_up(int64_t a, int64_t unit) { return ceil_div(a, unit) * unit; }
+
 /* Where part `part` starts, of a total cut into nearly equal `parts`. */
 SHARED_INLINE int64_t part_start(int64_t total, int64_t part, int64_t parts) {
     return total / parts * part + min64(part, total % parts);

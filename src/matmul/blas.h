@@ -14,7 +14,7 @@ typedef struct asz_gemm {
 } asz_gemm;
 
 struct asz_blas {
-    /* Whether it can do this product, and gains by it. It can then do any range of its rows. */
+    /* Whether it can do this product. It can then do any range of its rows. */
     bool (*accepts)(const asz_gemm *gemm);
     void (*multiply)(const asz_gemm *gemm);
 };

@@ -14,21 +14,9 @@
 /* The operands of the loops. */
 enum { PRODUCT_A, PRODUCT_B, PRODUCT_OUT, PRODUCT_C };
 
-typedef enum asz_product_method {
-    PRODUCT_NO_TERMS, /* a and b are not read */
-    PRODUCT_TILES,    /* b is packed, for a register tile */
-    PRODUCT_DOTS,     /* few rows, and b's columns are contiguous */
-    PRODUCT_ROWS,     /* few rows, and b's rows are */
-    PRODUCT_NARROW,   /* few rows, and b's rows are contiguous and short */
-    PRODUCT_ONE_DOT,  /* one row and one column, both contiguous */
-    PRODUCT_SMALL,    /* all in one step, with no block loop; an item is one entry of the batch, or
-                         rows of it */
-    PRODUCT_BLAS
-} asz_product_method;
-
-/* The limits of PRODUCT_SMALL: a plain sum, and a b that stays in the nearest cache or can be
- * packed. */
-enum { SMALL_DEPTH = 256, SMALL_B_BYTES = 20 * 1024, SMALL_PACKED_BYTES = 4096 };
+/* What the route "small" can take: the depth of a plain sum, and the size of a b that it must pack.
+ */
+enum { SMALL_DEPTH = 256, SMALL_PACKED_DEPTH = 64, SMALL_PACKED_ROW_BYTES = 64 };
 
 typedef struct asz_product {
     asz_matrix out, a, b, c; /* c has no data if it is not read */
@@ -38,12 +26,19 @@ typedef struct asz_product {
     double alpha, beta;
     asz_activation activation;
 
-    asz_product_method method;
     asz_number alpha_real, beta_real;
     const asz_blas *blas;
+    bool transposed; /* a and b are the call's b and a */
+    int threads;     /* that each entry of the batch should keep busy */
     int64_t item_rows, item_columns, items_down, items_across; /* an item is a block of one out */
 } asz_product;
 
-DECLARE_KERNEL(asz_range_fn, asz_product_items);
+DECLARE_KERNEL(asz_range_fn, asz_product_small);
+DECLARE_KERNEL(asz_range_fn, asz_product_blas);
+DECLARE_KERNEL(asz_range_fn, asz_product_one_dot);
+DECLARE_KERNEL(asz_range_fn, asz_product_narrow);
+DECLARE_KERNEL(asz_range_fn, asz_product_dots);
+DECLARE_KERNEL(asz_range_fn, asz_product_rows);
+DECLARE_KERNEL(asz_range_fn, asz_product_packed);
 
 #endif

@@ -1,15 +1,6 @@
 /* Planning and running a product. The empty cases end here, for every back end. */
 #include "matmul/product.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_product_items);
-
-enum {
-    FEW_ROWS = 4,       /* so few that packing b would cost more than the product */
-    MOST_DOT_ROWS = 18, /* packing that also transposes costs more still */
-    ITEM_ROWS = 1032,
-    PANEL_ELEMENTS = 16384
-};
-
 asz_status asz_check_product_dtypes(const asz_call *call, const asz_operand *operands) {
     const asz_operand *a = &operands[FORWARD_A];
     const bool halves = dtype_in(a->view->dtype, DTYPES_HALF);
@@ -75,16 +66,7 @@ static void exchange_factors(asz_loop *loop) {
     }
 }
 
-/* Vectors run along out's rows. So the transposed product is the better one if it has few rows
- * instead of few columns, or if out is column-major. A column-major a is slow to pack, and tips the
- * scale sooner. */
-static void choose_orientation(asz_product *p) {
-    const int size = dtype_size(p->a.dtype);
-    const bool skinny =
-        min64(p->rows, p->columns) <= FEW_ROWS ||
-        (p->columns <= MOST_DOT_ROWS && p->rows > 8 * p->columns && p->a.row == size);
-    if (skinny ? p->columns >= p->rows : magnitude(p->out.column) <= magnitude(p->out.row))
-        return;
+static void transpose_product(asz_product *p) {
     const asz_matrix a = p->a;
     const int64_t rows = p->rows;
     p->a = transposed(p->b);
@@ -97,76 +79,12 @@ static void choose_orientation(asz_product *p) {
     exchange_factors(&p->segments);
 }
 
-static bool is_dense_row(asz_matrix m, int64_t length) {
-    return m.column == dtype_size(m.dtype) || length == 1;
-}
-
-/* The simpler kernels leave the scalar path its small code, and do not convert. */
-static bool is_plain(const asz_call *call, const asz_product *p) {
-    return call->isa != ASZ_ISA_SCALAR && dtype_in(p->b.dtype, DTYPES_ARITHMETIC);
-}
-
-static bool is_one_dot(const asz_product *p) {
-    return p->rows == 1 && p->columns == 1 && is_dense_row(p->a, p->depth) &&
-           is_dense_row(transposed(p->b), p->depth);
-}
-
-static bool is_small(const asz_product *p) {
-    const int size = dtype_size(p->b.dtype);
-    if (p->depth == 0 || p->depth > SMALL_DEPTH || p->columns > SMALL_B_BYTES ||
-        p->segments.ndim > 0 || p->a.dtype != p->out.dtype || !is_dense_row(p->out, p->columns) ||
-        (p->c.data && !is_dense_row(p->c, p->columns)))
-        return false;
-    /* Dot products are better for a long a against few columns, and for few rows against a long b.
-     */
-    if (p->depth >= 32 && !is_one_dot(p) &&
-        (p->columns <= FEW_ROWS || (p->rows <= FEW_ROWS && p->b.row == size)))
-        return false;
-    if (p->columns <= FEW_ROWS && p->rows > 64 && p->a.row == size)
-        return false;
-    return is_dense_row(p->b, p->columns)
-               ? p->depth * p->columns * size <= SMALL_B_BYTES
-               : p->columns * size <= 64 && p->depth * 64 <= SMALL_PACKED_BYTES;
-}
-
-static asz_product_method choose_method(const asz_call *call, const asz_product *p) {
-    const int size = dtype_size(p->b.dtype);
-    if (p->depth == 0)
-        return PRODUCT_NO_TERMS;
-    if (p->blas && p->segments.ndim == 0 &&
-        p->blas->accepts(
-            &(asz_gemm){p->out, p->a, p->b, p->rows, p->columns, p->depth, p->alpha, 0}))
-        return PRODUCT_BLAS;
-    if (is_plain(call, p) && is_one_dot(p))
-        return PRODUCT_ONE_DOT;
-    if (is_plain(call, p) && p->b.column == size && p->columns < 16 && p->rows <= 6)
-        return PRODUCT_NARROW;
-    if (p->b.row == size && p->rows <= MOST_DOT_ROWS && p->depth >= 12 * p->rows)
-        return PRODUCT_DOTS;
-    return p->b.column == size && p->rows <= FEW_ROWS && p->columns >= 16 ? PRODUCT_ROWS
-                                                                          : PRODUCT_TILES;
-}
-
-/* No sum depends on where an item ends, so items may follow the number of threads. */
-static void choose_items(asz_product *p, int64_t batch, int64_t threads) {
-    const int64_t wanted = ceil_div(threads, batch);
-    if (p->method == PRODUCT_BLAS || p->method == PRODUCT_SMALL) {
-        p->item_columns = p->columns;
-        p->item_rows = ceil_div(p->rows, wanted);
-    } else {
-        const int64_t nc = p->method == PRODUCT_TILES
-                               ? max64(PANEL_ELEMENTS / max64(p->depth, 32) / 64, 2) * 64
-                           : p->rows == 1 ? 4096
-                                          : 2048;
-        p->item_columns = min64(nc, ceil_div(ceil_div(p->columns, wanted), 64) * 64);
-        const int64_t across = ceil_div(p->columns, p->item_columns);
-        const int64_t down = max64(
-            ceil_div(p->rows, ITEM_ROWS),
-            p->method == PRODUCT_TILES && across % wanted && across < 4 * wanted ? wanted : 1);
-        p->item_rows = ceil_div(ceil_div(p->rows, down), 6) * 6;
-    }
-    p->items_down = ceil_div(p->rows, p->item_rows);
-    p->items_across = ceil_div(p->columns, p->item_columns);
+/* With few rows, reading b is the work; with many, a step is about four multiply-adds. */
+static int64_t work_of(const asz_product *p) {
+    enum { TERMS_PER_STEP = 4, EPILOGUE_TERMS = 4 };
+    const int64_t terms = mul_saturated(p->depth, loop_count(&p->segments));
+    return mul_saturated(loop_count(&p->batch) * p->columns,
+                         mul_saturated(p->rows / TERMS_PER_STEP + 1, max64(terms, EPILOGUE_TERMS)));
 }
 
 asz_status asz_run_product(const asz_call *call, asz_product *product) {
@@ -183,20 +101,15 @@ asz_status asz_run_product(const asz_call *call, asz_product *product) {
     choose_rows(product);
     if (gpu_of(call))
         return gpu_of(call)->product[f64](call, product);
-    if (is_plain(call, product) && is_small(product)) {
-        product->method = PRODUCT_SMALL;
-    } else {
-        choose_orientation(product);
-        product->method = choose_method(call, product);
-    }
+    product->transposed = asz_prefers_transposed(product, asz_traits_of(call->isa));
+    if (product->transposed)
+        transpose_product(product);
 
-    /* With few rows, reading b is the work; with many, a step is about four multiply-adds. */
-    const int64_t batch = loop_count(&product->batch);
-    const int64_t terms = mul_saturated(product->depth, loop_count(&product->segments));
-    const int64_t work = mul_saturated(batch * product->columns,
-                                       mul_saturated(product->rows / 4 + 1, max64(terms, 4)));
-    choose_items(product, batch, asz_useful_threads(&call->context->threads, work));
-    asz_parallel(&call->context->threads, batch * product->items_down * product->items_across, work,
-                 kernels[call->isa][f64], product);
+    const asz_threads *threads = &call->context->threads;
+    const int64_t batch = loop_count(&product->batch), work = work_of(product);
+    product->threads = (int)ceil_div(asz_useful_threads(threads, work), batch);
+    const asz_route *route = asz_take_route(call, &asz_product_routes, product);
+    asz_parallel(threads, batch * product->items_down * product->items_across, work,
+                 route->kernel.items[call->isa][f64], product);
     return ASZ_OK;
 }

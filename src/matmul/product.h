@@ -3,6 +3,7 @@
 #define ASZ_MATMUL_PRODUCT_H
 
 #include "core/check.h"
+#include "core/route.h"
 #include "matmul/plan.h"
 
 /* The operands of a forward call, in this order. */
@@ -21,5 +22,10 @@ void asz_plan_product(asz_product *product, const asz_tensor *out, const asz_ten
 
 /* Finishes a plan whose rows are still part of its batch, and runs it. */
 asz_status asz_run_product(const asz_call *call, asz_product *product);
+
+extern const asz_route_table asz_product_routes;
+
+/* Whether to compute the transposed product instead, before a route is chosen. */
+bool asz_prefers_transposed(const asz_product *product, const asz_isa_traits *traits);
 
 #endif

@@ -1,5 +1,7 @@
-/* The packed product. */
-#include "matmul/sweeps.h"
+/* The register tile over a packed panel. */
+#include "matmul/macrokernel.h"
+
+enum { K_UNROLL = IS_SCALAR ? 1 : 4 };
 
 INLINE void multiply_tile(const block_step *step, const tile_target *target, int column,
                           tile_shape shape, bool whole, micropanel a) {
@@ -12,7 +14,7 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
 
     tile_sums tile;
     sum_tile(&tile, shape, product_term, a, rows, step->panel + (ptrdiff_t)column * step->depth,
-             step->depth, whole && !IS_SCALAR ? 4 : 1);
+             step->depth, whole ? K_UNROLL : 1);
 
     const int vectors =
         whole ? shape.vectors
@@ -21,6 +23,7 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
                whole ? WHOLE : (int)min64(step->columns - column - (vectors - 1) * LANES, LANES));
 }
 
+/* At the edges of a block, the smallest shape that covers what is left. */
 static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,
                                            int column) {
     const bool narrow = !IS_SCALAR && step->columns - column <= NR / 2;
@@ -28,15 +31,15 @@ static NOINLINE void multiply_partial_tile(const block_step *step, const tile_ta
         multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS / 2}, false, step->a);
     else if (narrow)
         multiply_tile(step, target, column, (tile_shape){MR / 2, NR_VECTORS / 2}, false, step->a);
-    else if (step->rows <= 2)
-        multiply_tile(step, target, column, (tile_shape){2, NR_VECTORS}, false, step->a);
-    else if (step->rows <= 4)
-        multiply_tile(step, target, column, (tile_shape){4, NR_VECTORS}, false, step->a);
+    else if (step->rows <= MR / 3)
+        multiply_tile(step, target, column, (tile_shape){MR / 3, NR_VECTORS}, false, step->a);
+    else if (step->rows <= 2 * MR / 3)
+        multiply_tile(step, target, column, (tile_shape){2 * MR / 3, NR_VECTORS}, false, step->a);
     else
         multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS}, false, step->a);
 }
 
-void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target) {
+void multiply_packed(const block_step *step, const tile_target *target) {
     const tile_shape full = {MR, NR_VECTORS};
     const micropanel a = step->a;
     int column = 0;

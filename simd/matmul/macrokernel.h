@@ -1,9 +1,8 @@
-/* The sweeps of a product, one for each of its methods. */
-#ifndef ASZ_SIMD_MATMUL_SWEEPS_H
-#define ASZ_SIMD_MATMUL_SWEEPS_H
+/* The macrokernels of a product: the loops that take the register tile over a block. */
+#ifndef ASZ_SIMD_MATMUL_MACROKERNEL_H
+#define ASZ_SIMD_MATMUL_MACROKERNEL_H
 
 #include "matmul/blocks.h"
-#include "matmul/plan.h"
 #include "matmul/tile.h"
 
 /* to = scale * (the micropanel's products) + from_scale * from; `from` may be NULL, or `to` itself.
@@ -48,7 +47,7 @@ INLINE void store_tile(const tile_sums *tile, tile_shape shape, const tile_targe
 }
 
 /* Multiplies the step's micropanel by its panel; it writes exactly the step's rows and columns. */
-void KERNEL(asz_multiply_tiles)(const block_step *step, const tile_target *target);
+void KERNEL(asz_multiply_packed)(const block_step *step, const tile_target *target);
 
 typedef struct {
     micropanel a; /* of any number of rows */
@@ -56,20 +55,12 @@ typedef struct {
     ptrdiff_t b_pitch;
     int64_t rows;
     int columns, depth;
-} direct_product;
+} unpacked_product;
 
-void KERNEL(asz_multiply_direct)(const direct_product *p, const tile_target *target);
+/* The same with b read in place, whose rows must be contiguous. */
+void KERNEL(asz_multiply_unpacked)(const unpacked_product *p, const tile_target *target);
 
-/* Without a panel: for a b whose columns are contiguous, for one whose rows are, and for one whose
- * rows are short as well. */
-block_hook KERNEL(asz_accumulate_dots), KERNEL(asz_accumulate_rows), KERNEL(asz_accumulate_direct);
-
-/* For one row and one column of contiguous reals. */
-block_hook KERNEL(asz_accumulate_one_dot);
-
-/* For PRODUCT_SMALL, which needs no block loop. */
-void KERNEL(asz_small_items)(const asz_product *plan, int64_t begin, int64_t end);
-
-void KERNEL(asz_activate)(asz_activation activation, real *row, int count);
+#define multiply_packed KERNEL(asz_multiply_packed)
+#define multiply_unpacked KERNEL(asz_multiply_unpacked)
 
 #endif

@@ -1,32 +1,20 @@
-/* Products of few rows. Each element of b is used too seldom to be worth packing, so these read it
- * where it lies, in the order that it lies. */
+/* The route "rows": few rows against a b whose rows are contiguous. Those are read in place, scaled
+ * and added to each row of sums, as BLAS's axpy does. */
 #include "matmul/dots.h"
-#include "matmul/sweeps.h"
+#include "matmul/items.h"
 
-void KERNEL(asz_accumulate_dots)(block_loop *loop, block_step *step) {
-    clear_sums(step);
-    if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)
-        accumulate_dots(step, product_term, REAL_DTYPE);
-    else if (dtype_is(loop->b.dtype, ASZ_F16))
-        accumulate_dots(step, product_term, ASZ_F16);
-    else if (dtype_is(loop->b.dtype, ASZ_BF16))
-        accumulate_dots(step, product_term, ASZ_BF16);
-}
-
-void KERNEL(asz_accumulate_one_dot)(block_loop *loop, block_step *step) {
-    (void)loop;
-    clear_sums(step);
-    if (!IS_SCALAR)
-        *step->sums += dot_of(step->a.data, (const real *)step->b.data, step->depth);
-}
-
-/* ---- Rows of b are contiguous: several of them at a time are added to each row of sums. ---- */
+enum {
+    /* Rows of b that are added in one pass over the sums. */
+    AT_ONCE = 8,
+    KC = IS_SCALAR ? AT_ONCE : 64,
+    PLAIN_SLICES = IS_SCALAR ? 256 : 32
+};
 
 INLINE void add_scaled_rows(const block_step *step, int r, int k, int count, asz_dtype dtype) {
     const ptrdiff_t size = dtype_size(dtype), columns = step->columns;
     real *const sums = step->sums + r * step->pitch;
-    const char *row[8];
-    vreal factor[8];
+    const char *row[AT_ONCE];
+    vreal factor[AT_ONCE];
     UNROLL
     for (int i = 0; i < count; i++) {
         row[i] = step->b.data + (k + i) * step->b.row;
@@ -52,17 +40,17 @@ INLINE void add_scaled_rows(const block_step *step, int r, int k, int count, asz
 }
 
 INLINE void accumulate_rows(const block_step *step, asz_dtype dtype) {
-    for (int k = 0; k < step->depth; k += step->depth - k >= 8 ? 8 : 1) {
+    for (int k = 0; k < step->depth; k += step->depth - k >= AT_ONCE ? AT_ONCE : 1) {
         for (int r = 0; r < step->rows; r++) {
-            if (step->depth - k >= 8)
-                add_scaled_rows(step, r, k, 8, dtype);
+            if (step->depth - k >= AT_ONCE)
+                add_scaled_rows(step, r, k, AT_ONCE, dtype);
             else
                 add_scaled_rows(step, r, k, 1, dtype);
         }
     }
 }
 
-void KERNEL(asz_accumulate_rows)(block_loop *loop, block_step *step) {
+static void accumulate(block_loop *loop, block_step *step) {
     clear_sums(step);
     if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)
         accumulate_rows(step, REAL_DTYPE);
@@ -70,4 +58,17 @@ void KERNEL(asz_accumulate_rows)(block_loop *loop, block_step *step) {
         accumulate_rows(step, ASZ_F16);
     else if (dtype_is(loop->b.dtype, ASZ_BF16))
         accumulate_rows(step, ASZ_BF16);
+}
+
+static void multiply(product_item *item) {
+    block_loop *loop = &item->loop;
+    loop->unpacked = loop->dense_micropanels = true;
+    loop->kc = KC;
+    loop->plain_slices = PLAIN_SLICES;
+    loop->accumulate = accumulate;
+    run_blocks(loop);
+}
+
+void KERNEL(asz_product_rows)(const void *plan, int64_t begin, int64_t end) {
+    multiply_items(plan, begin, end, multiply);
 }

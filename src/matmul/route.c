@@ -1,0 +1,207 @@
+/* The routes of a product, and every threshold between them. */
+#include "matmul/product.h"
+
+enum {
+    /* With so few rows, packing b costs more than the product. */
+    FEW_ROWS = 4,
+    /* Packing that also transposes costs more still. */
+    MOST_DOT_ROWS = 18,
+    /* A dot product ends in a sum across its lanes, which only this much depth repays. */
+    DOT_DEPTH_PER_ROW = 12,
+    /* From this depth, dot products beat a register tile that is mostly empty. */
+    LONG_DOT = 32,
+    /* A column-major a is slow to read by rows: from so many rows, or so many a column. */
+    TALL_ROWS = 64,
+    TALL_ROWS_PER_COLUMN = 8,
+    /* Rows of b that are shorter would leave "rows" with little but its partial vectors. */
+    NARROW_COLUMNS = 16,
+    /* "small" reads all of b for every tile of rows, so b must stay in the nearest cache. */
+    SMALL_B_BYTES = 20 * 1024,
+    /* On a Zen 3, our own kernels are more than a tenth ahead of OpenBLAS below 256 cubed. From
+     * there up the two are about level, and BLAS can bring a tuned kernel or threads of its own. */
+    BLAS_SHORTEST_SIDE = 32,
+    BLAS_FEWEST_TERMS = 1 << 24
+};
+
+static int size_of(asz_matrix m) { return dtype_size(m.dtype); }
+
+static bool has_dense_rows(asz_matrix m, int64_t length) {
+    return m.column == size_of(m) || length == 1;
+}
+
+/* The kernels that read b in place through the register tile do not convert it. */
+static bool has_reals(const asz_product *p) { return dtype_in(p->b.dtype, DTYPES_ARITHMETIC); }
+
+static bool is_one_dot(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return has_reals(p) && p->rows == 1 && p->columns == 1 && has_dense_rows(p->a, p->depth) &&
+           has_dense_rows(transposed(p->b), p->depth);
+}
+
+static bool small_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    if (!has_reals(p) || p->a.dtype != p->out.dtype || p->depth == 0 || p->depth > SMALL_DEPTH ||
+        p->segments.ndim > 0 || p->columns > INT32_MAX / 2 || !has_dense_rows(p->out, p->columns) ||
+        (p->c.data && !has_dense_rows(p->c, p->columns)))
+        return false;
+    return has_dense_rows(p->b, p->columns) ||
+           (p->columns * size_of(p->b) <= SMALL_PACKED_ROW_BYTES && p->depth <= SMALL_PACKED_DEPTH);
+}
+
+static bool suits_small(const asz_product *p, const asz_isa_traits *traits) {
+    const bool few_columns = p->columns <= FEW_ROWS;
+    const bool suits_dots = p->depth >= LONG_DOT && !is_one_dot(p, traits) &&
+                            (few_columns || (p->rows <= FEW_ROWS && p->b.row == size_of(p->b)));
+    const bool suits_rows = few_columns && p->rows > TALL_ROWS && p->a.row == size_of(p->a);
+    return !suits_dots && !suits_rows && p->depth * p->columns * size_of(p->b) <= SMALL_B_BYTES;
+}
+
+/* A product is transposed for the sake of another route. */
+static bool small_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    return !p->transposed && suits_small(p, traits);
+}
+
+static bool blas_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->blas && p->depth > 0 && p->segments.ndim == 0 &&
+           p->blas->accepts(
+               &(asz_gemm){p->out, p->a, p->b, p->rows, p->columns, p->depth, p->alpha, 0});
+}
+
+static bool blas_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return min64(min64(p->rows, p->columns), p->depth) >= BLAS_SHORTEST_SIDE &&
+           mul_saturated(p->rows * p->columns, p->depth) >= BLAS_FEWEST_TERMS;
+}
+
+static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->b.column == size_of(p->b);
+}
+
+static bool rows_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->rows <= FEW_ROWS && p->columns >= NARROW_COLUMNS;
+}
+
+static bool narrow_can_run(const void *plan, const asz_isa_traits *traits) {
+    return has_reals(plan) && rows_can_run(plan, traits);
+}
+
+static bool narrow_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    return p->rows <= traits->mr && p->columns < NARROW_COLUMNS;
+}
+
+static bool dots_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->b.row == size_of(p->b);
+}
+
+static bool dots_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->rows <= MOST_DOT_ROWS && p->depth >= DOT_DEPTH_PER_ROW * p->rows;
+}
+
+/* Vectors run along out's rows. So the transposed product is the better one if it has few rows
+ * instead of few columns, or if out is column-major. */
+bool asz_prefers_transposed(const asz_product *p, const asz_isa_traits *traits) {
+    const bool tall = p->columns <= MOST_DOT_ROWS && p->rows > TALL_ROWS_PER_COLUMN * p->columns &&
+                      p->a.row == size_of(p->a);
+    const bool gains = tall || min64(p->rows, p->columns) <= FEW_ROWS
+                           ? p->columns < p->rows
+                           : magnitude(p->out.column) > magnitude(p->out.row);
+    return gains && !(has_features(traits, FEATURE_SIMD) && small_can_run(p, traits) &&
+                      suits_small(p, traits));
+}
+
+/* ---- Items. No sum depends on where an item ends, so they may follow the number of threads. ----
+ */
+
+enum {
+    /* An item's rows all read each panel; with more, a would not stay in the cache between panels.
+     */
+    ITEM_ROWS = 1032,
+    /* An item's width is a multiple of every set's NR. */
+    COLUMN_UNIT = 64,
+    /* "packed" makes an item about one panel wide, as if it were at least this deep. */
+    PANEL_ELEMENTS = 16384,
+    LEAST_PANEL_DEPTH = 32,
+    /* Without a panel, a row of sums should stay in the nearest cache. One row may be twice that.
+     */
+    UNPACKED_ITEM_COLUMNS = 2048,
+    /* With so many items a thread, an uneven share of them no longer matters. */
+    ITEMS_PER_THREAD = 4
+};
+
+static void set_items(asz_product *p, int64_t rows, int64_t columns) {
+    p->item_rows = rows;
+    p->item_columns = columns;
+    p->items_down = ceil_div(p->rows, rows);
+    p->items_across = ceil_div(p->columns, columns);
+}
+
+static void cut_rows(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    (void)traits;
+    set_items(p, ceil_div(p->rows, p->threads), p->columns);
+}
+
+static int64_t width_within(const asz_product *p, int64_t widest) {
+    return min64(widest, round_up(min64(ceil_div(p->columns, p->threads), widest), COLUMN_UNIT));
+}
+
+static int64_t height_for(const asz_product *p, int64_t least_down, const asz_isa_traits *traits) {
+    return round_up(ceil_div(p->rows, max64(ceil_div(p->rows, ITEM_ROWS), least_down)), traits->mr);
+}
+
+static void cut_columns(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    const int widest = p->rows == 1 ? 2 * UNPACKED_ITEM_COLUMNS : UNPACKED_ITEM_COLUMNS;
+    set_items(p, height_for(p, 1, traits), width_within(p, widest));
+}
+
+static void cut_panels(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    const int64_t units = PANEL_ELEMENTS / max64(p->depth, LEAST_PANEL_DEPTH) / COLUMN_UNIT;
+    const int64_t width = width_within(p, max64(units, 2) * COLUMN_UNIT),
+                  across = ceil_div(p->columns, width);
+    const bool uneven = across % p->threads != 0 && across / ITEMS_PER_THREAD < p->threads;
+    set_items(p, height_for(p, uneven ? p->threads : 1, traits), width);
+}
+
+static const asz_route routes[] = {
+    {"small",
+     FEATURE_SIMD,
+     small_can_run,
+     small_prefers,
+     cut_rows,
+     {KERNEL_TABLE_SIMD(asz_product_small)}},
+    {"blas", 0, blas_can_run, blas_prefers, cut_rows, {KERNEL_TABLE(asz_product_blas)}},
+    {"one_dot",
+     FEATURE_SIMD,
+     is_one_dot,
+     NULL,
+     cut_columns,
+     {KERNEL_TABLE_SIMD(asz_product_one_dot)}},
+    {"narrow",
+     FEATURE_SIMD,
+     narrow_can_run,
+     narrow_prefers,
+     cut_columns,
+     {KERNEL_TABLE_SIMD(asz_product_narrow)}},
+    {"dots", 0, dots_can_run, dots_prefers, cut_columns, {KERNEL_TABLE(asz_product_dots)}},
+    {"rows", 0, rows_can_run, rows_prefers, cut_columns, {KERNEL_TABLE(asz_product_rows)}},
+    {"packed", 0, NULL, NULL, cut_panels, {KERNEL_TABLE(asz_product_packed)}},
+};
+
+const asz_route_table asz_product_routes = {"product", routes, COUNT_OF(routes)};
