@@ -27,6 +27,10 @@ struct gradient_sum {
     /* Cosine: for each entry, the lengths of its own points, then of each segment's others. */
     real *lengths;
 
+    DEVICE bool is_centred() const {
+        return sums_squares(&plan.metric) && plan.metric.method != ASZ_METHOD_DIRECT;
+    }
+
     DEVICE asz_gradient_entry entry_at(int64_t entry, int64_t segment) const {
         asz_gradient_entry found;
         find_gradient_entry(&found, &plan, entry);
@@ -95,14 +99,11 @@ template <class Tiling> struct gradient_sum::tile_sum {
         });
         const int t = (int)threadIdx.x;
         if (t < Tiling::SIDE) {
-            /* Beyond a third of the radius, the product's terms are at most 7 times the pair's own.
-             */
             real radius = 0;
-            for (int k = 0; g.plan.metric.centred && t < tile.rows && k < tile.columns; k++)
+            for (int k = 0; g.is_centred() && t < tile.rows && k < tile.columns; k++)
                 radius =
                     v_max_magnitude(v_abs(real_at(points, t, k) - real_at(points, 0, k)), radius);
-            s.reach[t] =
-                g.plan.metric.formula == FORMULA_L2_SQUARED ? radius * radius / 9 : radius / 3;
+            s.reach[t] = product_reach(radius, g.plan.metric.formula == FORMULA_L2_SQUARED);
             s.centre[t] = t < tile.columns ? real_at(points, 0, t) : 0;
         }
         __syncthreads();
@@ -198,7 +199,7 @@ template <class Tiling> struct gradient_sum::tile_sum {
         } else if (metric.formula == FORMULA_L2 && found.extreme) {
             stage_pairs(of, segment, first, steps, WEIGH_PLAIN);
             add_directly<FORM_RATIO>(steps);
-        } else if (metric.centred && !found.extreme && !found.near) {
+        } else if (g.is_centred() && !found.extreme && !found.near) {
             add_product(steps);
         } else if (form == FORM_LINEAR) {
             add_directly<FORM_LINEAR>(steps);

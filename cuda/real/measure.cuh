@@ -49,26 +49,30 @@ template <class Tiling>
 DEVICE void add_terms(typename Tiling::sums &sums, const asz_metric_plan &metric,
                       const typename Tiling::slice *points, int steps) {
     const auto add = [&](auto term) { sums.add(points[0], points[1], steps, term); };
-    if (sums_squares(&metric))
-        add([](real a, real b, real sum) { return l2_term(a, b, sum); });
-    else if (metric.formula == FORMULA_COSINE)
-        add([](real a, real b, real sum) { return v_fma(a, b, sum); });
-    else if (metric.formula == FORMULA_L1)
-        add([](real a, real b, real sum) { return l1_term(a, b, sum); });
-    else if (metric.formula == FORMULA_LINF)
-        add([](real a, real b, real sum) { return linf_term(a, b, sum); });
-    else if (metric.formula == FORMULA_L3)
-        add([](real a, real b, real sum) { return l3_term(a, b, sum); });
-    else if (metric.formula == FORMULA_L0)
-        add([](real a, real b, real sum) { return l0_term(a, b, sum); });
-    else if (counts_bits(metric))
-        add([](real a, real b, real sum) {
-            return sum + (real)__popc(bits_of_float((float)a) ^ bits_of_float((float)b));
-        });
-    else
-        add([&](real a, real b, real sum) {
+    switch (metric.formula) {
+    case FORMULA_L2:
+    case FORMULA_L2_SQUARED:
+        return add([](real a, real b, real sum) { return l2_term(a, b, sum); });
+    case FORMULA_COSINE:
+        return add([](real a, real b, real sum) { return v_fma(a, b, sum); });
+    case FORMULA_L0:
+        return add([](real a, real b, real sum) { return l0_term(a, b, sum); });
+    case FORMULA_L1:
+        return add([](real a, real b, real sum) { return l1_term(a, b, sum); });
+    case FORMULA_L3:
+        return add([](real a, real b, real sum) { return l3_term(a, b, sum); });
+    case FORMULA_LINF:
+        return add([](real a, real b, real sum) { return linf_term(a, b, sum); });
+    case FORMULA_LP_HALVES:
+    case FORMULA_LP:
+        return add([&](real a, real b, real sum) {
             return sum + v_power(v_abs(a - b), NUMBER(metric.power));
         });
+    case FORMULA_HAMMING:
+        return add([](real a, real b, real sum) {
+            return sum + (real)__popc(bits_of_float((float)a) ^ bits_of_float((float)b));
+        });
+    }
 }
 
 /* Leaves the tile's sums in its shared memory, for all threads to see. */
@@ -109,11 +113,8 @@ DEVICE real distance_at(const distance_tile<Tiling> &tile, const asz_metric_plan
     if (!needs_finish(metric.formula))
         return sum;
     bool trusted;
-    const real distance =
-        metric.formula == FORMULA_L2 ? root_of_squares(sum, &trusted)
-        : metric.formula == FORMULA_COSINE
-            ? cosine_distance(sum, tile.squares[0][row], tile.squares[1][column], &trusted)
-            : root_of_powers(sum, &metric, &trusted);
+    const real distance = distance_of_sum(metric.formula, &metric, sum, tile.squares[0][row],
+                                          tile.squares[1][column], &trusted);
     if (trusted)
         return distance;
     const point_pair pair = {points.of[0].dtype, point_of(&points.of[0], row),

@@ -1,9 +1,12 @@
-/* The matmul method: |x - y|^2 = |x|^2 + |y|^2 - 2 x.y, with x and y taken from the mean of the
- * panel's points, so that the norms are no larger than the distances need. */
+/* The route "centred", or the matmul method: |x - y|^2 = |x|^2 + |y|^2 - 2 x.y, with x and y taken
+ * from the mean of the panel's points, so that the norms are no larger than the distances need. */
 #include "distance/scan.h"
 #include "matmul/tile.h"
 
-/* Any centre is correct, so the mean of the first tile will do, fillers and all. */
+/* A norm takes its terms in short plain sums, since its error counts twice in a distance. */
+enum { NORM_TERMS = PLAIN_TERMS / 4 };
+
+/* Any centre is correct, so the mean of the first NR columns will do, their padding included. */
 static void find_centre(real *centre, const block_step *step) {
     const int used = (int)min64(whole_vectors(step->columns), NR), depth = step->depth;
     const vreal share = v_set(1 / (real)used);
@@ -46,18 +49,15 @@ INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff
     }
 }
 
-void KERNEL(asz_centre_panel)(block_loop *loop, block_step *step) {
+static void centre_panel(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
-    if (IS_SCALAR)
-        return;
     find_centre(scan->centre, step);
     if (step->first)
         memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
     for (int column = 0; column < step->columns; column += NR)
-        for (int k = 0; k < step->depth; k += PLAIN_TERMS / 4)
+        for (int k = 0; k < step->depth; k += NORM_TERMS)
             centre_tile(panel_at(step->panel, step->depth, column), scan->centre, k,
-                        (ptrdiff_t)min64(k + PLAIN_TERMS / 4, step->depth),
-                        scan->column_norm + column);
+                        (ptrdiff_t)min64(k + NORM_TERMS, step->depth), scan->column_norm + column);
 }
 
 /* Coordinates [k, k + lanes) of every row. */
@@ -76,7 +76,7 @@ INLINE void centre_rows(real *to, ptrdiff_t depth, const real *const *rows, cons
     }
 }
 
-/* Centres the micropanel into the spare room, and adds to its norms. */
+/* Centres the micropanel into a_buffer, and adds to its norms. */
 static void centre_micropanel(distance_scan *scan, block_step *step) {
     const int depth = step->depth, whole = depth / LANES * LANES;
     const size_t next_micropanel = (size_t)step->a.row * MR * sizeof(real);
@@ -107,9 +107,14 @@ static void centre_micropanel(distance_scan *scan, block_step *step) {
     step->a = (micropanel){to, depth, 1};
 }
 
-void KERNEL(asz_accumulate_centred)(block_loop *loop, block_step *step) {
-    if (IS_SCALAR)
-        return;
+static void accumulate(block_loop *loop, block_step *step) {
     centre_micropanel((distance_scan *)loop, step);
     KERNEL(asz_accumulate_terms)(loop, step);
+}
+
+void KERNEL(asz_scan_centred)(void *loop) {
+    distance_scan *scan = loop;
+    scan->centred = scan->began_centred = true;
+    scan->loop.on_panel = centre_panel;
+    scan->loop.accumulate = accumulate;
 }

@@ -1,8 +1,15 @@
-/* Euclidean distances in a few dimensions. A row goes from the panel to its place in one pass, so
- * that its sums, its roots and its stores overlap. */
+/* The route "fused": Euclidean distances in a few dimensions. A row goes from the panel to its
+ * place in one pass, so that its sums, its roots and its stores overlap. */
 #include "distance/scan.h"
 
-enum { VECTORS = 4, RUN = VECTORS * LANES };
+enum {
+    /* Independent sums, to hide their latency and that of their roots. */
+    VECTORS = 4,
+    RUN = VECTORS * LANES,
+    /* Rows are as long as leave the panel in the nearest cache, in whole runs of any set. */
+    PANEL_BYTES = 24 * 1024,
+    COLUMN_UNIT = 128
+};
 
 /* Whole runs from vector i on. Returns where it stopped: after the last, or at one that may have a
  * sum whose root cannot be trusted. */
@@ -52,11 +59,18 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
 void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to) {
     const bool rooted = scan->plan->metric.formula == FORMULA_L2;
     const int depth = (int)scan->loop.depth;
-    const size_t ahead = scan->ahead / MR;
-    for (int i = 0; !IS_SCALAR && i < row->count;) {
+    const size_t ahead = store_prefetch(scan, 1);
+    for (int i = 0; i < row->count;) {
         i = rooted ? fuse_depth(row, i, to, depth, ahead, true)
                    : fuse_depth(row, i, to, depth, ahead, false);
         for (const int end = (int)min64(i + RUN, row->count); i < end; i += LANES)
             fuse_vector(scan, row, i, to, rooted);
     }
+}
+
+void KERNEL(asz_scan_fused)(void *loop) {
+    distance_scan *scan = loop;
+    scan->fused = true;
+    scan->loop.nc =
+        PANEL_BYTES / ((int)scan->loop.depth * (int)sizeof(real)) / COLUMN_UNIT * COLUMN_UNIT;
 }

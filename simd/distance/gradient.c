@@ -1,7 +1,13 @@
-/* A gradient's sweeps and its items. */
+/* A gradient's items, and the block loop that three of its routes run on. */
 #include "distance/gradient.h"
 
 #include "matmul/macrokernel.h"
+
+enum {
+    /* Halved where the sums are kept, it leaves the panel two thirds of the workspace. */
+    GRADIENT_KC = MAX_KC < 208 ? MAX_KC : 208,
+    PLAIN_SLICES = 32
+};
 
 /* The micropanel's coordinates of one vector of own points; rows and lanes past the last repeat it.
  */
@@ -87,7 +93,7 @@ INLINE asz_matrix others_of(const gradient_item *item, const block_step *step) {
     return submatrix(item->loop.a, step->segment[PAIRS_OTHERS], step->row, step->slice_start);
 }
 
-/* Packs the micropanel into the spare room, less the centre. */
+/* Packs the micropanel into a_buffer, less the centre. */
 static void pack_centred(block_step *step, asz_matrix others, const real centre[MR]) {
     enum { VECTORS = (MR + LANES - 1) / LANES, LAST = MR - (VECTORS - 1) * LANES };
     real *const to = step->a_buffer;
@@ -170,13 +176,28 @@ static NOINLINE void accumulate_directly(const gradient_item *item, block_step *
         accumulate_form(item, step, item->form);
 }
 
+static void start_panel(block_loop *loop, block_step *step) {
+    gradient_item *item = (gradient_item *)loop;
+    if (step->first || item->pending == PANELS_PER_OWN_TERM) {
+        item->pending = 0;
+        memset(item->weight_sum, 0, sizeof item->weight_sum);
+    }
+    /* The product reads whole tiles. */
+    for (int column = whole_vectors(step->columns); column % NR; column += LANES)
+        for (ptrdiff_t j = 0; j < step->depth; j++)
+            v_store(panel_at(step->panel, step->depth, column) + j * NR, v_zero());
+    item->near_count = 0;
+    item->weigh(loop, step);
+    item->pending += item->form == FORM_PRODUCT;
+}
+
 static void accumulate_gradient(block_loop *loop, block_step *step) {
     const gradient_item *item = (gradient_item *)loop;
     if (item->form == FORM_PRODUCT)
         accumulate_product(item, step);
     else
         accumulate_directly(item, step);
-    if (item->unsettled == SETTLE_EVERY || (step->last && item->unsettled > 0))
+    if (item->pending == PANELS_PER_OWN_TERM || (step->last && item->pending > 0))
         add_own_terms(item, step);
 }
 
@@ -201,38 +222,35 @@ static void store_gradient(block_loop *loop, block_step *step) {
     }
 }
 
-void KERNEL(asz_gradient_items)(const void *job, int64_t begin, int64_t end) {
-    const asz_gradient_plan *plan = job;
+void gradient_blocks(gradient_item *item, block_hook *weigh) {
+    item->loop = (block_loop){
+        .a = transposed(item->of.others),
+        .rows = item->plan->metric.dimensions,
+        .columns = item->points,
+        .depth = item->plan->other_count,
+        .segments = &item->plan->segments,
+        .kc = GRADIENT_KC,
+        .nc = GRADIENT_NC,
+        .mc = WORKSPACE,
+        .plain_slices = PLAIN_SLICES,
+        .own_panel = true,
+        .own_micropanels = true,
+        .on_panel = start_panel,
+        .accumulate = accumulate_gradient,
+        .epilogue = store_gradient,
+    };
+    item->weigh = weigh;
+    run_blocks(&item->loop);
+}
+
+void gradient_items(const asz_gradient_plan *plan, int64_t begin, int64_t end,
+                    void (*sum)(gradient_item *item)) {
     gradient_item item;
     item.plan = plan;
     for (int64_t index = begin; index < end; index++) {
         find_gradient_entry(&item.of, plan, index / plan->items_across);
         item.first_own = index % plan->items_across * plan->item_points;
-        const int points = (int)min64(plan->own_count - item.first_own, plan->item_points);
-        if (!IS_SCALAR && plan->method == GRADIENT_BY_PAIRS) {
-            KERNEL(asz_gradient_by_pairs)(&item, points);
-            continue;
-        }
-        if (LARGE_STACK && plan->method == GRADIENT_ALONG_ROWS) {
-            KERNEL(asz_gradient_along_rows)(&item, points);
-            continue;
-        }
-        item.loop = (block_loop){
-            .a = transposed(item.of.others),
-            .rows = plan->metric.dimensions,
-            .columns = points,
-            .depth = plan->other_count,
-            .segments = &plan->segments,
-            .kc = (int)min64(MAX_KC, 208),
-            .plain_slices = 32,
-            .nc = GRADIENT_NC,
-            .mc = WORKSPACE,
-            .own_panel = true,
-            .own_micropanels = true,
-            .on_panel = KERNEL(asz_weigh_pairs),
-            .accumulate = accumulate_gradient,
-            .epilogue = store_gradient,
-        };
-        run_blocks(&item.loop);
+        item.points = (int)min64(plan->own_count - item.first_own, plan->item_points);
+        sum(&item);
     }
 }

@@ -1,6 +1,14 @@
-/* A gradient as a block loop. Its rows are the coordinates, its columns the own points, and its
- * depth the other points. So a panel holds a weight for each pair, a micropanel holds six
- * coordinates of the others, and the sums are the gradient, transposed. */
+/* What the routes of a distance's gradient share.
+ *
+ * The gradient of own point i is the sum over the others j of w(i, j) f(own[i] - other[j]), where
+ * the weight w comes from grad_out and the distance, and f from the metric (slopes.h). That has the
+ * shape of a GEMM, so three of the routes run it on the block loop:
+ *
+ *   a        the others, transposed    [coordinates, others]
+ *   panel    the weights               [others, own], computed in place of packing
+ *   sums     the gradient, transposed  [coordinates, own]
+ *
+ * Each panel takes the quickest form that is accurate for all its pairs. */
 #ifndef ASZ_SIMD_DISTANCE_GRADIENT_H
 #define ASZ_SIMD_DISTANCE_GRADIENT_H
 
@@ -11,13 +19,17 @@
 
 enum {
     GRADIENT_NC = LARGE_STACK ? GRADIENT_ITEM_POINTS : MIN_NC,
-    SETTLE_EVERY = 16,
+    /* FORM_PRODUCT adds the own points' term after so many panels, before the two halves of the sum
+     * grow large enough to cancel. */
+    PANELS_PER_OWN_TERM = 16,
+    /* With more near pairs, a panel is quicker to add directly. */
     MOST_NEAR_PAIRS = IS_SCALAR     ? 1
                       : LARGE_STACK ? 96
                                     : 16
 };
 
-/* A pair so near, beside its way to the centre, that the product would lose it. */
+/* A pair whose points are so near each other, compared with the centre, that FORM_PRODUCT would
+ * lose their difference. It is taken out of the panel, and added on its own. */
 typedef struct {
     int16_t other, column;
     real weight;
@@ -26,16 +38,19 @@ typedef struct {
 typedef struct {
     block_loop loop;
     const asz_gradient_plan *plan;
-    asz_gradient_entry of; /* `own` is whole */
+    asz_gradient_entry of; /* all of this entry's points, not just the item's */
     int64_t first_own;
+    int points;
+    block_hook *weigh;
 
-    gradient_form form; /* of this panel */
+    gradient_form form; /* of this panel; the rest serves FORM_PRODUCT */
     int near_count;
     near_pair near[MOST_NEAR_PAIRS];
-    real radius[GRADIENT_NC];     /* from the centre, the panel's first own point; cosine: from 0 */
-    real weight_sum[GRADIENT_NC]; /* over the `unsettled` products, whose own term is still due
-                                   */
-    int unsettled;
+    /* Each own point's distance from the centre: the panel's first own point, or for cosine 0. */
+    real radius[GRADIENT_NC];
+    /* Each own point's weights, over the `pending` panels whose own term is still to be added. */
+    real weight_sum[GRADIENT_NC];
+    int pending;
 } gradient_item;
 
 /* Reads what a matrix of pairs holds for one vector of own points, against each other point. Lanes
@@ -46,8 +61,8 @@ typedef struct {
     lane_offsets at;
     bool contiguous; /* the lanes are neighbours */
     int lanes;
-    int64_t own,
-        count; /* condensed: the first lane's point, and how many there are; else count is 0 */
+    int64_t own;   /* the first lane's point */
+    int64_t count; /* of pdist's points; 0 for cdist */
 } pair_reader;
 
 INLINE void open_pairs(pair_reader *reader, const gradient_item *item, const block_step *step,
@@ -79,10 +94,23 @@ INLINE vreal read_pairs(const pair_reader *reader, int64_t other) {
     return v_load((const real *)(row + reader->at.lane[0]));
 }
 
-block_hook KERNEL(asz_weigh_pairs);
+/* Calls `sum` on each item, with its fields from `plan` to `points` set. */
+void KERNEL(asz_gradient_items)(const asz_gradient_plan *plan, int64_t begin, int64_t end,
+                                void (*sum)(gradient_item *item));
 
-/* In place of the block loop, for the other two methods. */
-void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points);
-void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points);
+/* Runs an item on the block loop. `weigh` fills each panel, and sets the item's form. */
+void KERNEL(asz_gradient_blocks)(gradient_item *item, block_hook *weigh);
+
+/* Fills the panel, and under FORM_PRODUCT notes its near pairs. If the weights are out of range,
+ * it fills the panel again for FORM_RATIO. False if they are not fit for a product. */
+bool KERNEL(asz_weigh_panel)(gradient_item *item, const block_step *step);
+
+/* Sets the radii, at the start of a block. False if one is too large, or not finite. */
+bool KERNEL(asz_find_radii)(gradient_item *item, const block_step *step, bool from_origin);
+
+#define gradient_items KERNEL(asz_gradient_items)
+#define gradient_blocks KERNEL(asz_gradient_blocks)
+#define weigh_panel KERNEL(asz_weigh_panel)
+#define find_radii KERNEL(asz_find_radii)
 
 #endif

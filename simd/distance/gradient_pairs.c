@@ -1,5 +1,5 @@
-/* The gradient when one of the two sets has few points. Vectors run along the coordinates, which
- * are read and written where they lie, and each pair is weighed as it comes. */
+/* The gradient route "pairs", when one of the two sets has few points. Vectors run along the
+ * coordinates, which are read and written where they lie, and each pair is weighed as it comes. */
 #include "distance/gradient.h"
 #include "vec/compensated.h"
 
@@ -34,7 +34,7 @@ INLINE void add_others(vreal *sum, const vreal *own, const asz_gradient_entry *o
         const real gradient = *(const real *)submatrix(of->gradient, 0, j, run.own).data,
                    distance = *(const real *)submatrix(of->distances, 0, j, run.own).data;
         const real *other = (const real *)(of->others.data + j * of->others.row) + run.first;
-        if (how == WEIGH_BY_DISTANCE && distance >= SAFE_LOW && distance <= SAFE_HIGH)
+        if (how == WEIGH_BY_DISTANCE && m_all(is_safe(v_set(distance))))
             add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(gradient / distance),
                       distance, power);
         else if (how == WEIGH_BY_DISTANCE && distance != 0)
@@ -99,9 +99,9 @@ INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form
         sum_run((coordinate_run){item, own, first, (int)min64(dimensions - first, LANES)}, 1, form);
 }
 
-void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points) {
+static void sum_item(gradient_item *item) {
     const gradient_form form = form_of(item->plan->metric.formula);
-    for (int64_t own = item->first_own; !IS_SCALAR && own < item->first_own + points; own++) {
+    for (int64_t own = item->first_own; own < item->first_own + item->points; own++) {
         if (form == FORM_LINEAR)
             sum_point(item, own, FORM_LINEAR);
         else if (form == FORM_SIGN)
@@ -111,4 +111,8 @@ void KERNEL(asz_gradient_by_pairs)(const gradient_item *item, int points) {
         else
             sum_point(item, own, FORM_POWER);
     }
+}
+
+void KERNEL(asz_gradient_pairs)(const void *plan, int64_t begin, int64_t end) {
+    gradient_items(plan, begin, end, sum_item);
 }

@@ -1,9 +1,16 @@
-/* The gradient of points with few coordinates, when each one's pairs are a contiguous row. Vectors
- * run along that row, so the pairs are read once, in long runs, and never transposed. */
+/* The gradient route "rows": points with few coordinates, when each one's pairs are a contiguous
+ * row. Vectors run along that row, so the pairs are read once, in long runs, and never transposed.
+ */
 #include "distance/gradient.h"
 #include "vec/compensated.h"
 
-enum { SPAN = 2048 / (int)sizeof(real), TOGETHER = 4 };
+enum {
+    /* So many others at a time keep all their coordinates in the nearest cache. */
+    SPAN = 2048 / (int)sizeof(real),
+    /* Coordinates that share each load of the weights. */
+    TOGETHER = 4,
+    PREFETCH_ROWS = 2
+};
 
 /* A run of other points, and one own point's pairs with them. Both are filled up to whole pairs of
  * vectors, with weightless copies of the last. */
@@ -131,9 +138,8 @@ INLINE const real *pairs_at(asz_matrix pairs, int64_t other, int64_t own) {
     return (const real *)submatrix(pairs, 0, other, own).data;
 }
 
-void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
-    if (!LARGE_STACK)
-        return;
+static void sum_item(gradient_item *item) {
+    const int points = item->points;
     const asz_gradient_plan *plan = item->plan;
     const int dimensions = (int)plan->metric.dimensions;
     compensated total[MOST_ROW_POINTS][FEW_DIMENSIONS];
@@ -149,9 +155,10 @@ void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
             s.filled = (s.count + 2 * LANES - 1) / (2 * LANES) * (2 * LANES);
             read_others(&s, submatrix(item->of.others, offset[PAIRS_OTHERS], first, 0), dimensions);
             for (int r = 0; r < points; r++) {
-                const int64_t own = item->first_own + r, later = item->first_own + (r + 2) % points;
-                const int64_t then =
-                    min64(first + (int64_t)((r + 2) / points) * SPAN, plan->other_count - 1);
+                const int64_t own = item->first_own + r,
+                              later = item->first_own + (r + PREFETCH_ROWS) % points;
+                const int64_t then = min64(first + (int64_t)((r + PREFETCH_ROWS) / points) * SPAN,
+                                           plan->other_count - 1);
                 s.coming[0] = pairs_at(gradient, then, later);
                 s.coming[1] = pairs_at(distances, then, later);
                 add_row(total[r], &s, &plan->metric, point_of(&item->of.own, own),
@@ -163,4 +170,8 @@ void KERNEL(asz_gradient_along_rows)(const gradient_item *item, int points) {
         for (int k = 0; k < dimensions; k++)
             *(real *)submatrix(item->of.out, 0, item->first_own + r, k).data =
                 compensated_value(total[r][k]);
+}
+
+void KERNEL(asz_gradient_rows)(const void *plan, int64_t begin, int64_t end) {
+    gradient_items(plan, begin, end, sum_item);
 }

@@ -1,4 +1,5 @@
-/* Differing bits. The panel and the micropanel hold words of four bytes, in the place of reals. */
+/* The route "hamming": differing bits. The panel and the micropanel hold words of four bytes, in
+ * the place of reals. */
 #include "distance/scan.h"
 
 static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int words, int64_t bytes) {
@@ -8,7 +9,7 @@ static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int wor
     }
 }
 
-void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
+static void pack_bits(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     /* Whole words are gathered like any reals: at any alignment, with their bits left alone. */
     if (!IS_SCALAR && scan->y.column == 1 &&
@@ -26,7 +27,7 @@ void KERNEL(asz_pack_bits)(block_loop *loop, block_step *step) {
     }
 }
 
-void KERNEL(asz_accumulate_bits)(block_loop *loop, block_step *step) {
+static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t depth = step->depth;
     for (int r = 0; r < step->rows; r++) {
@@ -44,4 +45,12 @@ void KERNEL(asz_accumulate_bits)(block_loop *loop, block_step *step) {
             v_store(sums, step->first ? v_from_int(count) : v_add(v_from_int(count), v_load(sums)));
         }
     }
+}
+
+void KERNEL(asz_scan_hamming)(void *scan) {
+    block_loop *loop = scan;
+    loop->own_panel = loop->own_micropanels = true;
+    loop->depth = ceil_div(loop->depth, sizeof(uint32_t));
+    loop->on_panel = pack_bits;
+    loop->accumulate = accumulate;
 }

@@ -20,7 +20,7 @@ static void store_distances(distance_scan *scan, const sum_row *row) {
                    : row->row * out->row + row->column * out->column);
     const size_t next_row =
         condensed ? (size_t)(scan->plan->rows - row->row) * sizeof(real) : (size_t)out->row;
-    scan->ahead = scan->plan->rows > MR ? MR * next_row : 1024;
+    scan->row_bytes = scan->plan->rows > MR ? next_row : 0;
     if (skipped == 0 && out->column == REAL_SIZE) {
         finish_distances(scan, row, (real *)to);
         return;
@@ -34,7 +34,6 @@ void KERNEL(asz_distance_items)(const void *job, int64_t begin, int64_t end) {
     matrix_scan item;
     item.scan.plan = plan;
     item.scan.take = store_distances;
-    item.scan.may_fuse = true;
     for (int64_t index = begin; index < end; index++) {
         const int64_t band = index / plan->items_across;
         const int64_t top = band % plan->items_down * plan->item_rows,

@@ -1,5 +1,5 @@
-/* The one nearest of few points, as in assigning many to their clusters. The plan has exchanged the
- * two sets, so each lane is a query, and keeps its best without a branch. */
+/* knn's route "nearest": the one nearest of few points, as in assigning many to their clusters. The
+ * plan has exchanged the two sets, so each lane is a query, and keeps its best without a branch. */
 #include "distance/scan.h"
 
 typedef struct {
@@ -22,13 +22,13 @@ static void keep_nearer(distance_scan *scan, const sum_row *row) {
     }
 }
 
-void KERNEL(asz_nearest_items)(const asz_distance_plan *plan, int64_t begin, int64_t end) {
+void KERNEL(asz_knn_nearest)(const void *job, int64_t begin, int64_t end) {
+    const asz_distance_plan *plan = job;
     nearest_scan search;
     search.scan.plan = plan;
     search.scan.take = keep_nearer;
-    search.scan.may_fuse = true;
-    search.scan.ahead = 0;
-    for (int64_t item = begin; !IS_SCALAR && item < end; item++) {
+    search.scan.row_bytes = 0;
+    for (int64_t item = begin; item < end; item++) {
         const int64_t first = search.first_query = item % plan->items_across * NEAREST_ITEM_QUERIES;
         const int queries = (int)min64(plan->columns - first, NEAREST_ITEM_QUERIES);
         ptrdiff_t offset[LOOP_OPERANDS];

@@ -1,4 +1,4 @@
-/* The sweep for a general p. Its terms are long enough to need no register tile. */
+/* The route "powers", for a general p. Its terms are long enough to need no register tile. */
 #include "distance/scan.h"
 
 /* Four terms at a time: a tile's vectors, for one row or two. */
@@ -8,6 +8,7 @@ enum {
     TOGETHER = ROWS * VECTORS
 };
 
+/* Steps whose powers are staged on the stack between the three parts of raising them. */
 enum { BATCH = LARGE_STACK ? 8 : IS_SCALAR ? 1 : 2 };
 
 typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
@@ -86,7 +87,7 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
     }
 }
 
-void KERNEL(asz_accumulate_powers)(block_loop *loop, block_step *step) {
+static void accumulate(block_loop *loop, block_step *step) {
     const asz_metric_plan *metric = &((distance_scan *)loop)->plan->metric;
     for (int column = 0; column < step->columns; column += VECTORS * LANES) {
         for (int row = 0; row < step->rows; row += ROWS) {
@@ -101,3 +102,5 @@ void KERNEL(asz_accumulate_powers)(block_loop *loop, block_step *step) {
         }
     }
 }
+
+void KERNEL(asz_scan_powers)(void *scan) { ((block_loop *)scan)->accumulate = accumulate; }

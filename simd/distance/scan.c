@@ -1,9 +1,12 @@
-/* Sets up the block loop for a measure, and turns its sums into distances. */
+/* Runs a scan, and turns its sums into distances. */
 #include "distance/scan.h"
 
-#include "matmul/dots.h"
+/* A pair on its own costs about ten of a tile's. Once more than one in so many must be measured
+ * again, the direct method is quicker. */
+enum { PAIRS_PER_MISS = 48 };
 
-enum { FUSED_DIMENSIONS = 12 };
+/* Beside the PLAIN_TERMS within a slice, so many more roundings still keep the bound of 1e-5. */
+enum { PLAIN_SLICES = 16 };
 
 /* The product's error goes by the norms, so it is trusted only for a distance of their order. */
 #define TRUSTED_SHARE ((real)0.4)
@@ -18,12 +21,9 @@ INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, 
                          v_le(squares, v_set(REAL_MAX)));
         return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
     }
-    const vreal sums = v_load(row->sums + i);
-    if (formula == FORMULA_L2)
-        return root_of_squares(sums, trusted);
-    if (formula == FORMULA_COSINE)
-        return cosine_distance(sums, v_set(row->norm), v_load(scan->column_norm + i), trusted);
-    return root_of_powers(sums, &scan->plan->metric, trusted);
+    return distance_of_sum(formula, &scan->plan->metric, v_load(row->sums + i), v_set(row->norm),
+                           formula == FORMULA_COSINE ? v_load(scan->column_norm + i) : v_zero(),
+                           trusted);
 }
 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
@@ -41,7 +41,7 @@ NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsi
 INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, asz_formula formula,
                       bool centred, bool by_tiles) {
     const sum_row row = *original;
-    const size_t ahead = scan->ahead;
+    const size_t ahead = store_prefetch(scan, MR);
     vmask trusted[NR_VECTORS];
     int i = 0;
     for (; by_tiles && i + NR <= row.count; i += NR) {
@@ -110,40 +110,12 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
         scan->take(scan, &row);
     }
 
-    /* A pair on its own costs about ten of a tile's, and each row may well meet itself. */
-    if (scan->centred && scan->misses > step->rows + step->rows * step->columns / 48) {
+    /* Each row may well meet itself, which is not held against the product. */
+    if (scan->centred && scan->misses > step->rows + step->rows * step->columns / PAIRS_PER_MISS) {
         loop->stop = true;
         scan->resume_row = row.row + 1;
         scan->resume_column = row.column;
         scan->resume_columns = step->columns;
-    }
-}
-
-static void choose_sweep(distance_scan *scan) {
-    block_loop *loop = &scan->loop;
-    const asz_formula formula = scan->plan->metric.formula;
-    loop->accumulate = formula == FORMULA_LP_HALVES || formula == FORMULA_LP
-                           ? KERNEL(asz_accumulate_powers)
-                           : KERNEL(asz_accumulate_terms);
-    loop->dense_micropanels = true;
-    if (formula == FORMULA_LINF)
-        loop->plain_slices = INT32_MAX;
-    if (!IS_SCALAR && scan->centred) {
-        loop->on_panel = KERNEL(asz_centre_panel);
-        loop->accumulate = KERNEL(asz_accumulate_centred);
-    } else if (!IS_SCALAR && scan->fused) {
-        loop->accumulate = NULL;
-        /* Rows as long as leave the panel in the nearest cache. */
-        loop->nc = 24 * 1024 / ((int)loop->depth * (int)sizeof(real)) / 128 * 128;
-    } else if (!IS_SCALAR && scan->plan->few_rows) {
-        loop->unpacked = true;
-        loop->kc = (int)min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES);
-        loop->accumulate = KERNEL(asz_accumulate_in_place);
-    } else if (!REAL_IS_F64 && formula == FORMULA_HAMMING) {
-        loop->own_panel = loop->own_micropanels = true;
-        loop->depth = ceil_div(loop->depth, 4); /* in words */
-        loop->on_panel = KERNEL_F32(asz_pack_bits);
-        loop->accumulate = KERNEL_F32(asz_accumulate_bits);
     }
 }
 
@@ -163,15 +135,13 @@ static NOINLINE void scan_nothing(distance_scan *scan) {
 }
 
 static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
-                           int64_t columns, bool centred) {
+                           int64_t columns, asz_setup_fn *setup) {
     if (rows <= 0 || columns <= 0)
         return;
     const int64_t dimensions = scan->plan->metric.dimensions;
     scan->top = top;
     scan->left = left;
-    scan->centred = centred && dimensions > 0;
-    scan->fused = !IS_SCALAR && scan->may_fuse && !centred && sums_squares(&scan->plan->metric) &&
-                  dimensions > 0 && dimensions <= min64(columns / 24, FUSED_DIMENSIONS);
+    scan->centred = scan->fused = false;
     scan->normed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),
@@ -180,26 +150,28 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
         .columns = columns,
         .depth = dimensions,
         .kc = MAX_KC,
-        .plain_slices = 16,
+        .plain_slices = PLAIN_SLICES,
+        .dense_micropanels = true,
         .nc = SCAN_NC,
         .mc = SCAN_MC,
         .epilogue = scan_epilogue,
     };
-    choose_sweep(scan);
-    if (dimensions == 0)
+    if (dimensions == 0) {
         scan_nothing(scan);
-    else
-        run_blocks(&scan->loop);
+        return;
+    }
+    setup(scan);
+    run_blocks(&scan->loop);
 }
 
 /* Where the product needs too much repair, the rest goes the direct way. */
 void run_scan(distance_scan *scan, int64_t top, int64_t rows, int64_t left, int64_t columns) {
-    scan->loop.stop = false;
-    scan_rectangle(scan, top, rows, left, columns, scan->plan->metric.centred);
+    scan->loop.stop = scan->began_centred = false;
+    scan_rectangle(scan, top, rows, left, columns, scan->plan->setup);
     if (!scan->loop.stop)
         return;
     const int64_t next = scan->resume_column + scan->resume_columns;
     scan_rectangle(scan, scan->resume_row, top + rows - scan->resume_row, scan->resume_column,
-                   scan->resume_columns, false);
-    scan_rectangle(scan, top, rows, next, left + columns - next, false);
+                   scan->resume_columns, KERNEL(asz_scan_direct));
+    scan_rectangle(scan, top, rows, next, left + columns - next, KERNEL(asz_scan_direct));
 }

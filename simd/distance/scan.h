@@ -1,12 +1,13 @@
-/* The scan that cdist, pdist and knn share: the block loop of the products, with another term. Its
- * user is handed each row of sums, and may have them turned into distances. */
+/* A scan sums the terms of a rectangle of pairs, through the block loop of the products. cdist,
+ * pdist and knn share it: a route sets the loop up, and the user is handed each row of sums. */
 #ifndef ASZ_SIMD_DISTANCE_SCAN_H
 #define ASZ_SIMD_DISTANCE_SCAN_H
 
 #include "distance/pairs.h"
 #include "matmul/blocks.h"
 
-enum { SCAN_NC = LARGE_STACK ? 8 * MIN_NC : 2 * MIN_NC, SCAN_MC = LARGE_STACK ? 168 : 12 };
+/* A scan keeps a norm for each row and column of a block, and has room for so many. */
+enum { SCAN_NC = (LARGE_STACK ? 8 : 2) * MIN_NC, SCAN_MC = (LARGE_STACK ? 28 : 2) * MR };
 
 /* A row of sums, from x's `row` to y's `column` and on. They are readable to a whole tile. */
 typedef struct {
@@ -24,21 +25,21 @@ struct distance_scan {
     asz_matrix x, y; /* of this batch entry */
     void (*take)(distance_scan *scan, const sum_row *row);
 
-    bool may_fuse; /* `take` reads the sums only through finish_distances */
-    size_t ahead;  /* from a distance's place to that of one in the next micropanel, to prefetch */
+    size_t row_bytes; /* from a distance's place to that of the one below, to prefetch; or 0 */
 
-    int64_t top, left; /* of the loop's rectangle */
-    bool fused;        /* so few terms that the finish sums them itself */
-    bool centred;      /* the sums are dot products of centred points */
-    int misses; /* entries of this micropanel that had to be measured again; `take` may add */
-    int64_t resume_row, resume_column, resume_columns;
-    int64_t normed_column;
+    int64_t top, left;  /* of the loop's rectangle */
+    bool fused;         /* the epilogue sums the terms itself */
+    bool centred;       /* the sums are dot products of centred points */
+    bool began_centred; /* and may since have gone direct */
+    int misses;         /* pairs of this micropanel that were measured again; `take` may add */
+    int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
+    int64_t normed_column; /* cosine: the block that column_norm belongs to */
     VEC_ALIGNED real column_norm[SCAN_NC];
     real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to
- * `ahead`. */
+ * `row_bytes`. */
 void KERNEL(asz_scan)(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
                       int64_t columns);
 
@@ -73,11 +74,13 @@ INLINE void choose_entry(distance_scan *scan, int64_t entry, ptrdiff_t offset[LO
     scan->y = submatrix(scan->plan->y, offset[DISTANCE_Y], 0, 0);
 }
 
-void KERNEL(asz_nearest_items)(const asz_distance_plan *plan, int64_t begin, int64_t end);
+/* How far past a store to prefetch: so many rows down, or without those further along the row. */
+INLINE size_t store_prefetch(const distance_scan *scan, size_t rows) {
+    enum { ALONG_ROW_BYTES = 1024 };
+    return scan->row_bytes ? rows * scan->row_bytes : ALONG_ROW_BYTES;
+}
 
-block_hook KERNEL(asz_accumulate_terms), KERNEL(asz_accumulate_in_place),
-    KERNEL(asz_accumulate_powers);
-block_hook KERNEL(asz_centre_panel), KERNEL(asz_accumulate_centred);
-block_hook KERNEL_F32(asz_pack_bits), KERNEL_F32(asz_accumulate_bits);
+/* The register tile, with the metric's own term; with a product, if the scan is centred. */
+block_hook KERNEL(asz_accumulate_terms);
 
 #endif

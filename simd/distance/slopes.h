@@ -15,12 +15,33 @@ typedef enum {
     FORM_POWER    /* w sign(d) (|d| / distance)^(p - 1) */
 } gradient_form;
 
-/* The form of a Minkowski measure, unless its distances are too extreme to divide a weight by. */
+/* The form of a formula, unless its weights are out of range. */
 INLINE gradient_form form_of(asz_formula formula) {
-    return formula <= FORMULA_L2_SQUARED ? FORM_LINEAR
-           : formula == FORMULA_L1       ? FORM_SIGN
-           : formula == FORMULA_LINF     ? FORM_LINF
-                                         : FORM_POWER;
+    switch (formula) {
+    case FORMULA_L2:
+    case FORMULA_L2_SQUARED:
+        return FORM_LINEAR;
+    case FORMULA_L1:
+        return FORM_SIGN;
+    case FORMULA_LINF:
+        return FORM_LINF;
+    case FORMULA_L3:
+    case FORMULA_LP_HALVES:
+    case FORMULA_LP:
+        return FORM_POWER;
+    case FORMULA_COSINE:
+    case FORMULA_L0: /* These two have no gradient, and come to no kernel. */
+    case FORMULA_HAMMING:
+        break;
+    }
+    return FORM_PRODUCT;
+}
+
+/* FORM_PRODUCT takes the pairs that are at least this far apart, given the own point's distance
+ * from the centre. Beyond a third of it, the product's terms are at most 7 times the pair's own. */
+INLINE vreal product_reach(vreal radius, bool squared) {
+    const vreal third = v_mul(radius, v_set((real)1 / 3));
+    return squared ? v_mul(third, third) : third;
 }
 
 /* What the gradient of a distance is multiplied by, to become the weight of its pair. */

@@ -69,10 +69,23 @@ INLINE vreal linf_term(vreal a, vreal b, vreal sum) {
     return v_max_magnitude(v_abs(v_sub(a, b)), sum);
 }
 
-/* Whether a measure's sum is not yet its distance. */
+/* Whether a formula's sum is not yet its distance. */
 INLINE bool needs_finish(asz_formula formula) {
-    return formula == FORMULA_L2 || formula == FORMULA_COSINE ||
-           (formula >= FORMULA_L3 && formula <= FORMULA_LP);
+    switch (formula) {
+    case FORMULA_L2_SQUARED:
+    case FORMULA_L0:
+    case FORMULA_L1:
+    case FORMULA_LINF:
+    case FORMULA_HAMMING:
+        return false;
+    case FORMULA_L2:
+    case FORMULA_L3:
+    case FORMULA_LP_HALVES:
+    case FORMULA_LP:
+    case FORMULA_COSINE:
+        break;
+    }
+    return true;
 }
 
 /* Whether sums of squares from `least` to `most` have their true roots. */
@@ -80,7 +93,7 @@ INLINE vmask are_roots_safe(vreal least, vreal most) {
     return m_and(v_le(v_set(LEAST_SQUARES), least), v_le(most, v_set(REAL_MAX)));
 }
 
-/* The three finishes. Where a result is not `trusted`, its pair must be rescued. */
+/* From sums to distances. Where a result is not `trusted`, its pair must be rescued. */
 
 INLINE vreal root_of_squares(vreal sum, vmask *trusted) {
     *trusted = are_roots_safe(sum, sum);
@@ -96,6 +109,16 @@ INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask 
     *trusted = m_and(is_safe(x_squares), is_safe(y_squares));
     return v_clamp(v_sub(v_set(1), v_div(dot, v_sqrt(v_mul(x_squares, y_squares)))), v_zero(),
                    v_set(2));
+}
+
+/* For a formula that needs_finish. Only cosine reads the two points' squared norms. */
+INLINE vreal distance_of_sum(asz_formula formula, const asz_metric_plan *metric, vreal sum,
+                             vreal x_squares, vreal y_squares, vmask *trusted) {
+    if (formula == FORMULA_L2)
+        return root_of_squares(sum, trusted);
+    if (formula == FORMULA_COSINE)
+        return cosine_distance(sum, x_squares, y_squares, trusted);
+    return root_of_powers(sum, metric, trusted);
 }
 
 #endif

@@ -1,5 +1,7 @@
-/* A gradient's panels: the weight of each pair, and the form in which it will be used. */
+/* A gradient's panels: the weight of each pair. */
 #include "distance/gradient.h"
+
+enum { PREFETCH_ROWS = 4 };
 
 /* Others up to the vector's last point: their pairs lie in their own rows, and on the diagonal
  * none. */
@@ -44,12 +46,10 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
                   column);
 }
 
-/* Beyond a third of the radius, the product's terms are at most 7 times the pair's own. */
+/* The least distance that needs no second look. */
 INLINE vreal reach_of(const gradient_item *item, int column, weighing how) {
-    const vreal third = item->form == FORM_PRODUCT
-                            ? v_mul(v_load(item->radius + column), v_set((real)1 / 3))
-                            : v_zero();
-    return v_max(how == WEIGH_DOUBLED ? v_mul(third, third) : third, v_set(SAFE_LOW));
+    const vreal radius = item->form == FORM_PRODUCT ? v_load(item->radius + column) : v_zero();
+    return v_max(product_reach(radius, how == WEIGH_DOUBLED), v_set(SAFE_LOW));
 }
 
 /* Where each other point's pairs are contiguous, the whole tiles go in that order. Returns their
@@ -71,8 +71,8 @@ INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how,
         for (int column = 0; column < width; column += NR, tile += (ptrdiff_t)depth * NR) {
             UNROLL
             for (int at = 0; at < NR; at += LINE_REALS) {
-                prefetch(gradient + column + at, 4 * (size_t)gradients.row);
-                prefetch(distance + column + at, 4 * (size_t)distances.row);
+                prefetch(gradient + column + at, PREFETCH_ROWS * (size_t)gradients.row);
+                prefetch(distance + column + at, PREFETCH_ROWS * (size_t)distances.row);
             }
             UNROLL
             for (int at = 0; at < NR; at += LANES)
@@ -85,9 +85,8 @@ INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how,
 }
 
 /* Fills the panel. False if a distance is too extreme to divide by, or to centre. */
-INLINE bool weigh_panel(gradient_item *item, const block_step *step, weighing how) {
+INLINE bool weigh_columns(gradient_item *item, const block_step *step, weighing how) {
     vmask safe = v_eq(v_zero(), v_zero());
-    item->near_count = 0;
     for (int column = weigh_rows(item, step, how, &safe); column < step->columns; column += LANES) {
         pair_reader gradients, distances;
         open_pairs(&gradients, item, step, PAIRS_GRADIENT, column);
@@ -121,12 +120,21 @@ INLINE bool weigh_panel(gradient_item *item, const block_step *step, weighing ho
 
 static bool weigh(gradient_item *item, const block_step *step, weighing how) {
     if (how == WEIGH_BY_DISTANCE)
-        return weigh_panel(item, step, WEIGH_BY_DISTANCE);
-    return weigh_panel(item, step, how);
+        return weigh_columns(item, step, WEIGH_BY_DISTANCE);
+    return weigh_columns(item, step, how);
 }
 
-/* False if some radius is not finite, or too large. */
-static bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
+bool weigh_panel(gradient_item *item, const block_step *step) {
+    const asz_formula formula = item->plan->metric.formula;
+    const bool safe = weigh(item, step, weighing_of(formula));
+    if (!safe && formula == FORMULA_L2) {
+        item->form = FORM_RATIO;
+        weigh(item, step, WEIGH_PLAIN);
+    }
+    return safe;
+}
+
+bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
     const int64_t first = item->first_own + step->column;
     const point centre = from_origin ? (point){0} : point_of(&item->of.own, first);
     for (int c = 0; step->first && step->row == 0 && c < whole_vectors(step->columns); c++)
@@ -138,87 +146,4 @@ static bool find_radii(gradient_item *item, const block_step *step, bool from_or
     for (int c = 0; c < step->columns; c += LANES)
         safe = m_and(safe, v_le(v_load(item->radius + c), v_set(SAFE_HIGH)));
     return m_all(safe);
-}
-
-/* Takes the near pairs out of the product, and sums the rest. */
-static void prepare_product(gradient_item *item, const block_step *step) {
-    for (int n = 0; n < item->near_count; n++) {
-        real *weight = panel_at(step->panel, step->depth, item->near[n].column) +
-                       (ptrdiff_t)item->near[n].other * NR;
-        item->near[n].weight = *weight;
-        *weight = 0;
-    }
-    for (int column = 0; column < step->columns; column += LANES) {
-        const real *weights = panel_at(step->panel, step->depth, column);
-        vreal sum = v_zero();
-        for (ptrdiff_t j = 0; j < step->depth; j++)
-            sum = v_add(sum, v_load(weights + j * NR));
-        v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column), sum));
-    }
-}
-
-/* With unit vectors u and v, a pair's gradient is (cos u - v) / |own|: a product about the origin,
- * whose last division waits for the finish. Zero rows have no part in it. */
-static NOINLINE void weigh_cosines(gradient_item *item, const block_step *step) {
-    find_radii(item, step, true);
-    const asz_matrix others =
-        submatrix(item->of.others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
-    real *const length = step->a_buffer;
-    for (int j = 0; j < step->depth; j++)
-        length[j] = pair_length(REAL_DTYPE, point_of(&others, j), (point){0}, item->loop.rows);
-    for (int column = 0; column < step->columns; column += LANES) {
-        pair_reader gradients, distances;
-        open_pairs(&gradients, item, step, PAIRS_GRADIENT, column);
-        open_pairs(&distances, item, step, PAIRS_DISTANCES, column);
-        real *const weights = panel_at(step->panel, step->depth, column);
-        vreal sum = v_zero();
-        for (ptrdiff_t j = 0; j < step->depth; j++) {
-            const vreal gradient =
-                length[j] == 0 ? v_zero() : read_pairs(&gradients, step->slice_start + j);
-            sum = v_fma(gradient, v_sub(v_set(1), read_pairs(&distances, step->slice_start + j)),
-                        sum);
-            v_store(weights + j * NR,
-                    length[j] == 0 ? gradient : v_div(gradient, v_set(length[j])));
-        }
-        v_store(item->weight_sum + column, v_add(v_load(item->weight_sum + column),
-                                                 v_div(sum, v_load(item->radius + column))));
-    }
-    item->near_count = 0;
-    item->form = FORM_PRODUCT;
-    item->unsettled++;
-}
-
-void KERNEL(asz_weigh_pairs)(block_loop *loop, block_step *step) {
-    gradient_item *item = (gradient_item *)loop;
-    const asz_metric_plan *metric = &item->plan->metric;
-    if (step->first || item->unsettled == SETTLE_EVERY) {
-        item->unsettled = 0;
-        memset(item->weight_sum, 0, sizeof item->weight_sum);
-    }
-    /* The product reads whole tiles. */
-    for (int column = whole_vectors(step->columns); column % NR; column += LANES)
-        for (ptrdiff_t j = 0; j < step->depth; j++)
-            v_store(panel_at(step->panel, step->depth, column) + j * NR, v_zero());
-
-    if (metric->formula == FORMULA_COSINE) {
-        weigh_cosines(item, step);
-        return;
-    }
-    if (!sums_squares(metric)) {
-        item->form = form_of(metric->formula);
-        weigh(item, step, WEIGH_PLAIN);
-        return;
-    }
-    item->form =
-        !IS_SCALAR && metric->centred && find_radii(item, step, false) ? FORM_PRODUCT : FORM_LINEAR;
-    const bool safe = weigh(item, step, weighing_of(metric->formula));
-    if (!safe && metric->formula == FORMULA_L2) {
-        item->form = FORM_RATIO;
-        weigh(item, step, WEIGH_PLAIN);
-    } else if (!safe || item->near_count > MOST_NEAR_PAIRS) {
-        item->form = FORM_LINEAR;
-    } else if (item->form == FORM_PRODUCT) {
-        prepare_product(item, step);
-        item->unsettled++;
-    }
 }

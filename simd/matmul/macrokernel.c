@@ -1,8 +1,6 @@
 /* The register tile over a packed panel. */
 #include "matmul/macrokernel.h"
 
-enum { K_UNROLL = IS_SCALAR ? 1 : 4 };
-
 INLINE void multiply_tile(const block_step *step, const tile_target *target, int column,
                           tile_shape shape, bool whole, micropanel a) {
     const int rows = whole ? shape.rows : step->rows;

@@ -18,7 +18,10 @@ typedef struct {
 
 INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_add_product(a, b, sum); }
 
-/* For the lanes of a last vector that is known to have all. */
+/* Steps of a whole tile of products that one turn of its loop takes. */
+enum { K_UNROLL = IS_SCALAR ? 1 : 4 };
+
+/* As a number of lanes: all of them, known at compile time. */
 enum { WHOLE = -1 };
 
 /* `lanes` are those of the last vector. */

@@ -25,6 +25,14 @@ void asz_loop_sort(asz_loop *loop, int operand) {
     }
 }
 
+void asz_loop_exchange(asz_loop *loop, int operand, int other) {
+    for (int d = 0; d < loop->ndim; d++) {
+        const ptrdiff_t stride = loop->dim[d].stride[operand];
+        loop->dim[d].stride[operand] = loop->dim[d].stride[other];
+        loop->dim[d].stride[other] = stride;
+    }
+}
+
 static bool continues(const asz_loop_dim *outer, const asz_loop_dim *inner) {
     for (int i = 0; i < LOOP_OPERANDS; i++) {
         int64_t next;

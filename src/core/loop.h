@@ -27,6 +27,8 @@ void asz_loop_bind(asz_loop *loop, int operand, const asz_tensor *t, int ndim);
 /* Reorders the dimensions so that the operand's shortest strides are innermost. */
 void asz_loop_sort(asz_loop *loop, int operand);
 
+void asz_loop_exchange(asz_loop *loop, int operand, int other);
+
 /* Drops dimensions of size 1, and merges neighbours that every operand walks as one. */
 void asz_loop_collapse(asz_loop *loop);
 

@@ -12,7 +12,7 @@ typedef bool asz_route_test(const void *plan, const asz_isa_traits *traits);
 /* Sets up a loop that another kernel then runs. */
 typedef void asz_setup_fn(void *loop);
 
-/* The three functions may be NULL. The last route of a table has no tests, and no needs. */
+/* The three functions may be NULL. Some route without needs or preferences can run any plan. */
 typedef struct asz_route {
     const char *name;
     unsigned needs;          /* features of the instruction set */

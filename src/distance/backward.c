@@ -1,9 +1,6 @@
-/* asz_cdist_backward and asz_pdist_backward. A distance is symmetric, so every gradient is the same
- * job: a set of points gets a sum over its pairs with another. */
+/* asz_cdist_backward and asz_pdist_backward. */
 #include "core/zero.h"
 #include "distance/planner.h"
-
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_gradient_items);
 
 enum { GRAD_X, GRAD_Y, X, Y, GRAD_OUT, DISTANCES, BACKWARD_OPERANDS };
 
@@ -34,32 +31,6 @@ static NOINLINE int64_t plan_batch(asz_gradient_plan *plan, const asz_tensor *co
     return shape_count(out->ndim - 2, out->shape);
 }
 
-static asz_gradient_method choose_method(const asz_gradient_plan *plan, asz_isa isa) {
-    enum { FEW_POINTS = 10, LONG_ROW = 128 };
-    const asz_gradient_entry *of = &plan->first;
-    const int size = dtype_size(of->own.dtype);
-    if (isa == ASZ_ISA_SCALAR || plan->condensed || plan->metric.formula == FORMULA_COSINE)
-        return GRADIENT_BLOCKS;
-    const bool thin = plan->metric.dimensions <= FEW_DIMENSIONS;
-    if (thin && !ASZ_SMALL_STACK && !plan->metric.centred && plan->other_count >= LONG_ROW &&
-        of->gradient.row == size && of->distances.row == size)
-        return GRADIENT_ALONG_ROWS;
-    const bool few = plan->own_count <= FEW_POINTS || (!thin && plan->other_count <= FEW_POINTS);
-    return few && of->own.column == size && of->others.column == size && of->out.column == size
-               ? GRADIENT_BY_PAIRS
-               : GRADIENT_BLOCKS;
-}
-
-/* Only in blocks do a point's sums depend on its item. Else items may follow the number of threads.
- */
-static void choose_items(asz_gradient_plan *plan, const asz_call *call, int64_t threads) {
-    plan->method = choose_method(plan, call->isa);
-    const int64_t items = ceil_div(ceil_div(plan->own_count, MOST_ROW_POINTS), threads) * threads;
-    plan->item_points = plan->method == GRADIENT_BLOCKS ? GRADIENT_ITEM_POINTS
-                                                        : (int)ceil_div(plan->own_count, items);
-    plan->items_across = ceil_div(plan->own_count, plan->item_points);
-}
-
 static asz_status find_gradient(const asz_call *call, const asz_tensor *const *tensors, int side,
                                 const asz_distance_options *options) {
     const bool condensed = !tensors[Y];
@@ -72,7 +43,7 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     asz_gradient_plan plan;
     plan.own_count = own->shape[own->ndim - 2];
     plan.other_count = others->shape[others->ndim - 2];
-    plan.metric = asz_plan_metric(call, options, own, plan.other_count >= 32);
+    plan.metric = asz_plan_metric(options, own);
     if (pairs == 0 || plan.metric.formula == FORMULA_L0)
         return asz_zero(call, out);
 
@@ -89,10 +60,10 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     if (gpu_of(call))
         return gpu_of(call)->gradient[plan.metric.f64](call, &plan);
     const int64_t work = asz_distance_work(&plan.metric, mul_saturated(pairs, 2));
-    choose_items(&plan, call,
-                 ceil_div(asz_useful_threads(&call->context->threads, work), plan.entries));
+    plan.threads = (int)ceil_div(asz_useful_threads(&call->context->threads, work), plan.entries);
+    const asz_route *route = asz_take_route(call, &asz_gradient_routes, &plan);
     asz_parallel(&call->context->threads, plan.entries * plan.items_across, work,
-                 kernels[call->isa][plan.metric.f64], &plan);
+                 route->kernel.items[call->isa][plan.metric.f64], &plan);
     return ASZ_OK;
 }
 

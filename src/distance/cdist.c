@@ -3,26 +3,6 @@
 
 static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_distance_items);
 
-enum { ITEM_ROWS = 516 };
-
-/* The matrix product centres each block on its own, so items depend on the shapes alone. Few
- * dimensions make writing the work, and that likes long rows. */
-static void choose_items(asz_distance_plan *plan) {
-    const int64_t dimensions = plan->metric.dimensions;
-    plan->item_rows =
-        ceil_div(
-            ceil_div(plan->rows, ceil_div(plan->rows, dimensions < 16 ? ITEM_ROWS / 4 : ITEM_ROWS)),
-            6) *
-        6;
-    plan->item_columns = plan->condensed    ? 128
-                         : plan->rows < 24  ? 4096
-                         : dimensions < 16  ? 2048
-                         : dimensions <= 64 ? 256
-                                            : 128;
-    plan->items_down = ceil_div(plan->rows, plan->item_rows);
-    plan->items_across = ceil_div(plan->columns, plan->item_columns);
-}
-
 /* Out of line, so that the kernels find the stack free of its operands. */
 static NOINLINE asz_status check_call(asz_call *call, bool condensed, const asz_context *ctx,
                                       const asz_tensor *out, const asz_tensor *x,
@@ -50,10 +30,11 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
         return ASZ_OK;
 
     asz_distance_plan plan;
-    asz_plan_distances(&plan, &call, out, NULL, x, y, options);
+    asz_plan_distances(&plan, out, NULL, x, y, options);
     if (gpu_of(&call))
         return gpu_of(&call)->distances[plan.metric.f64](&call, &plan);
-    choose_items(&plan);
+    asz_plan_matrix(&plan, asz_traits_of(call.isa));
+    asz_route_distances(&call, &plan);
     asz_parallel(&call.context->threads,
                  loop_count(&plan.batch) * plan.items_down * plan.items_across,
                  asz_distance_work(&plan.metric, pairs), kernels[call.isa][plan.metric.f64], &plan);

@@ -2,16 +2,10 @@
 
 #include "distance/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_neighbour_items);
-
 enum { DISTANCES, INDICES, QUERIES, POINTS, KNN_OPERANDS };
-enum { MOST_PARTS = 8, PARTS_ROOM = 256 };
 
-/* An item's heaps should stay in the cache, but it must be worth packing the points for. */
-enum { MOST_ITEM_ROWS = 1032, LEAST_ITEM_ROWS = 66, CACHED_NEIGHBOURS = 16384 };
-
-/* Too few queries to share out: the points are cut into parts instead, each with its own nearest.
- */
+/* The route "parts", for too few queries to share out. The points are cut into parts instead, and
+ * each part finds its own k nearest. */
 typedef struct {
     const asz_distance_plan *plan;
     asz_range_fn *kernel;
@@ -66,44 +60,29 @@ static void merge_parts(const parted_search *search, int64_t row) {
     }
 }
 
-static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_plan *plan, int parts,
-                                     int64_t work) {
-    parted_search search = {
-        .plan = plan, .kernel = kernels[call->isa][plan->metric.f64], .parts = parts};
-    asz_parallel(&call->context->threads, parts, work, search_parts, &(parted_search *){&search});
+static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_plan *plan,
+                                     asz_range_fn *kernel, int64_t work) {
+    parted_search search = {.plan = plan, .kernel = kernel, .parts = plan->parts};
+    asz_parallel(&call->context->threads, plan->parts, work, search_parts,
+                 &(parted_search *){&search});
     for (int64_t row = 0; row < plan->rows; row++)
         merge_parts(&search, row);
 }
 
-/* A pair's distance does not depend on its item, so items may follow the number of threads. */
 static void search(const asz_call *call, asz_distance_plan *plan) {
+    enum { READING_COSTS_ROWS = 4 }; /* Fewer queries take as long, to read the points. */
     const int64_t batch = loop_count(&plan->batch);
     const int64_t work = asz_distance_work(
-        &plan->metric, mul_saturated(batch * max64(plan->rows, 4), plan->columns));
-    if (plan->exchanged) {
-        plan->items_across = ceil_div(plan->columns, NEAREST_ITEM_QUERIES);
-        asz_parallel(&call->context->threads, batch * plan->items_across, work,
-                     kernels[call->isa][plan->metric.f64], plan);
-        return;
-    }
-    const int64_t threads = asz_useful_threads(&call->context->threads, work);
-    const int64_t parts =
-        min64(min64(threads, MOST_PARTS), min64(PARTS_ROOM / (plan->rows * plan->neighbours),
-                                                plan->columns / plan->neighbours));
-    const bool parted =
-        batch == 1 && parts > 1 && plan->rows <= 6 * threads && call->isa != ASZ_ISA_SCALAR;
-
-    const int64_t wanted = parted ? 1 : ceil_div(threads, batch);
-    const int64_t most_rows =
-        min64(max64(CACHED_NEIGHBOURS / plan->neighbours, LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
-    plan->item_rows =
-        ceil_div(plan->rows, ceil_div(ceil_div(plan->rows, most_rows), wanted) * wanted);
-    plan->items_down = ceil_div(plan->rows, plan->item_rows);
-    if (parted)
-        search_in_parts(call, plan, (int)parts, work);
+        &plan->metric, mul_saturated(batch * max64(plan->rows, READING_COSTS_ROWS), plan->columns));
+    plan->threads = asz_useful_threads(&call->context->threads, work);
+    asz_range_fn *const kernel =
+        asz_take_route(call, &asz_knn_routes, plan)->kernel.items[call->isa][plan->metric.f64];
+    asz_route_distances(call, plan);
+    if (plan->parts > 1)
+        search_in_parts(call, plan, kernel, work);
     else
-        asz_parallel(&call->context->threads, batch * plan->items_down, work,
-                     kernels[call->isa][plan->metric.f64], plan);
+        asz_parallel(&call->context->threads, batch * plan->items_down * plan->items_across, work,
+                     kernel, plan);
 }
 
 static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
@@ -147,7 +126,7 @@ asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const as
         return ASZ_OK;
 
     asz_distance_plan plan;
-    asz_plan_distances(&plan, &call, distances, indices, queries, points, options);
+    asz_plan_distances(&plan, distances, indices, queries, points, options);
     if (gpu_of(&call))
         return gpu_of(&call)->neighbours[plan.metric.f64](&call, &plan);
     search(&call, &plan);

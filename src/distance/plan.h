@@ -4,38 +4,41 @@
 
 #include <anysize/distance.h>
 
-#include "core/dispatch.h"
 #include "core/loop.h"
 #include "core/number.h"
-#include "core/parallel.h"
+#include "core/route.h"
 #include "matmul/matrix.h"
 
-/* A metric, by what its kernel does with each pair of coordinates. */
+/* A metric, by the arithmetic that computes it. */
 typedef enum asz_formula {
     FORMULA_L2,
     FORMULA_L2_SQUARED,
-    FORMULA_L0,        /* p = 0 */
-    FORMULA_L1,        /* p = 1 */
-    FORMULA_L3,        /* p = 3 */
+    FORMULA_L0,
+    FORMULA_L1,
+    FORMULA_L3,
     FORMULA_LP_HALVES, /* another small multiple of 1/2 */
     FORMULA_LP,        /* any other finite p */
-    FORMULA_LINF,      /* p = infinity */
+    FORMULA_LINF,
     FORMULA_COSINE,
     FORMULA_HAMMING
 } asz_formula;
 
 typedef struct asz_metric_plan {
     asz_formula formula;
+    asz_method method;
     int64_t dimensions;
     double p;
     asz_number power, root; /* p and 1 / p */
     int halves;             /* 2 p */
-    bool centred;           /* Euclidean sums come from a matrix product */
     bool f64;
 } asz_metric_plan;
 
 SHARED_INLINE bool sums_squares(const asz_metric_plan *metric) {
-    return metric->formula <= FORMULA_L2_SQUARED;
+    return metric->formula == FORMULA_L2 || metric->formula == FORMULA_L2_SQUARED;
+}
+
+SHARED_INLINE bool has_general_p(const asz_metric_plan *metric) {
+    return metric->formula == FORMULA_LP_HALVES || metric->formula == FORMULA_LP;
 }
 
 /* The operands of a forward plan's loop. */
@@ -50,27 +53,22 @@ typedef struct asz_distance_plan {
     asz_loop batch;
     bool condensed; /* pdist: y is x, and out is one row of the pairs i < j */
     bool exchanged; /* x is the call's y, and a matrix is transposed; for knn, y has the queries */
-    bool few_rows;  /* y is read in place */
-    int64_t neighbours; /* knn */
+    int64_t neighbours;  /* knn's k; else 0 */
+    int threads, parts;  /* knn: how many the work can keep busy, and the parts of the points */
+    asz_setup_fn *setup; /* the kernel of the distance route, which sets up each scan */
     int64_t item_rows, item_columns, items_down, items_across;
 } asz_distance_plan;
 
 /* The operands of a gradient's loops. */
 enum { PAIRS_OTHERS, PAIRS_GRADIENT, PAIRS_DISTANCES, PAIRS_OWN };
 
-typedef enum asz_gradient_method {
-    GRADIENT_BLOCKS,
-    GRADIENT_ALONG_ROWS, /* few dimensions, and each own point's pairs are a contiguous row */
-    GRADIENT_BY_PAIRS    /* one of the sets has few points, and coordinates are contiguous */
-} asz_gradient_method;
-
 typedef struct asz_gradient_entry {
     asz_matrix out, own, others;
     asz_matrix gradient, distances; /* [others, own], or one row of pairs */
 } asz_gradient_entry;
 
-/* The gradient of one set of points, its own, from their pairs with the others. An item is a block
- * of one batch entry's own points. */
+/* A distance is symmetric, so both gradients are the same job: each of the `own` points gets a sum
+ * over its pairs with the `others`. An item is a range of one batch entry's own points. */
 typedef struct asz_gradient_plan {
     asz_metric_plan metric;
     asz_gradient_entry first;
@@ -81,7 +79,7 @@ typedef struct asz_gradient_plan {
     asz_loop segments;
     int batch_end;
     ptrdiff_t out_stride[ASZ_MAX_DIMS - 2];
-    asz_gradient_method method;
+    int threads; /* that each entry should keep busy */
     int item_points;
     int64_t items_across;
 } asz_gradient_plan;
@@ -102,16 +100,32 @@ SHARED_INLINE void find_gradient_entry(asz_gradient_entry *found, const asz_grad
     }
 }
 
-enum { GRADIENT_ITEM_POINTS = 128 };
-
-/* The limits of GRADIENT_ALONG_ROWS. */
-enum { FEW_DIMENSIONS = 16, MOST_ROW_POINTS = 160 };
+/* The room that the kernels have on the stack. */
+enum {
+    FUSED_DIMENSIONS = 12,
+    NEAREST_ITEM_QUERIES = ASZ_SMALL_STACK ? 64 : 128,
+    GRADIENT_ITEM_POINTS = 128,
+    /* For the gradient route "rows": coordinates, and own points of an item. */
+    FEW_DIMENSIONS = 16,
+    MOST_ROW_POINTS = 160
+};
 
 DECLARE_KERNEL(asz_range_fn, asz_distance_items);
-DECLARE_KERNEL(asz_range_fn, asz_neighbour_items);
 
-/* The queries of an item of an exchanged knn. */
-enum { NEAREST_ITEM_QUERIES = ASZ_SMALL_STACK ? 64 : 128 };
-DECLARE_KERNEL(asz_range_fn, asz_gradient_items);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_centred);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_fused);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_few_rows);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_hamming);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_powers);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_direct);
+
+DECLARE_KERNEL(asz_range_fn, asz_knn_nearest);
+DECLARE_KERNEL(asz_range_fn, asz_knn_heaps);
+
+DECLARE_KERNEL(asz_range_fn, asz_gradient_cosine);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_rows);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_pairs);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_centred);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_direct);
 
 #endif

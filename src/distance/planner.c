@@ -4,17 +4,8 @@
 
 #include "distance/pair_index.h"
 
-enum {
-    /* From here on, `scons perf filter=method` has the matrix product ahead. */
-    CENTRED_DIMENSIONS = 32,
-    CENTRED_POINTS = 96,
-    /* Its norms are plain sums. */
-    MOST_CENTRED_DIMENSIONS = 4096,
-    MOST_HALVES = 32,
-    /* So few of y that the two sets are exchanged: for a matrix, and for the one nearest. */
-    FEW_POINTS = 12,
-    FEW_FOR_NEAREST = 160
-};
+/* Up to this 2 p, squaring and one square root beat a logarithm and an exponential. */
+enum { MOST_HALVES = 32 };
 
 static const asz_distance_options defaults = {0};
 
@@ -60,77 +51,61 @@ asz_status asz_check_points(const asz_call *call, const asz_operand *out, const 
     return ASZ_OK;
 }
 
-static asz_formula formula_of(const asz_distance_options *options) {
-    static const asz_formula by_metric[] = {FORMULA_L2, FORMULA_L2_SQUARED, FORMULA_LP,
-                                            FORMULA_COSINE, FORMULA_HAMMING};
+static asz_formula formula_of_p(double p) {
     static const asz_formula by_whole_p[] = {FORMULA_L0, FORMULA_L1, FORMULA_L2, FORMULA_L3};
-    const double p = options->p;
-    if (options->metric != ASZ_METRIC_MINKOWSKI)
-        return by_metric[options->metric];
     if (2 * p > MOST_HALVES)
         return isinf(p) ? FORMULA_LINF : FORMULA_LP;
-    if (p <= 3 && p == (int)p)
+    if (p == (int)p && (int)p < COUNT_OF(by_whole_p))
         return by_whole_p[(int)p];
     return 2 * p == (int)(2 * p) ? FORMULA_LP_HALVES : FORMULA_LP;
 }
 
-asz_metric_plan asz_plan_metric(const asz_call *call, const asz_distance_options *options,
-                                const asz_tensor *x, bool worthwhile) {
+static asz_formula formula_of(const asz_distance_options *options) {
+    switch (options->metric) {
+    case ASZ_METRIC_EUCLIDEAN:
+        return FORMULA_L2;
+    case ASZ_METRIC_SQEUCLIDEAN:
+        return FORMULA_L2_SQUARED;
+    case ASZ_METRIC_COSINE:
+        return FORMULA_COSINE;
+    case ASZ_METRIC_HAMMING:
+        return FORMULA_HAMMING;
+    case ASZ_METRIC_MINKOWSKI:
+        break;
+    }
+    return formula_of_p(options->p);
+}
+
+asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_tensor *x) {
     options = options ? options : &defaults;
     asz_metric_plan metric = {.formula = formula_of(options),
+                              .method = options->method,
                               .dimensions = x->shape[x->ndim - 1],
                               .f64 = x->dtype == ASZ_F64};
     metric.p = sums_squares(&metric) ? 2 : options->p;
     metric.power = number_of(metric.p, metric.f64);
-    if (metric.formula >= FORMULA_L3 && metric.formula <= FORMULA_LP) {
+    if (metric.formula == FORMULA_L3 || has_general_p(&metric)) {
         metric.root = number_of(1 / metric.p, metric.f64);
         metric.halves = metric.formula == FORMULA_LP ? 0 : (int)(2 * metric.p);
     }
-    const bool gains = gpu_of(call) || (worthwhile && metric.dimensions >= CENTRED_DIMENSIONS);
-    const bool wanted =
-        options->method == ASZ_METHOD_AUTO ? gains : options->method == ASZ_METHOD_MATMUL;
-    metric.centred = wanted && sums_squares(&metric) &&
-                     (gpu_of(call) || (call->isa != ASZ_ISA_SCALAR &&
-                                       metric.dimensions <= MOST_CENTRED_DIMENSIONS));
     return metric;
 }
 
-void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz_tensor *out,
-                        const asz_tensor *indices, const asz_tensor *x, const asz_tensor *y,
+void asz_plan_distances(asz_distance_plan *plan, const asz_tensor *out, const asz_tensor *indices,
+                        const asz_tensor *x, const asz_tensor *y,
                         const asz_distance_options *options) {
+    plan->metric = asz_plan_metric(options, x);
     plan->condensed = !y;
+    plan->exchanged = false;
     y = y ? y : x;
-    /* Vectors run along y's points, and a distance is symmetric. */
-    const int64_t of_x = x->shape[x->ndim - 2], of_y = y->shape[y->ndim - 2];
-    plan->exchanged =
-        !gpu_of(call) && call->isa != ASZ_ISA_SCALAR && of_x > 4 * min64(of_y, FEW_FOR_NEAREST) &&
-        (indices ? out->shape[out->ndim - 1] == 1 && of_y <= FEW_FOR_NEAREST : of_y <= FEW_POINTS);
-    if (plan->exchanged) {
-        const asz_tensor *longer = x;
-        x = y;
-        y = longer;
-    }
     const int leading = out->ndim - (plan->condensed ? 1 : 2);
     plan->x = matrix_of(x, x->ndim - 2, x->ndim - 1);
     plan->y = matrix_of(y, y->ndim - 2, y->ndim - 1);
     plan->out = matrix_of(out, plan->condensed ? -1 : leading, out->ndim - 1);
-    if (plan->exchanged && !indices)
-        plan->out = transposed(plan->out);
     plan->indices = indices ? matrix_of(indices, leading, leading + 1) : (asz_matrix){0};
     plan->rows = x->shape[x->ndim - 2];
     plan->columns = y->shape[y->ndim - 2];
     plan->neighbours = indices ? out->shape[leading + 1] : 0;
-
-    /* The matrix product only screens for knn, which must then measure each candidate again. */
-    const bool worthwhile = min64(plan->rows, plan->columns) >= CENTRED_POINTS &&
-                            plan->neighbours <= plan->columns / 256;
-    plan->metric = asz_plan_metric(call, options, x, worthwhile);
-    if (plan->exchanged && indices)
-        plan->metric.centred = false;
-    plan->few_rows = (sums_squares(&plan->metric) || plan->metric.formula == FORMULA_COSINE) &&
-                     !plan->metric.centred && plan->rows <= 6 &&
-                     plan->metric.dimensions >= 12 * plan->rows &&
-                     plan->y.column == dtype_size(y->dtype);
 
     asz_loop_init(&plan->batch, leading, out->shape);
     asz_loop_bind(&plan->batch, DISTANCE_X, x, plan->x.data ? x->ndim - 2 : 0);
@@ -140,8 +115,20 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz
     asz_loop_collapse(&plan->batch);
 }
 
+void asz_exchange_points(asz_distance_plan *plan) {
+    const asz_matrix x = plan->x;
+    const int64_t rows = plan->rows;
+    plan->x = plan->y;
+    plan->y = x;
+    plan->rows = plan->columns;
+    plan->columns = rows;
+    asz_loop_exchange(&plan->batch, DISTANCE_X, DISTANCE_Y);
+    plan->exchanged = true;
+}
+
 int64_t asz_distance_work(const asz_metric_plan *metric, int64_t pairs) {
-    const bool heavy = metric->formula == FORMULA_LP_HALVES || metric->formula == FORMULA_LP;
-    return mul_saturated(
-        pairs, 1 + (heavy ? min64(metric->dimensions, INT32_MAX) * 2 : metric->dimensions / 4));
+    enum { TERMS_PER_STEP = 4, STEPS_PER_POWER = 2 };
+    return mul_saturated(pairs, 1 + (has_general_p(metric)
+                                         ? min64(metric->dimensions, INT32_MAX) * STEPS_PER_POWER
+                                         : metric->dimensions / TERMS_PER_STEP));
 }

@@ -7,23 +7,42 @@
 
 #define DTYPES_POINTS (DTYPES_FLOAT | DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_I8))
 
-/* Checks the options, x, y, and the dtype of `out`. Gives the shape of their matrix of distances:
- * [..., P, R], or if y is NULL [..., P (P - 1) / 2]. */
+/* Checks the options, x, y and the dtype of `out`; y is NULL for pdist. Sets the rank and the shape
+ * of `matrix` to those of all their distances: [..., P, R], or for pdist [..., P (P - 1) / 2]. */
 asz_status asz_check_points(const asz_call *call, const asz_operand *out, const asz_operand *x,
                             const asz_operand *y, const asz_distance_options *options,
                             asz_tensor *matrix);
 
-/* For checked options and points. `worthwhile` is what ASZ_METHOD_AUTO makes of the sizes. */
-asz_metric_plan asz_plan_metric(const asz_call *call, const asz_distance_options *options,
-                                const asz_tensor *x, bool worthwhile);
+/* The rest take checked arguments. */
+asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_tensor *x);
 
-/* All of a plan but its items, for a non-empty out. y is NULL for pdist, and indices but for knn.
- */
-void asz_plan_distances(asz_distance_plan *plan, const asz_call *call, const asz_tensor *out,
-                        const asz_tensor *indices, const asz_tensor *x, const asz_tensor *y,
+/* Fills in the operands of a plan whose out is not empty. y is NULL for pdist, and `indices` is
+ * NULL except for knn. */
+void asz_plan_distances(asz_distance_plan *plan, const asz_tensor *out, const asz_tensor *indices,
+                        const asz_tensor *x, const asz_tensor *y,
                         const asz_distance_options *options);
+
+/* Lets x and y change places. The outputs stay as they are. */
+void asz_exchange_points(asz_distance_plan *plan);
 
 /* The `work` of so many pairs, for asz_parallel. */
 int64_t asz_distance_work(const asz_metric_plan *metric, int64_t pairs);
+
+/* How the sums of cdist, pdist and knn are made; how knn picks from them; and the gradients. */
+extern const asz_route_table asz_distance_routes, asz_knn_routes, asz_gradient_routes;
+
+/* For cdist and pdist: exchanges the points if that is quicker, and cuts the matrix into items. */
+void asz_plan_matrix(asz_distance_plan *plan, const asz_isa_traits *traits);
+
+/* Chooses among asz_distance_routes, for a plan that has its items. */
+void asz_route_distances(const asz_call *call, asz_distance_plan *plan);
+
+/* The matmul method, in distances and in their gradients. `large` says whether there are enough
+ * points for it to gain. */
+bool asz_can_centre(const asz_metric_plan *metric);
+bool asz_prefers_centring(const asz_metric_plan *metric, bool large);
+
+/* The room for the candidates of knn's route "parts". */
+enum { MOST_PARTS = 8, PARTS_ROOM = 256 };
 
 #endif

@@ -58,14 +58,6 @@ static void choose_rows(asz_product *p) {
     p->c.row = rows.stride[PRODUCT_C];
 }
 
-static void exchange_factors(asz_loop *loop) {
-    for (int d = 0; d < loop->ndim; d++) {
-        const ptrdiff_t of_a = loop->dim[d].stride[PRODUCT_A];
-        loop->dim[d].stride[PRODUCT_A] = loop->dim[d].stride[PRODUCT_B];
-        loop->dim[d].stride[PRODUCT_B] = of_a;
-    }
-}
-
 static void transpose_product(asz_product *p) {
     const asz_matrix a = p->a;
     const int64_t rows = p->rows;
@@ -75,8 +67,8 @@ static void transpose_product(asz_product *p) {
     p->out = transposed(p->out);
     p->rows = p->columns;
     p->columns = rows;
-    exchange_factors(&p->batch);
-    exchange_factors(&p->segments);
+    asz_loop_exchange(&p->batch, PRODUCT_A, PRODUCT_B);
+    asz_loop_exchange(&p->segments, PRODUCT_A, PRODUCT_B);
 }
 
 /* With few rows, reading b is the work; with many, a step is about four multiply-adds. */

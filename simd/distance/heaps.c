@@ -1,4 +1,5 @@
-/* knn: each row of a scan is screened against its query's farthest neighbour so far. */
+/* knn's route "heaps": each row of a scan is screened against its query's farthest neighbour so
+ * far. */
 #include "distance/heap.h"
 #include "distance/scan.h"
 
@@ -26,7 +27,8 @@ static bool offer(const distance_scan *scan, const heap *h, real distance, int64
     return true;
 }
 
-/* Sums of squares above this are too far. It is NaN while the heap has room. */
+/* Sums of squares above this are too far; it is NaN while the heap has room. Below LEAST_SQUARES
+ * a sum may be all rounding, so none of those is too far. */
 INLINE real limit_of(const distance_scan *scan, const heap *h) {
     const real farthest = *distance_at(h, 0);
     const real squared =
@@ -59,7 +61,7 @@ static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const
         if (sum > limit_of(scan, h))
             continue;
         real distance = metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
-        if (metric->centred ||
+        if (scan->began_centred ||
             (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
             distance = pair_distance(metric, scan->x.dtype, point_of(&scan->x, row->row),
                                      point_of(&scan->y, index));
@@ -124,12 +126,12 @@ static void screen_row(distance_scan *scan, const sum_row *row) {
     }
 }
 
-static NOINLINE void search_items(const asz_distance_plan *plan, int64_t begin, int64_t end) {
+void KERNEL(asz_knn_heaps)(const void *job, int64_t begin, int64_t end) {
+    const asz_distance_plan *plan = job;
     neighbour_scan search;
     search.scan.plan = plan;
     search.scan.take = screen_row;
-    search.scan.may_fuse = false;
-    search.scan.ahead = 0;
+    search.scan.row_bytes = 0;
     for (int64_t index = begin; index < end; index++) {
         const int64_t top = index % plan->items_down * plan->item_rows,
                       rows = min64(plan->rows - top, plan->item_rows);
@@ -147,9 +149,4 @@ static NOINLINE void search_items(const asz_distance_plan *plan, int64_t begin, 
             sort_heap(&h, plan->neighbours);
         }
     }
-}
-
-void KERNEL(asz_neighbour_items)(const void *job, int64_t begin, int64_t end) {
-    const asz_distance_plan *plan = job;
-    (!IS_SCALAR && plan->exchanged ? KERNEL(asz_nearest_items) : search_items)(plan, begin, end);
 }

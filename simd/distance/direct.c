@@ -1,6 +1,6 @@
-/* The direct sweeps: a register tile of differences. */
+/* The route "direct": the register tile, with a term that subtracts first. */
 #include "distance/scan.h"
-#include "matmul/dots.h"
+#include "matmul/tile.h"
 
 /* Rows [first, first + shape.rows) of the micropanel against the whole panel. */
 INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape, term_fn *term,
@@ -41,38 +41,40 @@ INLINE void accumulate_with(const block_step *step, int rows, term_fn *term, boo
         accumulate_rows(step, first, (tile_shape){1, NR_VECTORS}, term, largest, 1);
 }
 
+/* A term with temporaries of its own leaves registers for half a tile. The unrolling is the least
+ * that hides the loop's own instructions. */
 void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     switch (scan->centred ? FORMULA_COSINE : scan->plan->metric.formula) {
+    case FORMULA_L2:
+    case FORMULA_L2_SQUARED:
+        accumulate_with(step, MR, l2_term, false, 1);
+        break;
     case FORMULA_L0:
-        accumulate_with(step, 3, l0_term, false, 1);
+        accumulate_with(step, MR / 2, l0_term, false, 1);
         break;
     case FORMULA_L1:
-        accumulate_with(step, 3, l1_term, false, 2);
+        accumulate_with(step, MR / 2, l1_term, false, 2);
         break;
     case FORMULA_L3:
-        accumulate_with(step, 3, l3_term, false, 2);
+        accumulate_with(step, MR / 2, l3_term, false, 2);
         break;
     case FORMULA_LINF:
-        accumulate_with(step, 3, linf_term, true, 2);
+        accumulate_with(step, MR / 2, linf_term, true, 2);
         break;
-    case FORMULA_COSINE: /* or any other dot product */
-        accumulate_with(step, MR, product_term, false, 4);
+    case FORMULA_COSINE:
+        accumulate_with(step, MR, product_term, false, K_UNROLL);
         break;
-    default:
-        accumulate_with(step, MR, l2_term, false, 1);
+    case FORMULA_LP_HALVES:
+    case FORMULA_LP:
+    case FORMULA_HAMMING:
+        break; /* They have routes of their own. */
     }
 }
 
-void KERNEL(asz_accumulate_in_place)(block_loop *loop, block_step *step) {
-    const bool is_real = REAL_IS_F64 || loop->b.dtype == ASZ_F32;
-    if (IS_SCALAR)
-        return;
-    clear_sums(step);
-    if (((distance_scan *)loop)->plan->metric.formula == FORMULA_COSINE)
-        accumulate_dots(step, product_term, REAL_IS_F64 ? REAL_DTYPE : loop->b.dtype);
-    else if (is_real)
-        accumulate_dots(step, l2_term, REAL_DTYPE);
-    else
-        accumulate_dots(step, l2_term, loop->b.dtype);
+void KERNEL(asz_scan_direct)(void *loop) {
+    distance_scan *scan = loop;
+    scan->loop.accumulate = KERNEL(asz_accumulate_terms);
+    if (scan->plan->metric.formula == FORMULA_LINF) /* A maximum must never be carried as a sum. */
+        scan->loop.plain_slices = INT32_MAX;
 }

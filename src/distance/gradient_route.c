@@ -1,0 +1,104 @@
+/* The routes of a distance's gradient, and every threshold between them. */
+#include "distance/planner.h"
+
+enum {
+    /* With so few points in one set, most of a panel or of a tile would be empty. */
+    FEW_POINTS = 10,
+    /* "rows" ends each row of pairs with a sum across the lanes, which a shorter one does not
+       repay. */
+    LONG_ROW = 128,
+    /* From so many others on, the matrix product repays finding each own point's radius. */
+    CENTRED_OTHERS = 32
+};
+
+static bool is_cosine(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return p->metric.formula == FORMULA_COSINE;
+}
+
+static bool is_minkowski(const void *plan, const asz_isa_traits *traits) {
+    return !is_cosine(plan, traits);
+}
+
+static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return asz_can_centre(&p->metric);
+}
+
+static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return asz_prefers_centring(&p->metric, p->other_count >= CENTRED_OTHERS);
+}
+
+static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    const int size = dtype_size(p->first.own.dtype);
+    return is_minkowski(p, traits) && !p->condensed && p->metric.dimensions <= FEW_DIMENSIONS &&
+           p->first.gradient.row == size && p->first.distances.row == size;
+}
+
+static bool rows_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    return p->other_count >= LONG_ROW &&
+           !(centred_can_run(p, traits) && centred_prefers(p, traits));
+}
+
+static bool pairs_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    const int size = dtype_size(p->first.own.dtype);
+    return is_minkowski(p, traits) && !p->condensed && p->first.own.column == size &&
+           p->first.others.column == size && p->first.out.column == size;
+}
+
+static bool pairs_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return p->own_count <= FEW_POINTS ||
+           (p->other_count <= FEW_POINTS && p->metric.dimensions > FEW_DIMENSIONS);
+}
+
+static void set_items(asz_gradient_plan *p, int64_t points) {
+    p->item_points = (int)points;
+    p->items_across = ceil_div(p->own_count, points);
+}
+
+/* In the block loop a point's sums depend on its item, so items must not follow the threads. */
+static void cut_blocks(void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    set_items(plan, GRADIENT_ITEM_POINTS);
+}
+
+static void cut_by_threads(void *plan, const asz_isa_traits *traits) {
+    asz_gradient_plan *p = plan;
+    (void)traits;
+    set_items(
+        p, ceil_div(p->own_count, round_up(ceil_div(p->own_count, MOST_ROW_POINTS), p->threads)));
+}
+
+static const asz_route routes[] = {
+    {"cosine", 0, is_cosine, NULL, cut_blocks, {KERNEL_TABLE(asz_gradient_cosine)}},
+    {"rows",
+     FEATURE_SIMD | FEATURE_LARGE_STACK,
+     rows_can_run,
+     rows_prefers,
+     cut_by_threads,
+     {KERNEL_TABLE_SIMD(asz_gradient_rows)}},
+    {"pairs",
+     FEATURE_SIMD,
+     pairs_can_run,
+     pairs_prefers,
+     cut_by_threads,
+     {KERNEL_TABLE_SIMD(asz_gradient_pairs)}},
+    {"centred",
+     FEATURE_SIMD,
+     centred_can_run,
+     centred_prefers,
+     cut_blocks,
+     {KERNEL_TABLE_SIMD(asz_gradient_centred)}},
+    {"direct", 0, is_minkowski, NULL, cut_blocks, {KERNEL_TABLE(asz_gradient_direct)}},
+};
+
+const asz_route_table asz_gradient_routes = {"gradient", routes, COUNT_OF(routes)};

@@ -1,0 +1,98 @@
+/* The routes by which knn picks its neighbours, and every threshold between them. A pair's distance
+ * does not depend on its item, so items may follow the number of threads. */
+#include "distance/planner.h"
+
+enum {
+    /* "nearest" counts the points in lanes of f32. */
+    MOST_COUNTED_POINTS = 1 << 24,
+    /* With so few points, and so many times more queries, most points would pass a heap's screen.
+     */
+    FEW_POINTS = 160,
+    QUERIES_PER_POINT = 4,
+    /* An item's heaps should stay in the cache, but it must be worth packing the points for. */
+    CACHED_NEIGHBOURS = 16384,
+    LEAST_ITEM_ROWS = 66,
+    MOST_ITEM_ROWS = 1032
+};
+
+static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->neighbours == 1 && p->columns <= MOST_COUNTED_POINTS;
+}
+
+static bool nearest_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->columns <= FEW_POINTS && p->rows > QUERIES_PER_POINT * p->columns;
+}
+
+static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
+    asz_distance_plan *p = plan;
+    (void)traits;
+    asz_exchange_points(p);
+    p->parts = 1;
+    p->item_columns = NEAREST_ITEM_QUERIES;
+    p->items_down = 1;
+    p->items_across = ceil_div(p->columns, NEAREST_ITEM_QUERIES);
+}
+
+/* Each part needs k points of its own, and room for k candidates a query. */
+static int64_t most_parts(const asz_distance_plan *p) {
+    return min64(MOST_PARTS,
+                 min64(PARTS_ROOM / (p->rows * p->neighbours), p->columns / p->neighbours));
+}
+
+static bool parts_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->batch.ndim == 0 && most_parts(p) > 1;
+}
+
+/* Sharing out the queries instead would leave each thread less than a tile's rows. */
+static bool parts_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    return p->threads > 1 && p->rows <= (int64_t)traits->mr * p->threads;
+}
+
+static void set_items(asz_distance_plan *p, int64_t rows, int64_t parts) {
+    p->parts = (int)parts;
+    p->item_rows = rows;
+    p->item_columns = p->columns;
+    p->items_down = ceil_div(p->rows, rows);
+    p->items_across = 1;
+}
+
+static void prepare_parts(void *plan, const asz_isa_traits *traits) {
+    asz_distance_plan *p = plan;
+    (void)traits;
+    set_items(p, p->rows, min64(max64(p->threads, 2), most_parts(p)));
+}
+
+static void prepare_heaps(void *plan, const asz_isa_traits *traits) {
+    asz_distance_plan *p = plan;
+    (void)traits;
+    const int64_t most_rows =
+        min64(max64(CACHED_NEIGHBOURS / p->neighbours, LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
+    const int64_t items =
+        round_up(ceil_div(p->rows, most_rows), ceil_div(p->threads, loop_count(&p->batch)));
+    set_items(p, ceil_div(p->rows, items), 1);
+}
+
+static const asz_route routes[] = {
+    {"nearest",
+     FEATURE_SIMD,
+     nearest_can_run,
+     nearest_prefers,
+     prepare_nearest,
+     {KERNEL_TABLE_SIMD(asz_knn_nearest)}},
+    {"parts",
+     FEATURE_SIMD,
+     parts_can_run,
+     parts_prefers,
+     prepare_parts,
+     {KERNEL_TABLE_SIMD(asz_knn_heaps)}},
+    {"heaps", 0, NULL, NULL, prepare_heaps, {KERNEL_TABLE(asz_knn_heaps)}},
+};
+
+const asz_route_table asz_knn_routes = {"knn", routes, COUNT_OF(routes)};

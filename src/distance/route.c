@@ -1,0 +1,162 @@
+/* The routes by which cdist, pdist and knn sum their terms, and every threshold between them. */
+#include "distance/planner.h"
+
+enum {
+    /* From these on, the matrix product repays centring the points. */
+    CENTRED_DIMENSIONS = 32,
+    CENTRED_POINTS = 96,
+    /* For knn it only screens, and each candidate is measured again; so k must be a small share. */
+    CENTRED_POINTS_PER_NEIGHBOUR = 256,
+    /* Its norms are plain sums, which keep the error bound up to here. */
+    MOST_CENTRED_DIMENSIONS = 4096,
+    /* "fused" has no register tile, so it gains only on rows that are long beside the dimensions.
+     */
+    FUSED_COLUMNS_PER_DIMENSION = 24,
+    /* A sum across the lanes ends each distance of "few_rows", which only this much depth repays.
+     */
+    DIMENSIONS_PER_ROW = 12,
+    /* Vectors run along y's points. If there are so few, and x has so many times more, the two sets
+     * change places. */
+    FEW_POINTS = 12,
+    EXCHANGE_RATIO = 4
+};
+
+bool asz_can_centre(const asz_metric_plan *metric) {
+    return sums_squares(metric) && metric->dimensions <= MOST_CENTRED_DIMENSIONS;
+}
+
+bool asz_prefers_centring(const asz_metric_plan *metric, bool large) {
+    return metric->method == ASZ_METHOD_AUTO ? large && metric->dimensions >= CENTRED_DIMENSIONS
+                                             : metric->method == ASZ_METHOD_MATMUL;
+}
+
+/* knn's heaps screen the sums themselves. Everything else takes finished distances. */
+static bool screens(const asz_distance_plan *p) { return p->neighbours > 0 && !p->exchanged; }
+
+/* A centred distance depends on its block, and knn promises equal points equal distances. */
+static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return asz_can_centre(&p->metric) && (p->neighbours == 0 || screens(p));
+}
+
+static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return asz_prefers_centring(&p->metric,
+                                min64(p->rows, p->columns) >= CENTRED_POINTS &&
+                                    p->neighbours <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR);
+}
+
+static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return sums_squares(&p->metric) && p->metric.dimensions <= FUSED_DIMENSIONS && !screens(p);
+}
+
+static bool fused_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->metric.dimensions <= min64(p->columns, p->item_columns) / FUSED_COLUMNS_PER_DIMENSION;
+}
+
+static bool few_rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return (sums_squares(&p->metric) || p->metric.formula == FORMULA_COSINE) &&
+           p->y.column == dtype_size(p->y.dtype);
+}
+
+static bool few_rows_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    return p->rows <= traits->mr && p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows;
+}
+
+static bool is_hamming(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->metric.formula == FORMULA_HAMMING;
+}
+
+static bool is_power(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return has_general_p(&p->metric);
+}
+
+static bool has_tile(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->metric.formula != FORMULA_HAMMING && !has_general_p(&p->metric);
+}
+
+static const asz_route routes[] = {
+    {"centred",
+     FEATURE_SIMD,
+     centred_can_run,
+     centred_prefers,
+     NULL,
+     {.setup = KERNEL_TABLE_SIMD(asz_scan_centred)}},
+    {"fused",
+     FEATURE_SIMD,
+     fused_can_run,
+     fused_prefers,
+     NULL,
+     {.setup = KERNEL_TABLE_SIMD(asz_scan_fused)}},
+    {"few_rows",
+     FEATURE_SIMD,
+     few_rows_can_run,
+     few_rows_prefers,
+     NULL,
+     {.setup = KERNEL_TABLE_SIMD(asz_scan_few_rows)}},
+    {"hamming", 0, is_hamming, NULL, NULL, {.setup = KERNEL_TABLE_UNTYPED(asz_scan_hamming)}},
+    {"powers", 0, is_power, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_powers)}},
+    {"direct", 0, has_tile, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_direct)}},
+};
+
+const asz_route_table asz_distance_routes = {"distance", routes, COUNT_OF(routes)};
+
+void asz_route_distances(const asz_call *call, asz_distance_plan *plan) {
+    const asz_route *route = asz_take_route(call, &asz_distance_routes, plan);
+    plan->setup = route->kernel.setup[call->isa][plan->metric.f64];
+}
+
+/* ---- Items. "centred" centres each on its own, so they depend on the shapes alone. ---- */
+
+enum {
+    /* An item's rows share each panel, and its columns are about one panel. */
+    ITEM_ROWS = 516,
+    ITEM_COLUMNS = 128,
+    SHALLOW_DIMENSIONS = 64,
+    SHALLOW_ITEM_COLUMNS = 256,
+    /* Below so many dimensions the stores are the work, and those like long rows. */
+    THIN_DIMENSIONS = 16,
+    THIN_ITEM_ROWS = 129,
+    THIN_ITEM_COLUMNS = 2048,
+    /* Below so many rows, an item must be wide to be worth setting up. */
+    FLAT_ROWS = 24,
+    FLAT_ITEM_COLUMNS = 4096
+};
+
+static int item_columns_of(const asz_distance_plan *plan) {
+    if (plan->condensed) /* Narrow items waste less below the diagonal. */
+        return ITEM_COLUMNS;
+    if (plan->rows < FLAT_ROWS)
+        return FLAT_ITEM_COLUMNS;
+    if (plan->metric.dimensions < THIN_DIMENSIONS)
+        return THIN_ITEM_COLUMNS;
+    return plan->metric.dimensions <= SHALLOW_DIMENSIONS ? SHALLOW_ITEM_COLUMNS : ITEM_COLUMNS;
+}
+
+void asz_plan_matrix(asz_distance_plan *plan, const asz_isa_traits *traits) {
+    if (has_features(traits, FEATURE_SIMD) && plan->columns <= FEW_POINTS &&
+        plan->rows > EXCHANGE_RATIO * plan->columns) {
+        asz_exchange_points(plan);
+        plan->out = transposed(plan->out);
+    }
+    const int most_rows = plan->metric.dimensions < THIN_DIMENSIONS ? THIN_ITEM_ROWS : ITEM_ROWS;
+    plan->item_rows = round_up(ceil_div(plan->rows, ceil_div(plan->rows, most_rows)), traits->mr);
+    plan->item_columns = item_columns_of(plan);
+    plan->items_down = ceil_div(plan->rows, plan->item_rows);
+    plan->items_across = ceil_div(plan->columns, plan->item_columns);
+}
