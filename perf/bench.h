@@ -13,6 +13,7 @@ typedef struct {
     double bytes;     /* read and written: the limit is a memcpy of that much traffic... */
     double fmas;      /* ...unless these multiply-adds take longer at the FMA peak */
     bool f64;
+    bool wide; /* sampling on 64-bit lanes */
 } workload;
 
 /* Starts a workload; false if the filter leaves it out. Frees the tensors of the one before. */

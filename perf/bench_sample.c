@@ -2,17 +2,16 @@
 
 #include "bench.h"
 #include "core/dtype.h"
-#include "sample/planner.h"
 
 typedef struct {
     asz_tensor out, input, map, grad_input, grad_grid;
     asz_sample_options options;
-    asz_lanes lanes;
 } sampling;
 
 static asz_status forward(const asz_context *ctx, const void *arguments) {
     const sampling *s = arguments;
-    return asz_sample_on(s->lanes, s->map.ndim == 3, ctx, &s->out, &s->input, &s->map, &s->options);
+    return (s->map.ndim == 3 ? asz_warp : asz_grid_sample)(ctx, &s->out, &s->input, &s->map,
+                                                           &s->options);
 }
 
 static asz_status backward(const asz_context *ctx, const void *arguments) {
@@ -30,7 +29,7 @@ typedef struct {
     bool interleaved, to_planar, backward;
     pattern pattern;
     asz_sample_options options;
-    asz_lanes lanes;
+    bool wide;
 } sample_row;
 
 static void fill_grid(const asz_tensor *grid, const sample_row *row) {
@@ -69,7 +68,7 @@ static void bench_row(const sample_row *row) {
         out[d + 2] = grid[d + 1] = row->points[0] ? row->points[d] : row->input[d + 2];
     grid[dims + 1] = dims;
 
-    sampling s = {.options = row->options, .lanes = row->lanes};
+    sampling s = {.options = row->options};
     s.input = random_tensor(from, dims + 2, row->input, innermost, 0, 255);
     s.out = random_tensor(row->to ? row->to : from, dims + 2, out, row->to_planar ? -1 : innermost,
                           0, 1);
@@ -89,7 +88,7 @@ static void bench_row(const sample_row *row) {
         bytes += bytes_of(&s.grad_input) + bytes_of(&s.grad_grid);
     }
     measure(&(workload){row->backward ? backward : forward, &s, points, "point", bytes, 0,
-                        from == ASZ_F64});
+                        from == ASZ_F64, row->wide});
 }
 
 void bench_sample(void) {
@@ -100,7 +99,7 @@ void bench_sample(void) {
     .input = {8, 32, 80, 80}, .points = {300, 4}, .interleaved = true, .pattern = SCATTERED
     static const sample_row rows[] = {
         {"linear 3x720x1280", FRAME(3)},
-        {"linear 3x720x1280, 64-bit lanes", FRAME(3), .lanes = LANES_WIDE},
+        {"linear 3x720x1280, 64-bit lanes", FRAME(3), .wide = true},
         {"linear 1x720x1280", FRAME(1)},
         {"nearest 3x720x1280", FRAME(3), NEAREST},
         {"cubic 3x720x1280", FRAME(3), CUBIC},

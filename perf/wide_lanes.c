@@ -1,5 +1,7 @@
 /* asz_grid_sample on 64-bit lanes, for peers/ to load. */
-#include "sample/planner.h"
+#include <anysize/sample.h>
+
+#include "core/steering.h"
 
 asz_status grid_sample_on_wide_lanes(const asz_context *ctx, const asz_tensor *out,
                                      const asz_tensor *input, const asz_tensor *grid,
@@ -8,5 +10,8 @@ asz_status grid_sample_on_wide_lanes(const asz_context *ctx, const asz_tensor *o
 asz_status grid_sample_on_wide_lanes(const asz_context *ctx, const asz_tensor *out,
                                      const asz_tensor *input, const asz_tensor *grid,
                                      const asz_sample_options *options) {
-    return asz_sample_on(LANES_WIDE, false, ctx, out, input, grid, options);
+    asz_steering steering = {.wide = true, .threads = ctx->threads};
+    asz_context context = *ctx;
+    context.threads = steered(&steering);
+    return asz_grid_sample(&context, out, input, grid, options);
 }

@@ -138,7 +138,7 @@ DEVICE real channel_value(const asz_field &field, int64_t channel, real otherwis
 
 /* How many threads share a point's channels: several, if those are neighbours in memory. */
 inline int threads_per_point(const asz_sample_plan &plan) {
-    return plan.fetch == FETCH_PIXELS && plan.channels > 4 ? (int)min64(plan.channels, WARP) : 1;
+    return is_interleaved(&plan.image) && plan.channels > 4 ? (int)min64(plan.channels, WARP) : 1;
 }
 
 /* Launches Job<dimensions, taps>{arguments...} for the plan's mode, which has at least FEWEST_TAPS.

@@ -15,17 +15,18 @@ typedef struct {
     ptrdiff_t pitch;
 } channel_group;
 
-/* Inner points [begin, end) under FETCH_ROWS; under the other fetches; and the edge at point i. */
-void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end);
-void KERNEL(asz_blend_taps)(const channel_group *group, int begin, int end);
+/* A route's own part: it blends the inner points [begin, end). */
+typedef void blend_fn(const channel_group *group, int begin, int end);
+
+/* Takes strips [begin, end) through every stage, with vectors along the points. */
+void KERNEL(asz_blend_strips)(const asz_sample_plan *plan, int64_t begin, int64_t end,
+                              blend_fn *blend);
+
+/* Blends the vector at point i as an edge. */
 void KERNEL(asz_blend_edge)(const channel_group *group, int i);
 
-/* A whole packet, straight into the output, if runs_across_channels. */
-void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_packet *packet);
-
-/* The same, if the plan has moved_bytes. `blank` is a pixel of `fill`. */
-void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_packet *packet,
-                             const char *blank);
+#define blend_strips KERNEL(asz_blend_strips)
+#define blend_edge KERNEL(asz_blend_edge)
 
 INLINE vreal weighted_sum(int n, const vreal *value, const vreal *weight) {
     vreal sum = n == 1 ? value[0] : v_mul(value[0], weight[0]);

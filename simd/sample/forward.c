@@ -1,4 +1,4 @@
-/* The forward call: takes each packet through its stages. */
+/* The forward call with vectors along the points: takes each packet through its stages. */
 #include "sample/blend.h"
 #include "sample/channels.h"
 
@@ -13,25 +13,24 @@ static void finish_rim(const channel_group *group, int i) {
         real *samples = group->rows + c * group->pitch + i;
         const vreal sample = v_mul(v_load(samples), coverage);
         if (!m_all(v_eq(sample, sample))) {
-            KERNEL(asz_blend_edge)(group, i);
+            blend_edge(group, i);
             return;
         }
         v_store(samples, v_add(sample, fill));
     }
 }
 
-static void blend_group(const channel_group *group) {
+static void blend_group(const channel_group *group, blend_fn *blend) {
     const sample_packet *packet = group->packet;
     for (int i = 0; i < packet->walk.count;) {
         if (is_edge(packet, i)) {
             if (!is_all_fill(packet, i))
-                KERNEL(asz_blend_edge)(group, i);
+                blend_edge(group, i);
             i += LANES;
             continue;
         }
         const int end = inner_run_end(packet, i);
-        (group->plan->fetch == FETCH_ROWS ? KERNEL(asz_blend_rows)
-                                          : KERNEL(asz_blend_taps))(group, i, end);
+        blend(group, i, end);
         i = end;
     }
     for (int c = 0; packet->voids && c < group->channels; c++) {
@@ -44,7 +43,8 @@ static void blend_group(const channel_group *group) {
         finish_rim(group, lowest_bit(left) * LANES);
 }
 
-static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sample_packet *packet) {
+static NOINLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet,
+                                  blend_fn *blend) {
     const asz_field *out = &plan->samples;
     const int count = packet->walk.count;
     const char *const image = plan->image.data + packet->walk.entry * plan->image.batch;
@@ -62,7 +62,7 @@ static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sampl
             .rows = direct ? (real *)to : staged[0],
             .pitch = direct ? out->channel / REAL_SIZE : PACKET,
         };
-        blend_group(&group);
+        blend_group(&group, blend);
         for (int c = 0; c < group.channels && (plan->scale.data || plan->bias.data); c++)
             rescale_row(group.rows + c * group.pitch, count,
                         channel_value(&plan->scale, first + c, 1),
@@ -73,25 +73,9 @@ static NOINLINE void blend_along_points(const asz_sample_plan *plan, const sampl
     }
 }
 
-void KERNEL(asz_sample_strips)(const void *job, int64_t begin, int64_t end) {
-    const asz_sample_plan *plan = job;
-    const bool across = runs_across_channels(plan);
-    union {
-        real aligned;
-        char bytes[MOST_MOVED_BYTES];
-    } blank;
-    const int size = dtype_size(plan->samples.dtype);
-    for (int at = 0; at < plan->moved_bytes; at += size)
-        store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
-
+void blend_strips(const asz_sample_plan *plan, int64_t begin, int64_t end, blend_fn *blend) {
     VEC_ALIGNED sample_packet packet;
     packet.walk = walk_from(&plan->points, begin, end);
-    while (next_packet(plan, &packet)) {
-        if (plan->moved_bytes)
-            KERNEL(asz_move_pixels)(plan, &packet, blank.bytes);
-        else if (across)
-            KERNEL(asz_blend_across)(plan, &packet);
-        else
-            blend_along_points(plan, &packet);
-    }
+    while (next_packet(plan, &packet))
+        blend_packet(plan, &packet, blend);
 }

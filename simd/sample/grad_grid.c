@@ -14,7 +14,7 @@ typedef struct {
     real (*sum)[PACKET];
 } gradient_sum;
 
-INLINE vreal dot_along_points(const gradient_sum *g, int i, const tap_set *f, stencil s, int t) {
+INLINE vreal dot_of_elements(const gradient_sum *g, int i, const tap_set *f, stencil s, int t) {
     const lane_offsets at = tap_offsets(f, s, t);
     const char *tap = g->image + tap_shift(f, s, t);
     vreal dot = v_zero();
@@ -27,13 +27,12 @@ INLINE vreal dot_along_points(const gradient_sum *g, int i, const tap_set *f, st
     return dot;
 }
 
-#if HAS_WIDE_PERMUTE
 INLINE void dots_of_window(const gradient_sum *g, int i, const tap_set *f, stencil s,
                            const window *w, vreal dot[8]) {
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
         const vreal grad = v_load_streamed(g->grad_out.first + c * g->grad_out.pitch + i);
-        prefetch(channel, g->plan->next_row + (size_t)(w->corner + f->stride[1] + 64));
+        prefetch(channel, window_prefetch(w, g->plan));
         UNROLL
         for (int plane = 0; plane < s.count; plane += 4) {
             vreal rows[3][4];
@@ -49,20 +48,17 @@ INLINE void dots_of_window(const gradient_sum *g, int i, const tap_set *f, stenc
         }
     }
 }
-#endif
 
 /* All taps of a linear stencil at once, two neighbours with each load. */
 INLINE void dots_of_rows(const gradient_sum *g, int i, const tap_set *f, stencil s, vreal dot[8]) {
     FOR_EACH_TAP(t, s) {
         dot[t] = v_zero();
     }
-#if HAS_WIDE_PERMUTE
     window w;
     if (find_window(&w, g->plan, f->offset, ASZ_F32, 2)) {
         dots_of_window(g, i, f, s, &w, dot);
         return;
     }
-#endif
     const lane_offsets at = tap_offsets(f, s, 0);
     for (int c = 0; c < g->channels; c++) {
         const char *channel = g->image + c * g->plan->image.channel;
@@ -101,7 +97,8 @@ INLINE vreal dot_across_channels(const gradient_sum *g, int i, const tap_set *f,
     return dot.all;
 }
 
-typedef enum { DOT_POINTS, DOT_ROWS, DOT_ACROSS } dotting;
+/* The routes. Edges take DOT_ELEMENTS under DOT_ROWS too. */
+typedef enum { DOT_ELEMENTS, DOT_ROWS, DOT_ACROSS } dotting;
 
 INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edge *edge,
                        dotting how) {
@@ -120,7 +117,7 @@ INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edg
         const int x = tap_on_axis(s, t, 0), y = tap_on_axis(s, t, 1), z = tap_on_axis(s, t, 2);
         vreal dot = how == DOT_ROWS     ? dots[t]
                     : how == DOT_ACROSS ? dot_across_channels(g, i, &f, s, t)
-                                        : dot_along_points(g, i, &f, s, t);
+                                        : dot_of_elements(g, i, &f, s, t);
         if (s.dims == 3) {
             gradient[2] =
                 v_fma(v_mul(dot, v_mul(f.weight[0][x], f.weight[1][y])), slope[2][z], gradient[2]);
@@ -141,8 +138,7 @@ INLINE void add_vector(const gradient_sum *g, int i, stencil s, const sample_edg
     }
 }
 
-INLINE void add_packet(const gradient_sum *g, dotting how) {
-    const bool rows = how == DOT_POINTS && g->plan->fetch == FETCH_ROWS;
+INLINE void add_packet(const gradient_sum *g, dotting how, bool rows) {
     for (int i = 0; i < g->packet->walk.count; i += LANES) {
         sample_edge edge;
         if (is_edge(g->packet, i)) {
@@ -164,11 +160,12 @@ static NOINLINE void add_across_channels(const asz_sample_plan *plan, const samp
     const char *image = plan->image.data + entry * plan->image.batch;
     const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at),
                                  plan->samples.axis[0] / REAL_SIZE};
-    add_packet(&(gradient_sum){plan, packet, image, plan->channels, points, sum}, DOT_ACROSS);
+    add_packet(&(gradient_sum){plan, packet, image, plan->channels, points, sum}, DOT_ACROSS,
+               false);
 }
 
 static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_packet *packet,
-                                      int64_t entry, real (*sum)[PACKET]) {
+                                      int64_t entry, real (*sum)[PACKET], bool by_rows) {
     const char *image = plan->image.data + entry * plan->image.batch;
     for (int64_t first = 0; first < plan->channels; first += CHANNEL_GROUP) {
         const int channels = (int)min64(plan->channels - first, CHANNEL_GROUP);
@@ -177,12 +174,12 @@ static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_
             read_grad_out(plan, &packet->walk, entry, first, channels, staged);
         add_packet(
             &(gradient_sum){plan, packet, image + first * plan->image.channel, channels, rows, sum},
-            DOT_POINTS);
+            DOT_ELEMENTS, by_rows);
     }
 }
 
-void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
-    const asz_grad_grid_plan *backward = job;
+static void sum_strips(const asz_grad_grid_plan *backward, int64_t begin, int64_t end,
+                       dotting how) {
     const asz_sample_plan *plan = backward->sample;
     const asz_field *out = &backward->grad_grid;
     const int dims = plan->points.dims;
@@ -193,9 +190,12 @@ void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
         VEC_ALIGNED real sum[3][PACKET];
         for (int a = 0; a < dims; a++)
             memset(sum[a], 0, (size_t)whole_vectors(count) * sizeof(real));
-        for (int64_t repeat = 0; repeat < backward->repeats; repeat++)
-            (runs_across_channels(plan) ? add_across_channels : add_along_points)(
-                plan, &packet, packet.walk.entry + repeat, sum);
+        for (int64_t repeat = 0; repeat < backward->repeats; repeat++) {
+            if (!IS_SCALAR && how == DOT_ACROSS)
+                add_across_channels(plan, &packet, packet.walk.entry + repeat, sum);
+            else
+                add_along_points(plan, &packet, packet.walk.entry + repeat, sum, how == DOT_ROWS);
+        }
         for (int a = 0; a < dims; a++) {
             const asz_number scale = plan->axis[a].scale;
             rescale_row(sum[a], count, plan->points.f64 ? (real)scale.f64 : (real)scale.f32, 0);
@@ -203,4 +203,16 @@ void KERNEL(asz_grad_grid_strips)(const void *job, int64_t begin, int64_t end) {
         store_channels(REAL_DTYPE, field_at(out, packet.walk.entry, packet.walk.at), out->axis[0],
                        out->channel, sum[0], PACKET, dims, count);
     }
+}
+
+void KERNEL(asz_grad_grid_across)(const void *plan, int64_t begin, int64_t end) {
+    sum_strips(plan, begin, end, DOT_ACROSS);
+}
+
+void KERNEL(asz_grad_grid_rows)(const void *plan, int64_t begin, int64_t end) {
+    sum_strips(plan, begin, end, DOT_ROWS);
+}
+
+void KERNEL(asz_grad_grid_elements)(const void *plan, int64_t begin, int64_t end) {
+    sum_strips(plan, begin, end, DOT_ELEMENTS);
 }

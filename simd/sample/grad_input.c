@@ -177,13 +177,15 @@ INLINE void add_packet(const scatter *g, bool across) {
 }
 
 static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_packet *packet,
-                                  int64_t begin, int64_t end, band owned) {
+                                  int64_t begin, int64_t end, band owned, bool across) {
     const int64_t entry = packet->walk.entry;
     char *image = plan->image.data + entry * plan->image.batch;
-    if (runs_across_channels(plan)) {
-        const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at),
-                                     plan->samples.axis[0] / REAL_SIZE};
-        add_packet(&(scatter){plan, packet, image, plan->channels, points, owned}, true);
+    if (!IS_SCALAR && across) {
+        const channel_rows points = {
+            (const real *)field_at(&plan->samples, entry, packet->walk.at) + begin,
+            plan->samples.axis[0] / REAL_SIZE};
+        add_packet(&(scatter){plan, packet, image + begin * REAL_SIZE, end - begin, points, owned},
+                   true);
         return;
     }
     for (int64_t first = begin; first < end; first += CHANNEL_GROUP) {
@@ -197,24 +199,32 @@ static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_pack
     }
 }
 
-void KERNEL(asz_grad_input_parts)(const void *job, int64_t begin, int64_t end) {
-    const asz_grad_input_plan *backward = job;
+static void add_parts(const asz_grad_input_plan *backward, int64_t begin, int64_t end,
+                      bool across) {
     const asz_sample_plan *plan = backward->sample;
     const int64_t strips = strips_per_image(&plan->points) * backward->repeats;
     for (int64_t item = begin; item < end; item++) {
         const int64_t image = item / backward->parts, part = item % backward->parts;
-        const int64_t parted = backward->banded ? backward->span : plan->channels;
+        const int64_t parted = backward->banded ? plan->span + 1 : plan->channels;
         const int64_t from = part_start(parted, part, backward->parts),
                       to = part_start(parted, part + 1, backward->parts);
         VEC_ALIGNED sample_packet packet;
         packet.walk = walk_from(&plan->points, image * strips, (image + 1) * strips);
         while (next_packet(plan, &packet)) {
             if (backward->banded)
-                add_channels(
-                    plan, &packet, 0, plan->channels,
-                    (band){backward->lowest + (ptrdiff_t)from, (size_t)(to - from), false});
+                add_channels(plan, &packet, 0, plan->channels,
+                             (band){backward->lowest + (ptrdiff_t)from, (size_t)(to - from), false},
+                             across);
             else
-                add_channels(plan, &packet, from, to, (band){.whole = true});
+                add_channels(plan, &packet, from, to, (band){.whole = true}, across);
         }
     }
+}
+
+void KERNEL(asz_grad_input_across)(const void *plan, int64_t begin, int64_t end) {
+    add_parts(plan, begin, end, true);
+}
+
+void KERNEL(asz_grad_input_elements)(const void *plan, int64_t begin, int64_t end) {
+    add_parts(plan, begin, end, false);
 }

@@ -1,6 +1,7 @@
-/* Nearest, between images of one dtype whose pixels are contiguous, only moves bytes. Its rims are
- * all pixel or all `fill` point by point, and its edges are all `fill`. */
-#include "sample/blend.h"
+/* The route "nearest": between images of one dtype whose pixels are contiguous, it only moves
+ * bytes. A point of a rim is either a pixel or `fill`, and an edge is all `fill`. */
+#include "copy/rows.h"
+#include "sample/packet.h"
 
 INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *packet,
                            const char *blank, size_t bytes) {
@@ -34,8 +35,9 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
     }
 }
 
-void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_packet *packet,
-                             const char *blank) {
+/* `blank` is a pixel of `fill`. */
+static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet,
+                        const char *blank) {
     switch (IS_SCALAR ? 0 : plan->moved_bytes) {
 #define MOVE(bytes)                                 \
     case bytes:                                     \
@@ -52,4 +54,20 @@ void KERNEL(asz_move_pixels)(const asz_sample_plan *plan, const sample_packet *p
     default:
         move_pixels_of(plan, packet, blank, (size_t)plan->moved_bytes);
     }
+}
+
+void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
+    const asz_sample_plan *plan = job;
+    union {
+        real aligned;
+        char bytes[MOST_MOVED_BYTES];
+    } blank;
+    const int size = dtype_size(plan->samples.dtype);
+    for (int at = 0; at < plan->moved_bytes; at += size)
+        store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
+
+    VEC_ALIGNED sample_packet packet;
+    packet.walk = walk_from(&plan->points, begin, end);
+    while (next_packet(plan, &packet))
+        move_pixels(plan, &packet, blank.bytes);
 }

@@ -2,7 +2,7 @@
  *
  *   positions     from a grid's coordinates, or from a transform           coordinates.h
  *   locate        each point's first tap and fractions                     locate.c
- *   fetch, blend  all channels, from those same offsets and fractions      blend_*.c
+ *   fetch, blend  all channels, from those same offsets and fractions      one file a route
  *   store         scale and bias, then the output's dtype and layout       forward.c
  *
  * A vector of points with every tap inside the image is *inner*, and needs no padding. The others

@@ -135,12 +135,4 @@ INLINE vreal fill_share(const tap_set *f, stencil s, real fill) {
     return v_select(v_eq(outside, v_zero()), v_set((real)-0.0), v_mul(outside, v_set(fill)));
 }
 
-/* Whether vectors should run along the channels of one point, and not along the points. */
-INLINE bool runs_across_channels(const asz_sample_plan *plan) {
-    return !IS_SCALAR && plan->fetch == FETCH_PIXELS &&
-           plan->channels >= (LANES > CHANNEL_GROUP ? LANES : CHANNEL_GROUP + 1) &&
-           plan->samples.channel == dtype_size(plan->samples.dtype) && !plan->scale.data &&
-           !plan->bias.data;
-}
-
 #endif

@@ -14,14 +14,13 @@ typedef struct {
 
 #if HAS_WIDE_PERMUTE
 
-enum { HAS_WINDOWS = true };
 static_assert(WINDOW_WIDTH == 2 * LANES, "a window is two vectors wide");
 
 /* For an inner vector. The corner is a guess from the first lane and the last, which the others
  * must bear out. */
 INLINE bool find_window(window *w, const asz_sample_plan *plan, const ptrdiff_t *offset,
                         asz_dtype dtype, int taps) {
-    if (taps == 1 || plan->window_corners == 0) /* One tap is quicker to fetch than to look for. */
+    if (taps == 1 || plan->window_corners == 0)
         return false;
     const ptrdiff_t row = plan->image.axis[1], size = dtype_size(dtype),
                     width = WINDOW_WIDTH * size;
@@ -48,10 +47,23 @@ INLINE void window_run(asz_dtype dtype, const char *row, const window *w, int n,
 
 #else
 
-enum { HAS_WINDOWS = false };
+INLINE bool find_window(window *w, const asz_sample_plan *plan, const ptrdiff_t *offset,
+                        asz_dtype dtype, int taps) {
+    (void)plan, (void)offset, (void)dtype, (void)taps;
+    memset(w, 0, sizeof *w);
+    return false;
+}
 
-#define find_window(w, ...) (*(w) = (window){0}, false)
-#define window_run(dtype, row, w, n, out) memset(out, 0, sizeof(vreal[4]))
+INLINE void window_run(asz_dtype dtype, const char *row, const window *w, int n, vreal out[4]) {
+    (void)dtype, (void)row, (void)w, (void)n;
+    memset(out, 0, sizeof(vreal[4]));
+}
 
 #endif
+
+/* A window has one row more than its taps, and the next one starts a line or so further on. */
+INLINE size_t window_prefetch(const window *w, const asz_sample_plan *plan) {
+    return plan->next_row + (size_t)(w->corner + plan->image.axis[1] + LINE_BYTES);
+}
+
 #endif

@@ -6,16 +6,18 @@
 #include <anysize/sample.h>
 
 #include "core/arith.h"
-#include "core/dispatch.h"
+#include "core/dtype.h"
 #include "core/number.h"
-#include "core/parallel.h"
+#include "core/route.h"
 
 enum {
     /* An item of a job is a strip: up to this many consecutive points of one output row. */
     STRIP_POINTS = 256,
     /* The longest axis on which f32 positions are precise enough. */
     F32_AXIS_LIMIT = 65536,
+    /* In pixels: what one wide permutation spans. */
     WINDOW_WIDTH = 32,
+    /* The largest pixel that the route "nearest" moves. */
     MOST_MOVED_BYTES = 32
 };
 
@@ -43,19 +45,11 @@ typedef struct asz_points {
 
 /* One axis of the image, in the arithmetic of positions. */
 typedef struct asz_axis {
+    int64_t size;
     asz_number shift, scale, bias;      /* position = (coordinate + shift) * scale + bias */
     asz_number last;                    /* the highest index */
     asz_number inner_first, inner_last; /* the indices that a tap may read with no further care */
 } asz_axis;
-
-typedef enum asz_fetch {
-    FETCH_ROWS,    /* the taps along x are neighbours in memory */
-    FETCH_PIXELS,  /* the channels are */
-    FETCH_ELEMENTS /* neither */
-} asz_fetch;
-
-/* The width of the lanes in which offsets into one image plane are computed. */
-typedef enum asz_lanes { LANES_AS_NEEDED, LANES_WIDE } asz_lanes;
 
 typedef struct asz_sample_plan {
     asz_points points;
@@ -64,24 +58,30 @@ typedef struct asz_sample_plan {
     asz_field scale, bias;
     int64_t channels;
     asz_axis axis[3];
-    int taps; /* on each axis: 1, 2 or 4 */
+    ptrdiff_t span; /* from the lowest pixel of a plane to the highest */
+    int taps;       /* on each axis: 1, 2 or 4 */
     asz_padding padding;
-    asz_fetch fetch;
-    bool overreads; /* fetches read a few bytes past their element, where there is room */
-    bool rims;      /* points outside may be moved inside, where that gives the same sample */
-    bool wide;      /* offsets need 64-bit lanes */
-    bool f64;       /* the arithmetic of samples */
+    bool reads_pixels; /* one load a lane takes all the channels of a tap */
+    bool overreads;    /* loads take a few bytes past their element, where there is room */
+    bool rims;         /* points outside may be moved inside, where that gives the same sample */
+    bool wide;         /* offsets need 64-bit lanes */
+    bool f64;          /* the arithmetic of samples */
     asz_number fill;
     /* What to prefetch, as a wrapping offset from a point's first tap. Later points mostly lie
      * beside earlier ones, so the row past its taps is soon needed; and a warp crosses rows at a
      * slant, which hardware prefetchers cannot follow. */
     size_t next_row;
     /* At the offsets below this, taps + 1 rows of WINDOW_WIDTH pixels can be read within the image.
-     */
+     * It is 0 but for the route "windows". */
     size_t window_corners;
-    bool short_rows; /* of the output: a vector spans several, and would fit no window */
-    int moved_bytes; /* of a pixel, if sampling only moves pixels whole; else 0 */
+    int64_t row_points; /* of the output, before any axes are merged */
+    int moved_bytes;    /* of a pixel, for the route "nearest" */
 } asz_sample_plan;
+
+/* Whether a pixel's channels are neighbours in memory, and the pixels of a row are not. */
+static inline bool is_interleaved(const asz_field *image) {
+    return image->channel == dtype_size(image->dtype) && image->axis[0] != image->channel;
+}
 
 /* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */
 typedef struct asz_grad_grid_plan {
@@ -98,7 +98,7 @@ typedef struct asz_grad_input_plan {
     int64_t repeats; /* entries of the batch that sample each image */
     int parts;
     bool banded;
-    ptrdiff_t lowest, span; /* of the offsets in a plane */
+    ptrdiff_t lowest; /* offset in a plane */
 } asz_grad_input_plan;
 
 /* An item is one strip of the grid. */
@@ -116,9 +116,20 @@ static inline int64_t strips_per_image(const asz_points *points) {
     return ceil_div(points->extent[0], STRIP_POINTS) * points->extent[1] * points->extent[2];
 }
 
-DECLARE_KERNEL(asz_range_fn, asz_sample_strips);
-DECLARE_KERNEL(asz_range_fn, asz_grad_grid_strips);
-DECLARE_KERNEL(asz_range_fn, asz_grad_input_parts);
+DECLARE_KERNEL(asz_range_fn, asz_sample_nearest);
+DECLARE_KERNEL(asz_range_fn, asz_sample_across);
+DECLARE_KERNEL(asz_range_fn, asz_sample_rows);
+DECLARE_KERNEL(asz_range_fn, asz_sample_u8_pixels);
+DECLARE_KERNEL(asz_range_fn, asz_sample_pixels);
+DECLARE_KERNEL(asz_range_fn, asz_sample_elements);
+
+DECLARE_KERNEL(asz_range_fn, asz_grad_grid_across);
+DECLARE_KERNEL(asz_range_fn, asz_grad_grid_rows);
+DECLARE_KERNEL(asz_range_fn, asz_grad_grid_elements);
+
+DECLARE_KERNEL(asz_range_fn, asz_grad_input_across);
+DECLARE_KERNEL(asz_range_fn, asz_grad_input_elements);
+
 DECLARE_KERNEL(asz_range_fn, asz_affine_strips);
 DECLARE_KERNEL(asz_affine_sum_fn, asz_affine_sum);
 

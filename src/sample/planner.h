@@ -2,6 +2,8 @@
 #ifndef ASZ_SAMPLE_PLANNER_H
 #define ASZ_SAMPLE_PLANNER_H
 
+#include <float.h>
+
 #include "core/check.h"
 #include "sample/plan.h"
 
@@ -34,19 +36,24 @@ void asz_plan_extents(asz_points *points, int dims, const int64_t *sizes, bool i
 void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
                       const asz_sample_options *options, asz_field *grad_grid);
 
-/* Completes a plan for an image of the input's shape. It can be called again for another. */
-void asz_plan_image(asz_sample_plan *plan, const asz_tensor *image, bool forward, asz_lanes lanes);
+/* Completes a plan, but for its route, for an image of the input's shape. It can be called again
+ * for another. */
+void asz_plan_image(asz_sample_plan *plan, const asz_call *call, const asz_tensor *image);
 
 /* The `work` of a planned call, for asz_parallel. */
 int64_t asz_sample_work(const asz_sample_plan *plan);
 
-/* The public calls with a choice of lanes, so that tests and benchmarks can force the wide ones. */
-asz_status asz_sample_on(asz_lanes lanes, bool warp, const asz_context *ctx, const asz_tensor *out,
-                         const asz_tensor *input, const asz_tensor *map,
-                         const asz_sample_options *options);
-asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
-                                       const asz_tensor *grad_input, const asz_tensor *grad_grid,
-                                       const asz_tensor *grad_out, const asz_tensor *input,
-                                       const asz_tensor *grid, const asz_sample_options *options);
+/* All three take an asz_sample_plan. */
+extern const asz_route_table asz_sample_routes, asz_grad_grid_routes, asz_grad_input_routes;
+
+/* The routes "across" and "windows" serve the forward call and the backward one alike. */
+asz_route_test asz_across_can_run, asz_across_prefers, asz_windows_can_run, asz_windows_prefers;
+void asz_prepare_windows(void *plan, const asz_isa_traits *traits);
+
+/* An index as a double that is never above it, so that no rounding leads outside the image. */
+static inline double index_at_most(int64_t index) {
+    const int64_t rounded_away = (INT64_C(1) << (63 - DBL_MANT_DIG)) - 1;
+    return (double)(index >> DBL_MANT_DIG > 0 ? index & ~rounded_away : index);
+}
 
 #endif

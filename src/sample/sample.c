@@ -1,9 +1,7 @@
 /* asz_grid_sample and asz_warp, which differ only in where coordinates come from. */
 #include "sample/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_sample_strips);
-
-asz_status asz_sample_on(asz_lanes lanes, bool warp, const asz_context *ctx, const asz_tensor *out,
+static asz_status sample(bool warp, const asz_context *ctx, const asz_tensor *out,
                          const asz_tensor *input, const asz_tensor *map,
                          const asz_sample_options *options) {
     options = options_or_defaults(options);
@@ -24,20 +22,21 @@ asz_status asz_sample_on(asz_lanes lanes, bool warp, const asz_context *ctx, con
 
     asz_sample_plan plan;
     asz_plan_samples(&plan, operands, options, NULL);
-    asz_plan_image(&plan, input, true, lanes);
+    asz_plan_image(&plan, &call, input);
     if (gpu_of(&call))
         return gpu_of(&call)->sample[plan.points.f64](&call, &plan);
+    const asz_route *route = asz_take_route(&call, &asz_sample_routes, &plan);
     asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points),
-                 asz_sample_work(&plan), kernels[call.isa][plan.f64], &plan);
+                 asz_sample_work(&plan), route->kernel.items[call.isa][plan.f64], &plan);
     return ASZ_OK;
 }
 
 asz_status asz_grid_sample(const asz_context *ctx, const asz_tensor *out, const asz_tensor *input,
                            const asz_tensor *grid, const asz_sample_options *options) {
-    return asz_sample_on(LANES_AS_NEEDED, false, ctx, out, input, grid, options);
+    return sample(false, ctx, out, input, grid, options);
 }
 
 asz_status asz_warp(const asz_context *ctx, const asz_tensor *out, const asz_tensor *input,
                     const asz_tensor *transform, const asz_sample_options *options) {
-    return asz_sample_on(LANES_AS_NEEDED, true, ctx, out, input, transform, options);
+    return sample(true, ctx, out, input, transform, options);
 }

@@ -2,9 +2,6 @@
 #include "core/zero.h"
 #include "sample/planner.h"
 
-static asz_range_fn *const grad_grid_kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_grad_grid_strips);
-static asz_range_fn *const grad_input_kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_grad_input_parts);
-
 enum { GRAD_INPUT = SAMPLE_OPERANDS, GRAD_GRID, BACKWARD_OPERANDS };
 
 static asz_status check_backward(const asz_call *call, const asz_operand *operands,
@@ -20,41 +17,44 @@ static asz_status check_backward(const asz_call *call, const asz_operand *operan
 
 /* Images are parted only when there are too few to keep the threads evenly busy. Ranges of
  * channels waste nothing but the positions; bands also pass over the points that miss them. */
-static asz_status add_grad_input(const asz_call *call, const asz_sample_plan *plan,
-                                 const asz_tensor *grad_input) {
+static bool shares_evenly(int64_t count, int64_t threads) {
+    enum { PLENTY_PER_THREAD = 4 };
+    return count % threads == 0 || count >= PLENTY_PER_THREAD * threads;
+}
+
+static asz_status add_grad_input(const asz_call *call, asz_sample_plan *plan, int64_t images) {
+    enum { ADDING_COSTS_FETCHES = 4 };
     if (gpu_of(call))
         return gpu_of(call)->grad_input[plan->points.f64](call, plan);
-    const int64_t images = grad_input->shape[0], work = mul_saturated(asz_sample_work(plan), 4);
+    const asz_route *route = asz_take_route(call, &asz_grad_input_routes, plan);
+    const int64_t work = mul_saturated(asz_sample_work(plan), ADDING_COSTS_FETCHES);
     const int64_t threads = asz_useful_threads(&call->context->threads, work);
-    asz_grad_input_plan job = {.sample = plan, .repeats = plan->points.batch / images, .span = 1};
-    job.parts = images % threads == 0 || images >= 4 * threads ? 1 : (int)threads;
-    job.banded = job.parts > 1 && (plan->fetch == FETCH_PIXELS ||
-                                   (plan->channels % threads != 0 && plan->channels < 4 * threads));
-    for (int a = 0; a < plan->points.dims; a++) {
-        const ptrdiff_t reach =
-            (ptrdiff_t)((grad_input->shape[grad_input->ndim - 1 - a] - 1) * plan->image.axis[a]);
-        job.lowest += reach < 0 ? reach : 0;
-        job.span += reach < 0 ? -reach : reach;
-    }
+    asz_grad_input_plan job = {.sample = plan, .repeats = plan->points.batch / images};
+    job.parts = shares_evenly(images, threads) ? 1 : (int)threads;
+    job.banded =
+        job.parts > 1 && (is_interleaved(&plan->image) || !shares_evenly(plan->channels, threads));
+    for (int a = 0; a < plan->points.dims; a++)
+        job.lowest += (ptrdiff_t)min64((plan->axis[a].size - 1) * plan->image.axis[a], 0);
     asz_parallel(&call->context->threads, images * job.parts, work,
-                 grad_input_kernels[call->isa][plan->f64], &job);
+                 route->kernel.items[call->isa][plan->f64], &job);
     return ASZ_OK;
 }
 
-static asz_status find_grad_grid(const asz_call *call, const asz_grad_grid_plan *job) {
-    const asz_sample_plan *plan = job->sample;
+static asz_status find_grad_grid(const asz_call *call, asz_sample_plan *plan,
+                                 const asz_grad_grid_plan *job) {
     if (gpu_of(call))
         return gpu_of(call)->grad_grid[plan->points.f64](call, job);
+    const asz_route *route = asz_take_route(call, &asz_grad_grid_routes, plan);
     asz_parallel(&call->context->threads,
                  plan->points.batch / job->repeats * strips_per_image(&plan->points),
-                 asz_sample_work(plan), grad_grid_kernels[call->isa][plan->f64], job);
+                 asz_sample_work(plan), route->kernel.items[call->isa][plan->f64], job);
     return ASZ_OK;
 }
 
-asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
-                                       const asz_tensor *grad_input, const asz_tensor *grad_grid,
-                                       const asz_tensor *grad_out, const asz_tensor *input,
-                                       const asz_tensor *grid, const asz_sample_options *options) {
+asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *grad_input,
+                                    const asz_tensor *grad_grid, const asz_tensor *grad_out,
+                                    const asz_tensor *input, const asz_tensor *grid,
+                                    const asz_sample_options *options) {
     options = options_or_defaults(options);
     asz_operand operands[BACKWARD_OPERANDS] = {
         OPERAND("grad_out", grad_out, ROLE_INPUT, DTYPES_ARITHMETIC),
@@ -83,24 +83,16 @@ asz_status asz_grid_sample_backward_on(asz_lanes lanes, const asz_context *ctx,
         asz_set_grid_field(&job.grad_grid, grad_grid);
     asz_plan_samples(&plan, operands, options, grad_grid ? &job.grad_grid : NULL);
     if (grad_grid) {
-        asz_plan_image(&plan, input, false, lanes);
+        asz_plan_image(&plan, &call, input);
         /* A position exactly on the first pixel counts as clamped, which only edges can tell. */
         for (int a = 0; a < plan.points.dims && plan.padding == ASZ_PAD_BORDER; a++)
             plan.axis[a].inner_first = number_of(1, plan.points.f64);
-        TRY(find_grad_grid(&call, &job));
+        TRY(find_grad_grid(&call, &plan, &job));
     }
     if (grad_input) {
         TRY(asz_zero(&call, grad_input));
-        asz_plan_image(&plan, grad_input, false, lanes);
-        TRY(add_grad_input(&call, &plan, grad_input));
+        asz_plan_image(&plan, &call, grad_input);
+        TRY(add_grad_input(&call, &plan, grad_input->shape[0]));
     }
     return ASZ_OK;
-}
-
-asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *grad_input,
-                                    const asz_tensor *grad_grid, const asz_tensor *grad_out,
-                                    const asz_tensor *input, const asz_tensor *grid,
-                                    const asz_sample_options *options) {
-    return asz_grid_sample_backward_on(LANES_AS_NEEDED, ctx, grad_input, grad_grid, grad_out, input,
-                                       grid, options);
 }

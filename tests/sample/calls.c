@@ -5,7 +5,6 @@
 #include "kit/random.h"
 #include "kit/test.h"
 #include "oracle/sample.h"
-#include "sample/planner.h"
 
 static asz_sample_options placed_options(const asz_context *ctx, asz_sample_options options) {
     options.scale = PLACED(options.scale);
@@ -16,9 +15,7 @@ static asz_sample_options placed_options(const asz_context *ctx, asz_sample_opti
 asz_status call_forward(const asz_context *ctx, const void *arguments, int variant) {
     const sampling *s = arguments;
     const asz_sample_options options = placed_options(ctx, s->options);
-    if (variant == 1)
-        return asz_sample_on(LANES_WIDE, s->map.ndim == 3, ctx, PLACED(&s->out), PLACED(&s->input),
-                             PLACED(&s->map), &options);
+    (void)variant;
     return (s->map.ndim == 3 ? CALLING(asz_warp) : CALLING(asz_grid_sample))(
         ctx, PLACED(&s->out), PLACED(&s->input), PLACED(&s->map), &options);
 }
@@ -26,10 +23,7 @@ asz_status call_forward(const asz_context *ctx, const void *arguments, int varia
 asz_status call_backward(const asz_context *ctx, const void *arguments, int variant) {
     const sampling *s = arguments;
     const asz_sample_options options = placed_options(ctx, s->options);
-    if (variant == 1)
-        return asz_grid_sample_backward_on(LANES_WIDE, ctx, PLACED(s->grad_input),
-                                           PLACED(s->grad_grid), PLACED(&s->out), PLACED(&s->input),
-                                           PLACED(&s->map), &options);
+    (void)variant;
     return CALLING(asz_grid_sample_backward)(ctx, PLACED(s->grad_input), PLACED(s->grad_grid),
                                              PLACED(&s->out), PLACED(&s->input), PLACED(&s->map),
                                              &options);

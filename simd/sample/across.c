@@ -1,9 +1,13 @@
-/* Channels-last images with many channels: vectors run along a point's channels, with no gather. */
+/* The route "across": an interleaved image with many channels. Vectors run along a point's
+ * channels, with no gather. */
 #include "sample/blend.h"
 
 /* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
  * one plane, and those along z. */
 enum { KEPT_TAPS = 16 };
+
+/* Vectors of channels that share each tap's address and weight. */
+enum { VECTORS = 4 };
 
 INLINE void spread_weights(const tap_set *f, stencil s, lanes_of_real weight[KEPT_TAPS + 4]) {
     if (s.count > KEPT_TAPS) {
@@ -34,7 +38,7 @@ typedef struct {
 INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, ptrdiff_t first,
                            int vectors) {
     const ptrdiff_t from_size = dtype_size(b->from), to_size = dtype_size(b->to);
-    vreal sum[4];
+    vreal sum[VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++)
         sum[v] = v_set(b->start.lane[lane]);
@@ -68,8 +72,8 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packe
     const int points = (int)min64(packet->walk.count - i, LANES);
     for (int lane = 0; lane < points; lane++) {
         ptrdiff_t c = 0;
-        for (; channels - c >= (ptrdiff_t)4 * LANES; c += (ptrdiff_t)4 * LANES)
-            blend_channels(&b, s, lane, out + lane * point_stride, c, 4);
+        for (; channels - c >= (ptrdiff_t)VECTORS * LANES; c += (ptrdiff_t)VECTORS * LANES)
+            blend_channels(&b, s, lane, out + lane * point_stride, c, VECTORS);
         for (; c < channels; c += LANES) /* The last vector steps back to be whole. */
             blend_channels(&b, s, lane, out + lane * point_stride,
                            (ptrdiff_t)min64(c, channels - LANES), 1);
@@ -103,14 +107,20 @@ INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packe
     }
 }
 
-void KERNEL(asz_blend_across)(const asz_sample_plan *plan, const sample_packet *packet) {
+static NOINLINE void blend(const asz_sample_plan *plan, const sample_packet *packet) {
     const asz_dtype from = plan->image.dtype, to = plan->samples.dtype;
-    if (IS_SCALAR)
-        return;
     if (REAL_IS_F64 || (from == ASZ_F32 && to == ASZ_F32))
         blend_packet(plan, packet, REAL_DTYPE, REAL_DTYPE);
     else if (dtype_is(from, ASZ_F16) && to == ASZ_F16)
         blend_packet(plan, packet, ASZ_F16, ASZ_F16);
     else
         blend_packet(plan, packet, from, to);
+}
+
+void KERNEL(asz_sample_across)(const void *job, int64_t begin, int64_t end) {
+    const asz_sample_plan *plan = job;
+    VEC_ALIGNED sample_packet packet;
+    packet.walk = walk_from(&plan->points, begin, end);
+    while (next_packet(plan, &packet))
+        blend(plan, &packet);
 }

@@ -1,4 +1,5 @@
-/* Inner points of planar images: each row of taps is one load a lane. */
+/* The route "rows": a planar image, where each row of taps is one load a lane. With a plan that
+ * allows windows, it is also the route "windows". */
 #include "sample/blend.h"
 #include "sample/window.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 /* A window gives the same sums, bit for bit: it has one row more, and each lane takes its own. */
 INLINE vreal blend_plane(asz_dtype dtype, int taps, const char *plane, ptrdiff_t row_stride,
                          first_taps first, const vreal *along_x, const vreal *along_y) {
-    const bool windowed = HAS_WINDOWS && first.window;
+    const bool windowed = HAS_WIDE_PERMUTE && first.window;
     vreal rows[5];
     UNROLL
     for (int y = 0; y < taps + windowed; y++) {
@@ -61,8 +62,7 @@ INLINE void blend_channels(const channel_group *original, int channels, int begi
         window w;
         if (find_window(&w, group.plan, offset, dtype, taps))
             blend_vector(&group, &image, i, (first_taps){.window = &w},
-                         next_row + (size_t)(w.corner + image.axis[1] + 64), dtype, taps, dims,
-                         weight);
+                         window_prefetch(&w, group.plan), dtype, taps, dims, weight);
         else
             blend_vector(&group, &image, i, (first_taps){.at = offsets_load(offset)},
                          next_row + (size_t)offset[0], dtype, taps, dims, weight);
@@ -109,11 +109,13 @@ static void blend_together(const channel_group *group, int begin, int end) {
 
 /* Points that cut steeply across long rows each touch lines of their own, and those of several
  * planes would push one another out of the cache. */
-void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
+static void blend(const channel_group *group, int begin, int end) {
+    enum { LONG_ROW_BYTES = 2048, STEEP_POINTS_PER_ROW = 4 };
     const ptrdiff_t *offset = group->packet->offset;
     const uint64_t row = magnitude(group->plan->image.axis[1]);
-    if (IS_SCALAR || row < 2048 ||
-        magnitude(offset[end - 1] - offset[begin]) < row / 4 * (uint64_t)(end - begin)) {
+    if (IS_SCALAR || row < LONG_ROW_BYTES ||
+        magnitude(offset[end - 1] - offset[begin]) <
+            row / STEEP_POINTS_PER_ROW * (uint64_t)(end - begin)) {
         blend_together(group, begin, end);
         return;
     }
@@ -124,4 +126,8 @@ void KERNEL(asz_blend_rows)(const channel_group *group, int begin, int end) {
         one.rows = group->rows + c * group->pitch;
         blend_together(&one, begin, end);
     }
+}
+
+void KERNEL(asz_sample_rows)(const void *plan, int64_t begin, int64_t end) {
+    blend_strips(plan, begin, end, blend);
 }

@@ -1,0 +1,131 @@
+/* The routes of asz_grid_sample and asz_warp. They differ in how they fetch a point's taps. */
+#include "sample/planner.h"
+
+/* A load takes a 32-bit word at least, and four elements at most. */
+enum { WORD_BYTES = 4, LOADED_ELEMENTS = 4 };
+
+static int element_of(const asz_sample_plan *p) { return dtype_size(p->image.dtype); }
+
+static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    const bool contiguous = p->channels == 1 || (p->image.channel == element_of(p) &&
+                                                 p->samples.channel == element_of(p));
+    return p->taps == 1 && p->samples.dtype == p->image.dtype && !p->scale.data && !p->bias.data &&
+           contiguous && p->channels <= MOST_MOVED_BYTES / element_of(p);
+}
+
+static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    return p->image.axis[0] == element_of(p) || p->taps == 1;
+}
+
+static bool rows_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    return !is_interleaved(&p->image);
+}
+
+static bool pixels_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    return p->image.channel == element_of(p);
+}
+
+static bool u8_pixels_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    return dtype_is(p->image.dtype, ASZ_U8) && p->taps == 2 && p->points.dims == 2 &&
+           (p->channels == 3 || p->channels == 4) && p->image.channel == 1 &&
+           p->image.axis[0] == p->channels;
+}
+
+static bool is_little_endian(void) {
+    const uint16_t one = 1;
+    return *(const unsigned char *)&one == 1;
+}
+
+/* Lets loads run on past their element. That stays within the view everywhere but in the last row
+ * or so before its highest byte. Points there stop being inner, and are read exactly. */
+static void allow_overreads(asz_sample_plan *p) {
+    const ptrdiff_t *stride = p->image.axis;
+    int outer = 0;
+    for (int a = 1; a < p->points.dims; a++)
+        if (magnitude(stride[a]) > magnitude(stride[outer]))
+            outer = a;
+    asz_axis *axis = &p->axis[outer];
+    const int64_t reach = LOADED_ELEMENTS * (int64_t)element_of(p),
+                  step = (int64_t)magnitude(stride[outer]);
+    const int64_t tight = step == 0 || !is_little_endian() ? axis->size
+                          : step >= reach                  ? 1
+                                                           : ceil_div(reach, step);
+    if (stride[outer] < 0)
+        axis->inner_first = number_of((double)tight, p->points.f64);
+    else
+        axis->inner_last = number_of(index_at_most(axis->size - 1 - tight), p->points.f64);
+    p->overreads = true;
+}
+
+/* In the modes for which moved_inside holds. */
+static void allow_rims(asz_sample_plan *p) {
+    p->rims = p->taps == 1 || p->padding == ASZ_PAD_REFLECTION ||
+              (p->taps == 2 && p->padding != ASZ_PAD_WRAP);
+}
+
+static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
+    asz_sample_plan *p = plan;
+    (void)traits;
+    allow_rims(p);
+    p->moved_bytes = (int)p->channels * element_of(p);
+}
+
+static void prepare_across(void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    allow_rims(plan);
+}
+
+static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
+    asz_sample_plan *p = plan;
+    (void)traits;
+    allow_rims(p);
+    if (element_of(p) < WORD_BYTES || (p->reads_pixels && p->channels % LOADED_ELEMENTS != 0))
+        allow_overreads(p);
+}
+
+static void prepare_windows(void *plan, const asz_isa_traits *traits) {
+    asz_prepare_windows(plan, traits);
+    prepare_gathers(plan, traits);
+}
+
+static void prepare_pixels(void *plan, const asz_isa_traits *traits) {
+    ((asz_sample_plan *)plan)->reads_pixels = true;
+    prepare_gathers(plan, traits);
+}
+
+static const asz_route routes[] = {
+    {"nearest", 0, nearest_can_run, NULL, prepare_nearest, {KERNEL_TABLE(asz_sample_nearest)}},
+    {"across",
+     FEATURE_SIMD,
+     asz_across_can_run,
+     asz_across_prefers,
+     prepare_across,
+     {KERNEL_TABLE_SIMD(asz_sample_across)}},
+    {"windows",
+     FEATURE_WIDE_PERMUTE,
+     asz_windows_can_run,
+     asz_windows_prefers,
+     prepare_windows,
+     {KERNEL_TABLE_SIMD(asz_sample_rows)}},
+    {"rows", 0, rows_can_run, rows_prefers, prepare_gathers, {KERNEL_TABLE(asz_sample_rows)}},
+    {"u8_pixels",
+     0,
+     u8_pixels_can_run,
+     NULL,
+     prepare_pixels,
+     {KERNEL_TABLE_UNTYPED(asz_sample_u8_pixels)}},
+    {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_sample_pixels)}},
+    {"elements", 0, NULL, NULL, prepare_gathers, {KERNEL_TABLE(asz_sample_elements)}},
+};
+
+const asz_route_table asz_sample_routes = {"sample", routes, COUNT_OF(routes)};
