@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "core/dtype.h"
+#include "core/steering.h"
 #include "kit/random.h"
-
+#include "kit/routes.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
 
@@ -99,20 +100,44 @@ static void make_call(void *argument) {
     a->status = a->c->call(&a->context, a->c->arguments, a->variant);
 }
 
+typedef enum { ALONE, IN_TURN, ON_THREADS } pool_kind;
+
+typedef struct {
+    asz_isa isa;
+    const asz_route *forced; /* NULL for the preferred routes */
+    int variant;
+    pool_kind pool;
+} path;
+
+/* From 2 to 8, and the same whenever the case is run. */
+static int thread_count_for(const kit_case *c) {
+    int64_t elements = 0;
+    for (int i = 0; i < KIT_OUTPUTS; i++)
+        elements += c->outputs[i].view ? oracle_count(c->outputs[i].view) : 0;
+    return 2 + (int)(elements % 7);
+}
+
 /* False if the build leaves out a dtype of the case. */
-static bool run_path(const kit_case *c, asz_isa isa, int variant, bool threaded) {
-    static char path[64];
-    (void)snprintf(path, sizeof path, "%s, variant %d, %d thread(s)", asz_isa_name(isa), variant,
-                   threaded ? 3 : 1);
-    kit_describe_path(path);
+static bool run_path(const kit_case *c, path p) {
+    asz_steering steering = {.forced = p.forced,
+                             .wide = p.variant == 1,
+                             .eager = p.pool == IN_TURN,
+                             .watch = p.forced ? NULL : kit_watch_route};
+    if (p.pool != ALONE)
+        steering.threads =
+            p.pool == IN_TURN ? kit_threads_in_turn(thread_count_for(c)) : kit_threads();
+    static char name[96];
+    (void)snprintf(name, sizeof name, "%s, route %s, variant %d, %d thread(s)", asz_isa_name(p.isa),
+                   p.forced ? p.forced->name : "as preferred", p.variant,
+                   p.pool == ALONE ? 1 : steering.threads.count);
+    kit_describe_path(name);
     asz_error error = {0};
-    attempt a = {c, {.error = &error, .isa = isa}, variant, ASZ_OK};
-    if (threaded)
-        a.context.threads = kit_threads();
-    if (threaded || c->foreign)
+    attempt a = {
+        c, {.error = &error, .isa = p.isa, .threads = steered(&steering)}, p.variant, ASZ_OK};
+    if (p.pool == ON_THREADS || c->foreign)
         make_call(&a);
     else
-        kit_run_within_stack(isa, c->large_stack, make_call, &a);
+        kit_run_within_stack(p.isa, c->large_stack, make_call, &a);
     if (kit_is_left_out(a.status, &error))
         return false;
     REQUIRE(a.status == ASZ_OK && error.message[0] == '\0', "refused: %s", error.message);
@@ -134,31 +159,58 @@ static void restore(int which, const asz_tensor *output, const void *initial) {
         kit_unpack(output, initial);
 }
 
-/* On a CPU: each variant alone, then the first with threads. On a GPU: the first, then the last. */
-static void check_runs(const kit_case *c, asz_isa isa, const void *const *initial) {
+/* Compares a run's outputs with their answers if it is the first, and else with its bits, which
+ * `first` keeps. Then it makes them ready for the next run. */
+static void check_outputs(const kit_case *c, const void **first, const void *const *initial) {
+    for (int i = 0; i < KIT_OUTPUTS; i++) {
+        const kit_output *output = &c->outputs[i];
+        if (!output->view)
+            continue;
+        const bool anew = !first[i] || c->foreign || (kit_gpu && output->atomic);
+        if (anew && output->judge)
+            output->judge(c->arguments);
+        else
+            compare(i, output, anew ? output->packed : first[i]);
+        first[i] = first[i] ? first[i] : kit_pack(output->view);
+    }
+    for (int i = 0; i < KIT_OUTPUTS; i++)
+        if (c->outputs[i].view)
+            restore(i, c->outputs[i].view, initial[i]);
+}
+
+static int variants_of(const kit_case *c) { return c->variants ? c->variants : 1; }
+
+/* Each variant alone, then the first on each pool. A forced route gets one of each kind of run. */
+static void check_route(const kit_case *c, asz_isa isa, const asz_route *forced,
+                        const void *const *initial) {
     const void *first[KIT_OUTPUTS] = {0};
-    const int variants = c->variants ? c->variants : 1;
-    for (int run = 0; run <= (kit_gpu ? 1 : variants); run++) {
-        if (kit_gpu)
-            run_on_gpu(c, run * (variants - 1), run == 1);
-        else if (!run_path(c, isa, run % variants, run == variants)) {
+    const int alone = forced ? 1 : variants_of(c), pools = forced ? IN_TURN : ON_THREADS;
+    for (int run = 0; run < alone + pools; run++) {
+        const bool is_alone = run < alone;
+        if (!run_path(c, (path){isa, forced, is_alone ? run : 0,
+                                is_alone ? ALONE : IN_TURN + run - alone})) {
             kit_left_out++;
             return;
         }
-        for (int i = 0; i < KIT_OUTPUTS; i++) {
-            const kit_output *output = &c->outputs[i];
-            if (!output->view)
-                continue;
-            const bool anew = run == 0 || c->foreign || (kit_gpu && output->atomic);
-            if (run == 0 && output->judge)
-                output->judge(c->arguments);
-            else
-                compare(i, output, anew ? output->packed : first[i]);
-            first[i] = run == 0 ? kit_pack(output->view) : first[i];
-        }
-        for (int i = 0; i < KIT_OUTPUTS; i++)
-            if (c->outputs[i].view)
-                restore(i, c->outputs[i].view, initial[i]);
+        check_outputs(c, first, initial);
+    }
+}
+
+static void check_on_cpu(const kit_case *c, const void *const *initial) {
+    KIT_EACH_ISA(isa) {
+        const kit_route_set *others = &kit_start_route_log(isa)->passed_over;
+        check_route(c, isa, NULL, initial);
+        for (int i = 0; i < others->count; i++)
+            check_route(c, isa, others->at[i], initial);
+    }
+}
+
+/* The first variant as planned, and the last one strained. */
+static void check_on_gpu(const kit_case *c, const void *const *initial) {
+    const void *first[KIT_OUTPUTS] = {0};
+    for (int strained = 0; strained < 2; strained++) {
+        run_on_gpu(c, strained * (variants_of(c) - 1), strained);
+        check_outputs(c, first, initial);
     }
 }
 
@@ -167,8 +219,5 @@ void kit_check(const kit_case *c) {
     for (int i = 0; i < KIT_OUTPUTS; i++)
         if (c->outputs[i].read_too)
             initial[i] = kit_pack(c->outputs[i].view);
-    KIT_EACH_ISA(isa) {
-        if (!kit_gpu || isa == ASZ_ISA_SCALAR)
-            check_runs(c, isa, initial);
-    }
+    (kit_gpu ? check_on_gpu : check_on_cpu)(c, initial);
 }

@@ -1,4 +1,4 @@
-/* Running one case on every path: each instruction set, with one thread and with three. */
+/* Running one case on every path: each instruction set and route, alone and on threads. */
 #ifndef KIT_PATHS_H
 #define KIT_PATHS_H
 
@@ -18,6 +18,9 @@ void kit_print_paths(void);
 /* Three real threads that take their tasks in a scrambled order, and how often they were used. */
 asz_threads kit_threads(void);
 int kit_parallel_calls(void);
+
+/* A pool that runs all its tasks on the caller, and so on top of the call's own stack. */
+asz_threads kit_threads_in_turn(int count);
 
 /* Runs generated cases, and checks that some were large enough for threads. */
 void kit_generate_large(int count, void (*body)(void));
@@ -45,7 +48,8 @@ typedef struct {
     bool atomic;   /* on a GPU, its last bits vary */
 } kit_output;
 
-/* Makes the call under test. Variants are ways that must give the same bits, such as wide lanes. */
+/* Makes the call under test. Variants are ways that must give the same bits. For variant 1 the kit
+ * itself forces 64-bit lanes. */
 typedef asz_status kit_call(const asz_context *ctx, const void *arguments, int variant);
 
 enum { KIT_OUTPUTS = 3 };
@@ -59,8 +63,9 @@ typedef struct {
     bool foreign;     /* another library takes part: no promise of bits or of stack */
 } kit_case;
 
-/* Checks, on each instruction set: the outputs against their answers; the same bits for all
- * variants and thread counts; the canaries in the outputs' gaps; and the depth of the stack. */
+/* Checks, on each instruction set and by each route that can run: the outputs against their
+ * answers; the same bits for all variants and thread counts; the canaries in the outputs' gaps; and
+ * the depth of the stack. */
 void kit_check(const kit_case *c);
 
 /* How many cases that has skipped, for a dtype that the build leaves out. */

@@ -1,0 +1,39 @@
+#include "kit/routes.h"
+
+#include "distance/planner.h"
+#include "kit/test.h"
+#include "matmul/product.h"
+#include "sample/planner.h"
+
+const asz_route_table *const kit_route_tables[] = {
+    &asz_product_routes, &asz_distance_routes,  &asz_knn_routes,        &asz_gradient_routes,
+    &asz_sample_routes,  &asz_grad_grid_routes, &asz_grad_input_routes, NULL};
+
+static kit_route_log logs[ISA_SLOTS], *current;
+
+bool kit_has_route(const kit_route_set *set, const asz_route *route) {
+    for (int i = 0; i < set->count; i++)
+        if (set->at[i] == route)
+            return true;
+    return false;
+}
+
+const kit_route_log *kit_start_route_log(asz_isa isa) {
+    current = &logs[isa];
+    *current = (kit_route_log){0};
+    return current;
+}
+
+const kit_route_log *kit_route_log_of(asz_isa isa) { return &logs[isa]; }
+
+void kit_watch_route(const asz_route_table *table, const asz_route *route, bool preferred) {
+    int listed = 0;
+    while (kit_route_tables[listed] && kit_route_tables[listed] != table)
+        listed++;
+    REQUIRE(kit_route_tables[listed], "kit_route_tables lacks the routes of %s", table->family);
+    kit_route_set *set = preferred ? &current->preferred : &current->passed_over;
+    if (kit_has_route(set, route))
+        return;
+    CHECK(set->count < KIT_MOST_ROUTES);
+    set->at[set->count++] = route;
+}
