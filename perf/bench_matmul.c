@@ -80,4 +80,8 @@ void bench_matmul(void) {
     bench_batch(12, 197, 64, 197);
     bench_batch(1, 1, 1024, 1024);
     bench_batch(1, 512, 512, 512);
+    bench_batch(1, 1, 4096, 1);
+    bench_batch(64, 1, 1024, 1);
+    bench_batch(1, 3, 4096, 3);
+    bench_batch(1, 6, 4096, 12);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bench.h"
-#include "core/isa_traits.h"
+#include "routes.h"
 
 static const char *filter = "";
 static const char *only_isa;
@@ -24,15 +24,37 @@ bool selected(const char *name_format, ...) {
 
 typedef struct {
     const workload *w;
-    asz_context context;
+    asz_isa isa;
+    asz_steering steering;
 } trial;
 
 static void run_trial(const void *argument) {
-    const trial *t = argument;
-    if (t->w->call(&t->context, t->w->arguments) != ASZ_OK) {
-        (void)fprintf(stderr, "%s: %s\n", name, t->context.error->message);
+    trial *t = (trial *)argument;
+    asz_error error;
+    const asz_steering *s = &t->steering;
+    /* Steering has a cost of its own, which a plain run must not pay. */
+    const asz_context context = {.error = &error,
+                                 .isa = t->isa,
+                                 .threads = s->forced || s->wide || s->watch ? steered(&t->steering)
+                                                                             : s->threads};
+    if (t->w->call(&context, t->w->arguments) != ASZ_OK) {
+        (void)fprintf(stderr, "%s: %s\n", name, error.message);
         exit(1);
     }
+}
+
+static double seconds_by(const asz_route *route, const void *argument) {
+    static const asz_route none = {0};
+    trial t = *(const trial *)argument;
+    t.steering.forced = route ? route : &none;
+    return best_time(run_trial, &t);
+}
+
+static void race_routes(const trial *t) {
+    trial watched = *t;
+    watched.steering.watch = note_route;
+    run_trial(&watched);
+    compare_routes(name, t->steering.threads.count > 1, seconds_by, t);
 }
 
 static void report(const workload *w, asz_isa isa, int threads, double seconds,
@@ -56,19 +78,24 @@ static void report(const workload *w, asz_isa isa, int threads, double seconds,
 }
 
 void measure(const workload *w) {
-    asz_error error;
     double scalar_seconds = 0;
-    for (asz_isa isa = ASZ_ISA_SCALAR; (int)isa < ISA_SLOTS; isa++) {
-        if (!asz_isa_available(isa) || (only_isa && strcmp(only_isa, asz_isa_name(isa)) != 0))
+    trial t = {w, ASZ_ISA_SCALAR, {.wide = w->wide}};
+    const char *const raced = only_isa ? only_isa : asz_isa_name(asz_isa_best());
+    for (; (int)t.isa < ISA_SLOTS; t.isa++) {
+        if (!asz_isa_available(t.isa) || (only_isa && strcmp(only_isa, asz_isa_name(t.isa)) != 0))
             continue;
-        const double seconds = best_time(run_trial, &(trial){w, {.error = &error, .isa = isa}});
-        scalar_seconds = isa == ASZ_ISA_SCALAR ? seconds : scalar_seconds;
-        report(w, isa, 1, seconds, scalar_seconds);
+        const double seconds = best_time(run_trial, &t);
+        scalar_seconds = t.isa == ASZ_ISA_SCALAR ? seconds : scalar_seconds;
+        report(w, t.isa, 1, seconds, scalar_seconds);
+        if (strcmp(raced, asz_isa_name(t.isa)) == 0)
+            race_routes(&t);
     }
-    const trial threaded = {w, {.error = &error, .threads = asz_openmp(0)}};
-    if (threaded.context.threads.count > 1 && !only_isa)
-        report(w, asz_isa_best(), threaded.context.threads.count, best_time(run_trial, &threaded),
-               scalar_seconds);
+    t.isa = asz_isa_best();
+    t.steering.threads = asz_openmp(0);
+    if (t.steering.threads.count > 1 && !only_isa) {
+        report(w, t.isa, t.steering.threads.count, best_time(run_trial, &t), scalar_seconds);
+        race_routes(&t);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -92,6 +119,7 @@ int main(int argc, char **argv) {
     bench_distance();
     bench_mask();
     free_tensors();
+    print_route_wins();
     if (json && (fputs("\n]\n", json) < 0 || fclose(json) != 0)) {
         perror(argv[2]);
         return 1;
