@@ -8,14 +8,14 @@ template <int DIMS, int TAPS> struct sample_job {
     asz_sample_plan plan;
     int sharers;
 
-    /* A `fill` of weight 0 adds nothing, even if it is NaN. */
+    /* A tap of weight 0 adds nothing, even if it is NaN. */
     template <class Index, class Load>
     DEVICE real blend(const tap_set<Index, DIMS, TAPS> &f, Load load) const {
         const real fill = fill_of(plan);
         real sum = (real)-0.0;
         f.each_tap([&](const tap<Index> &t) {
-            if (t.present || t.weight != 0)
-                sum = v_fma(t.present ? load(t.offset) : fill, t.weight, sum);
+            const real with_tap = v_fma(t.present ? load(t.offset) : fill, t.weight, sum);
+            sum = t.weight != 0 ? with_tap : sum;
         });
         return sum;
     }

@@ -32,6 +32,7 @@ typedef struct {
     asz_dtype from, to;
     const tap_set *f;
     const lanes_of_real *weight;
+    bool may_be_idle; /* some weight may be 0, and must then spread no NaN or infinity */
     lanes_of_real start;
 } blending;
 
@@ -43,10 +44,11 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
     for (int v = 0; v < vectors; v++)
         sum[v] = v_set(b->start.lane[lane]);
     FOR_EACH_TAP(t, s) {
-        if (!lane_present(b->f, s, t, lane))
+        const real share = lane_weight(b->weight, s, t, lane);
+        if (!lane_present(b->f, s, t, lane) || (b->may_be_idle && share == 0))
             continue;
         const char *tap = b->image + lane_tap_offset(b->f, s, t, lane) + first * from_size;
-        const vreal weight = v_set(lane_weight(b->weight, s, t, lane));
+        const vreal weight = v_set(share);
         UNROLL
         for (int v = 0; v < vectors; v++)
             sum[v] = v_fma(v_load_as(b->from, tap + v * from_size * LANES), weight, sum[v]);
@@ -57,14 +59,18 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
 }
 
 INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packet, int i, stencil s,
-                         const sample_edge *edge, asz_dtype from, asz_dtype to) {
+                         const sample_edge *edge, bool may_be_idle, asz_dtype from, asz_dtype to) {
     tap_set f;
     lanes_of_real weight[KEPT_TAPS + 4];
     find_taps(&f, s, plan, packet, i, edge);
     spread_weights(&f, s, weight);
-    const blending b = {
-        plan->image.data + packet->walk.entry * plan->image.batch,           from, to, &f, weight,
-        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
+    const blending b = {plan->image.data + packet->walk.entry * plan->image.batch,
+                        from,
+                        to,
+                        &f,
+                        weight,
+                        may_be_idle,
+                        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
 
     const ptrdiff_t channels = (ptrdiff_t)plan->channels, point_stride = plan->samples.axis[0];
     char *const out =
@@ -96,12 +102,14 @@ INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packe
     for (int i = 0; i < packet->walk.count; i += LANES) {
         sample_edge edge;
         const bool inner = !((packet->edges | packet->rims) >> (i / LANES) & 1);
-        if (inner && is_linear(plan, 2))
-            blend_vector(plan, packet, i, linear_stencil(2, false), NULL, from, to);
+        if (inner && is_linear(plan, 2) && !packet->has_whole)
+            blend_vector(plan, packet, i, linear_stencil(2, false), NULL, false, from, to);
+        else if (inner && is_linear(plan, 2))
+            blend_vector(plan, packet, i, linear_stencil(2, false), NULL, true, from, to);
         else if (inner)
-            blend_vector(plan, packet, i, any_stencil(plan, false), NULL, from, to);
+            blend_vector(plan, packet, i, any_stencil(plan, false), NULL, true, from, to);
         else if (resolve_edge(plan, packet, i, &edge))
-            blend_vector(plan, packet, i, any_stencil(plan, true), &edge, from, to);
+            blend_vector(plan, packet, i, any_stencil(plan, true), &edge, true, from, to);
         else
             fill_vector(plan, packet, i);
     }

@@ -2,22 +2,39 @@
 #include "sample/blend.h"
 #include "sample/channels.h"
 
-/* Mixes `fill` into the rim at point i. A moved point may have met a NaN or an infinity that was
- * out of its reach, with weight 0; then it is blended again as the edge that it is. */
+/* Inner points blend all their taps, and one of weight 0 turns a NaN or an infinity into NaN. An
+ * edge leaves such taps out, so a vector with a NaN is blended again as one. Returns whether it
+ * was. */
+static bool blend_again_if_nan(const channel_group *group, int i, vreal factor) {
+    vmask numbers = v_eq(factor, factor);
+    for (int c = 0; c < group->channels; c++) {
+        const vreal sample = v_mul(v_load(group->rows + c * group->pitch + i), factor);
+        numbers = m_and(numbers, v_eq(sample, sample));
+    }
+    if (!m_all(numbers))
+        blend_edge(group, i);
+    return !m_all(numbers);
+}
+
+/* Mixes `fill` into the rim at point i. */
 static void finish_rim(const channel_group *group, int i) {
     const vreal coverage = v_load(NUMBER(group->packet->coverage) + i), one = v_set(1);
+    if (blend_again_if_nan(group, i, coverage))
+        return;
     const vreal fill =
         v_select(v_lt(coverage, one), v_mul(v_sub(one, coverage), v_set(NUMBER(group->plan->fill))),
                  v_set((real)-0.0));
     for (int c = 0; c < group->channels; c++) {
         real *samples = group->rows + c * group->pitch + i;
-        const vreal sample = v_mul(v_load(samples), coverage);
-        if (!m_all(v_eq(sample, sample))) {
-            blend_edge(group, i);
-            return;
-        }
-        v_store(samples, v_add(sample, fill));
+        v_store(samples, v_add(v_mul(v_load(samples), coverage), fill));
     }
+}
+
+static void keep_holes_from_growing(const channel_group *group) {
+    const sample_packet *packet = group->packet;
+    for (int i = 0; i < packet->walk.count; i += LANES)
+        if (!((packet->edges | packet->rims) >> (i / LANES) & 1))
+            blend_again_if_nan(group, i, v_set(1));
 }
 
 static void blend_group(const channel_group *group, blend_fn *blend) {
@@ -41,6 +58,8 @@ static void blend_group(const channel_group *group, blend_fn *blend) {
     }
     for (uint32_t left = packet->rims; left; left &= left - 1)
         finish_rim(group, lowest_bit(left) * LANES);
+    if (packet->has_whole && dtype_in(group->plan->image.dtype, DTYPES_FLOAT))
+        keep_holes_from_growing(group);
 }
 
 static NOINLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet,

@@ -49,24 +49,31 @@ INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_packet *packet,
         highest[a] = v_set(NUMBER(plan->axis[a].inner_last) - (real)(taps - 1));
     }
     uint32_t edges = 0;
+    vreal least_fraction = v_set(1);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
-        vreal first_tap[3];
+        vreal first_tap[3], least = least_fraction;
         vmask inner = v_eq(v_zero(), v_zero());
         UNROLL
         for (int a = 0; a < dims; a++) {
             const vreal position = position_at(packet, a, i), pixel = pixel_of(taps, position);
-            if (taps > 1)
+            if (taps > 1) {
+                const vreal fraction = v_sub(position, pixel);
                 store_for_samples(narrower, packet->fraction.f32[a], packet->fraction.f64[a],
-                                  (int)i, v_sub(position, pixel));
+                                  (int)i, fraction);
+                least = v_min(fraction, least);
+            }
             first_tap[a] = taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel;
             const vmask fits = m_and(v_le(lowest[a], first_tap[a]), v_le(first_tap[a], highest[a]));
             inner = a == 0 ? fits : m_and(inner, fits);
         }
-        if (m_all(inner))
+        if (m_all(inner)) {
             vl_store(packet->offset + i, offsets_of(wide, dims, first_tap, stride));
-        else
+            least_fraction = least;
+        } else {
             edges |= UINT32_C(1) << ((unsigned)i / lanes);
+        }
     }
+    packet->has_whole = m_any(v_eq(least_fraction, v_zero()));
     return edges;
 }
 
@@ -160,6 +167,7 @@ INLINE void locate_rims(const asz_sample_plan *plan, sample_packet *packet, int 
     }
     packet->edges &= ~moved;
     packet->rims = moved & ~plain;
+    packet->has_whole = packet->has_whole || (mode.taps > 1 && (moved & plain));
 }
 
 static NOINLINE void find_rims(const asz_sample_plan *plan, sample_packet *packet) {

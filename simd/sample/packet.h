@@ -87,6 +87,7 @@ typedef struct {
     } coverage;           /* the share of a rim point's sample that is not `fill` */
     uint32_t edges, rims; /* bit i is set if vector i is one */
     uint32_t voids;       /* edges that are so far outside as to be all `fill` */
+    bool has_whole;       /* some inner point may lie exactly on a row or column of pixels */
     packet_walk walk;
 } sample_packet;
 

@@ -46,7 +46,7 @@ INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_
         for (int c = 0; c < CHANNEL_GROUP; c++) {
             const vreal with_tap = v_fma(value[c], weight, sum[c]);
             sum[c] =
-                v_settled(s.edge ? v_select(tap_present(&f, s, t), with_tap, sum[c]) : with_tap);
+                v_settled(s.edge ? v_select(tap_counts(&f, s, t), with_tap, sum[c]) : with_tap);
         }
     }
     UNROLL

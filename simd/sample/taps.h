@@ -97,6 +97,13 @@ INLINE vmask tap_present(const tap_set *f, stencil s, int t) {
                        : in_plane;
 }
 
+/* The lanes whose tap t is a pixel with a weight. Leaving out the others keeps a NaN or an infinity
+ * from spreading. */
+INLINE vmask tap_counts(const tap_set *f, stencil s, int t) {
+    const vmask weighted = v_lt(v_zero(), v_abs(tap_weight(f, s, t)));
+    return s.edge ? m_and(weighted, tap_present(f, s, t)) : weighted;
+}
+
 /* Under a cubic edge stencil: whether tap t has weight 0 because no lane moves along some axis. */
 INLINE bool is_idle(const tap_set *f, stencil s, int t) {
     unsigned aside = 0;

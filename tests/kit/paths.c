@@ -63,7 +63,11 @@ const oracle_answer *kit_answer(const asz_tensor *t, double tolerance, int count
 }
 
 bool kit_agrees(asz_dtype dtype, long double got, oracle_answer wanted) {
-    if (isinf(wanted.bound) || fabsl(got - wanted.value) <= wanted.bound)
+    if (fabsl(got - wanted.value) <= wanted.bound)
+        return true;
+    if (wanted.or_not_finite &&
+        (isnan(got) || got == oracle_round(dtype, NAN) || got == oracle_round(dtype, INFINITY) ||
+         got == oracle_round(dtype, -INFINITY)))
         return true;
     if (isnan(wanted.value))
         return isnan(got) || got == oracle_round(dtype, wanted.value);

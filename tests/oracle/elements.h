@@ -7,9 +7,10 @@
 
 #include <anysize/tensor.h>
 
-/* The right value of an element and the error allowed in it. An infinite bound allows anything. */
+/* The right value of an element and the error allowed in it. */
 typedef struct {
     long double value, bound;
+    bool or_not_finite; /* NaN and both infinities are right too */
 } oracle_answer;
 
 int oracle_size(asz_dtype dtype);

@@ -225,20 +225,27 @@ static oracle_answer sample_of(const problem *p, const point *at, int64_t entry,
         return (oracle_answer){f64 ? p->options.fill : (float)p->options.fill, 0};
     if (at->anywhere)
         return (oracle_answer){0, 1e30L};
-    long double sum = 0, largest = 0;
-    bool whole = true, open = false;
+    /* `holes` is the sum of the taps that are not finite. A faint one's weight may round to 0. */
+    long double sum = 0, largest = 0, holes = 0;
+    bool whole = true, faint_hole = false;
     for (int number = 0; number < tap_count(at); number++) {
         const tap t = tap_of(p, at, number, entry, channel);
-        if (isnan(t.value) && fabsl(t.weight) > 1e-4L)
-            return (oracle_answer){NAN, 0};
-        open = open || (!isfinite(t.value) && tap_count(at) > 1);
         whole = whole && (t.weightless || (t.weight == 1 && !t.outside));
-        sum += t.weight * t.value;
-        largest = fmaxl(largest, fabsl(t.value));
+        if (isfinite(t.value)) {
+            sum += t.weight * t.value;
+            largest = fmaxl(largest, fabsl(t.value));
+        } else if (fabsl(t.weight) <= 1e-4L) {
+            faint_hole = faint_hole || !t.weightless;
+        } else if (isnan(t.value)) {
+            return (oracle_answer){NAN, 0};
+        } else {
+            holes += t.weight * t.value;
+        }
     }
-    return (oracle_answer){sum, open                  ? INFINITY
-                                : whole || isinf(sum) ? 0
-                                                      : oracle_bound(f64, tolerance(p) * largest)};
+    /* Infinities of both signs may be one pixel, or one `fill`, whose weights are added first. */
+    if (holes != 0)
+        return (oracle_answer){holes, 0, faint_hole || isnan(holes)};
+    return (oracle_answer){sum, whole ? 0 : oracle_bound(f64, tolerance(p) * largest), faint_hole};
 }
 
 /* One channel of an image-shaped tensor: its indices stand for the points. */
@@ -256,14 +263,15 @@ void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tenso
         const point at = locate(&p, e.index);
         for (int64_t c = 0; c < out->shape[1]; c++) {
             oracle_answer sample = sample_of(&p, &at, e.index[0], c);
-            if ((options->scale || options->bias) && !isinf(sample.bound)) {
+            if (options->scale || options->bias) {
                 const long double scale = options->scale ? ORACLE_AT(options->scale, c) : 1;
                 const long double bias = options->bias ? ORACLE_AT(options->bias, c) : 0;
                 const long double rounding = oracle_bound(
                     input->dtype == ASZ_F64, 2e-7L * (fabsl(sample.value * scale) + fabsl(bias)));
                 sample = (oracle_answer){
                     sample.value * scale + bias,
-                    isfinite(sample.value) ? sample.bound * fabsl(scale) + rounding : 0};
+                    isfinite(sample.value) ? sample.bound * fabsl(scale) + rounding : 0,
+                    sample.or_not_finite};
             }
             const int64_t index[5] = {e.index[0], c, e.index[2], e.index[3], e.index[4]};
             answer[oracle_flat(out, index)] = sample;

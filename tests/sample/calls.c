@@ -120,3 +120,11 @@ void fill_grid(const sampling *s, bool huge) {
                      kit_one_in(strangeness) ? odd_one : coordinate_at(s, position, size, own));
     }
 }
+
+void punch_holes(const asz_tensor *image, int one_in) {
+    static const double holes[] = {NAN, NAN, INFINITY, -INFINITY};
+    ORACLE_EACH(image, e) {
+        if (kit_one_in(one_in))
+            oracle_write(image->dtype, e.address, holes[kit_between(0, COUNT_OF(holes) - 1)]);
+    }
+}

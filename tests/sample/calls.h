@@ -38,4 +38,7 @@ asz_sample_options mode_numbered(int number);
  * finite ones that are too far for reflection and wrap to be exact. */
 void fill_grid(const sampling *s, bool huge);
 
+/* Sets one element in so many to NaN or an infinity. */
+void punch_holes(const asz_tensor *image, int one_in);
+
 #endif

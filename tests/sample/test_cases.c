@@ -110,6 +110,17 @@ TEST(sample_cases, a_nan_fill_spares_whole_pixels) {
               VALUES(0, 3, 3.5, -0.25), VALUES(10, 40, NAN, NAN));
 }
 
+TEST(sample_cases, a_hole_does_not_grow) {
+    for (int mode = 0; mode < MODES; mode++) {
+        kit_describe("mode %d", mode);
+        sampling s = {KIT_DENSE(ASZ_F32, 1, 1, 1, 4),
+                      KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1, 1, 4), 1, 2, NAN, 4),
+                      KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2, 3), 1, 0, 0, 0, 1, 0), mode_numbered(mode)};
+        s.options.coordinates = ASZ_COORDS_PIXELS;
+        check_forward(&s, KIT_ANSWER(&s.out, 0, 1, 2, NAN, 4));
+    }
+}
+
 TEST(sample_cases, slopes_at_whole_pixels) {
     /* At x = -1, 0, 1 and 3, by padding; then reflection with align_corners. */
     static const double slopes[][4] = {
@@ -151,6 +162,8 @@ static void identity_case(void) {
     s.input = kit_any_input(dtype, 4, shape, 1);
     s.out = kit_any_output(dtype, 4, shape, 1);
     kit_fill_uniform(&s.input, -1000, 1000);
+    if (kit_one_in(2))
+        punch_holes(&s.input, 5);
     s.options.coordinates = kit_one_in(3) ? ASZ_COORDS_FLOW : ASZ_COORDS_PIXELS;
     s.map = KIT_WITH(KIT_DENSE(ASZ_F32, 1, shape[2], shape[3], 2), 0);
     if (s.options.coordinates == ASZ_COORDS_PIXELS) {

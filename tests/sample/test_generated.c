@@ -91,10 +91,7 @@ static void forward_case(int dims, bool warp, int64_t budget) {
     const bool poisoned = kit_one_in(8);
     if (poisoned) {
         s.options.fill = kit_one_in(2) ? NAN : kit_one_in(2) ? INFINITY : 0;
-        ORACLE_EACH(&s.input, e) {
-            if (kit_one_in(60))
-                oracle_write(from, e.address, kit_one_in(2) ? NAN : -INFINITY);
-        }
+        punch_holes(&s.input, 60);
     }
     if (warp) {
         s.options.coordinates = (asz_coordinates)kit_between(0, 1);
@@ -188,6 +185,28 @@ static void steep_warps(void) {
     check_forward(&s, NULL);
 }
 
+/* Depth maps with holes, shifted by whole pixels along some axes and by fractions along the others.
+ */
+static void shifted_holes(void) {
+    const int dims = KIT_PICK(2, 2, 3);
+    int64_t shape[] = {1, KIT_PICK(1, 3, 17), 5, 6, 0};
+    shape[dims + 1] = kit_between(20, 70);
+    const asz_dtype dtype = kit_any_float();
+    const int innermost = kit_one_in(2) ? 1 : -1;
+    sampling s = {kit_dense_with_last(dtype, dims + 2, shape, innermost),
+                  kit_dense_with_last(dtype, dims + 2, shape, innermost),
+                  KIT_DENSE(kit_one_in(4) ? ASZ_F64 : ASZ_F32, 1, dims, dims + 1), any_options()};
+    s.options.coordinates = ASZ_COORDS_PIXELS;
+    s.options.fill = kit_one_in(2) ? NAN : s.options.fill;
+    fill_image(&s.input);
+    punch_holes(&s.input, 40);
+    ORACLE_EACH(&s.map, e) {
+        const double shift = (double)KIT_PICK(0, 0, 1, -2, -40) + (kit_one_in(3) ? 0.25 : 0);
+        oracle_write(s.map.dtype, e.address, e.index[2] == dims ? shift : e.index[1] == e.index[2]);
+    }
+    check_forward(&s, NULL);
+}
+
 enum { SMALL = 12000, LARGE = 400000 };
 
 static int any_dims(void) { return (int)kit_between(2, 3); }
@@ -204,6 +223,7 @@ TEST(sample, volumes) { kit_generate(1500, volumes); }
 TEST(sample, warps) { kit_generate(1500, warps); }
 TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
+TEST(sample, shifted_holes) { kit_generate(200, shifted_holes); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
 TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
 
