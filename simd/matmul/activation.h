@@ -11,6 +11,7 @@ INLINE vreal activated(asz_activation activation, vreal x) {
     const vmask negative = v_lt(x, v_zero());
     if (activation == ASZ_ACT_RELU)
         return v_select(negative, v_zero(), x);
+    x = v_keep(m_not(v_eq(x, v_set((real)-INFINITY))), x); /* Its limit is 0, as at 0. */
     const vreal size = v_abs(v_keep(v_eq(x, x), x)), one = v_set(1);
     if (activation == ASZ_ACT_GELU) {
         const vreal tail = v_normal_tail(size);

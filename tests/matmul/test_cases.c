@@ -69,15 +69,17 @@ TEST(matmul_cases, beta_0_drops_a_nan) {
 }
 
 TEST(matmul_cases, activations) {
-    static const double wanted[][6] = {
-        {NAN, 0, 0, 0, 1, INFINITY},
-        {NAN, -7.6198530241605e-23, -0.15865525393146, 0, 0.84134474606854, INFINITY},
-        {NAN, -4.5397868702434e-4, -0.26894142136999, 0, 0.73105857863001, INFINITY},
+    static const double wanted[][7] = {
+        {NAN, 0, 0, 0, 1, INFINITY, 0},
+        {NAN, -7.6198530241605e-23, -0.15865525393146, 0, 0.84134474606854, INFINITY, 0},
+        {NAN, -4.5397868702434e-4, -0.26894142136999, 0, 0.73105857863001, INFINITY, 0},
     };
-    product p = {LINEAR, KIT_DENSE(ASZ_F32, 30), KIT_WITH(KIT_DENSE(ASZ_F32, 1), 1),
-                 KIT_WITH(KIT_DENSE(ASZ_F32, 30, 1), NAN, -10, -1, 0, 1, INFINITY)};
-    for (p.activation = ASZ_ACT_RELU; p.activation <= ASZ_ACT_SILU; p.activation++)
-        check_product(&p, kit_answer(&p.out, 1e-6, 6, wanted[p.activation - 1]));
+    for (asz_dtype dtype = ASZ_F32; dtype <= ASZ_F64; dtype++) {
+        product p = {LINEAR, KIT_DENSE(dtype, 30), KIT_WITH(KIT_DENSE(dtype, 1), 1),
+                     KIT_WITH(KIT_DENSE(dtype, 30, 1), NAN, -10, -1, 0, 1, INFINITY, -INFINITY)};
+        for (p.activation = ASZ_ACT_RELU; p.activation <= ASZ_ACT_SILU; p.activation++)
+            check_product(&p, kit_answer(&p.out, 1e-6, 7, wanted[p.activation - 1]));
+    }
 }
 
 /* Through dot products, rows of b, and tiles. */

@@ -5,6 +5,8 @@
 #include <string.h>
 
 static long double activated(asz_activation activation, long double x) {
+    if (activation != ASZ_ACT_NONE && x == -INFINITY)
+        return 0;
     switch (activation) {
     case ASZ_ACT_RELU:
         return x < 0 ? 0 : x;
