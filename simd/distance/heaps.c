@@ -3,8 +3,9 @@
 #include "distance/heap.h"
 #include "distance/scan.h"
 
-/* Twice the worst error of a sum, as a share of itself or, if it is centred, of its norms. */
-#define SCREEN_MARGIN ((real)(REAL_IS_F64 ? 4e-12 : 4e-5))
+/* Twice the worst error of a sum of squares, as a share of itself or, if it is centred, of its
+ * norms. */
+#define SCREEN_MARGIN (2 * TWICE_THE_BOUND)
 
 typedef struct {
     distance_scan scan;

@@ -63,9 +63,16 @@ static real rescue_any_p(asz_dtype dtype, point x, point y, int64_t dimensions, 
     return (real)rescue_minkowski(&(point_pair){dtype, x, y, dimensions}, power);
 }
 
+static real rescue_cosine_pair(asz_dtype dtype, point x, point y, int64_t dimensions) {
+    if (have_same_bits(x, y, dimensions, dtype_size(dtype)) &&
+        m_all(is_safe(v_set(pair_squares(dtype, x, (point){0}, dimensions)))))
+        return 0;
+    return (real)rescue_cosine(&(point_pair){dtype, x, y, dimensions});
+}
+
 real rescue_pair(const asz_metric_plan *metric, asz_dtype dtype, point x, point y) {
     if (metric->formula == FORMULA_COSINE)
-        return (real)rescue_cosine(&(point_pair){dtype, x, y, metric->dimensions});
+        return rescue_cosine_pair(dtype, x, y, metric->dimensions);
     return rescue_any_p(dtype, x, y, metric->dimensions, metric->p);
 }
 

@@ -19,6 +19,9 @@
 #define LEAST_SQUARES 0x1p-90F
 #endif
 
+/* The promised error of a distance, doubled. */
+#define TWICE_THE_BOUND ((real)(REAL_IS_F64 ? 2e-12 : 2e-5))
+
 /* A longer plain sum could, if all its roundings leaned one way, break the bound of 1e-5. */
 enum { PLAIN_TERMS = 128 };
 
@@ -105,10 +108,14 @@ INLINE vreal root_of_powers(vreal sum, const asz_metric_plan *metric, vmask *tru
     return v_power(sum, v_set(NUMBER(metric->root)));
 }
 
+/* Equal points must be at exactly 0, but their product is summed in another order than their norms.
+ * So a distance within rounding of 0, between points of just the same norm, is not trusted. */
 INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask *trusted) {
-    *trusted = m_and(is_safe(x_squares), is_safe(y_squares));
-    return v_clamp(v_sub(v_set(1), v_div(dot, v_sqrt(v_mul(x_squares, y_squares)))), v_zero(),
-                   v_set(2));
+    const vreal distance = v_sub(v_set(1), v_div(dot, v_sqrt(v_mul(x_squares, y_squares))));
+    const vmask maybe_equal =
+        m_and(v_eq(x_squares, y_squares), v_lt(distance, v_set(TWICE_THE_BOUND)));
+    *trusted = m_and(m_and(is_safe(x_squares), is_safe(y_squares)), m_not(maybe_equal));
+    return v_clamp(distance, v_zero(), v_set(2));
 }
 
 /* For a formula that needs_finish. Only cosine reads the two points' squared norms. */

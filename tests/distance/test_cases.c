@@ -27,6 +27,21 @@ TEST(distance_cases, a_point_is_at_0_from_itself) {
     }
 }
 
+TEST(distance_cases, the_cosine_of_equal_rows_is_0) {
+    for (asz_dtype dtype = ASZ_F32; dtype <= ASZ_BF16; dtype++) {
+        for (int dimensions = 3; dimensions < 400; dimensions *= 5) {
+            const asz_tensor row = KIT_WITH(KIT_DENSE(dtype, 1, dimensions), 0.1, 0.1, 0.2, 0, 0.7),
+                             signed_zeros = KIT_WITH(kit_like(&row), 0.1, 0.1, 0.2, -0.0, 0.7),
+                             y = asz_expand(&signed_zeros, KIT_SHAPE(19, dimensions)),
+                             out = KIT_DENSE(dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32, 7, 19);
+            check_distances(
+                &(measuring){
+                    out, asz_expand(&row, KIT_SHAPE(7, dimensions)), &y, {ASZ_METRIC_COSINE}},
+                KIT_ANSWER(&out, 0, 0));
+        }
+    }
+}
+
 TEST(distance_cases, no_cancellation) {
     const asz_tensor x = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30000),
                      y = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30001),

@@ -49,8 +49,20 @@ static long double minkowski(const long double *x, const long double *y, int64_t
     return largest * (p == 2 ? sqrtl(sum) : power(sum, 1 / p));
 }
 
+static bool are_equal_and_not_zero(const long double *x, const long double *y, int64_t dimensions) {
+    bool zero = true;
+    for (int64_t k = 0; k < dimensions; k++) {
+        if (x[k] != y[k] || isinf(x[k]))
+            return false;
+        zero = zero && x[k] == 0;
+    }
+    return !zero;
+}
+
 oracle_answer oracle_distance(const long double *x, const long double *y, int64_t dimensions,
                               const asz_distance_options *options, bool f64) {
+    if (options->metric == ASZ_METRIC_COSINE && are_equal_and_not_zero(x, y, dimensions))
+        return (oracle_answer){0, 0};
     if (options->metric == ASZ_METRIC_COSINE)
         return (oracle_answer){cosine_distance(x, y, dimensions), oracle_bound(f64, 1e-5L)};
     long double value = 0;
