@@ -71,7 +71,8 @@ struct gradient_sum {
     DEVICE auto writer(int64_t entry) const {
         return [this, entry, out = entry_at(entry, 0).out](int64_t own, int64_t k, real sum) {
             const real length = lengths ? own_length(entry, own) : 1;
-            *reinterpret_cast<real *>(entry_of(out, own, k)) = length == 0 ? 0 : sum / length;
+            *reinterpret_cast<real *>(entry_of(out, own, k)) =
+                length == 0 ? 0 : gradient_factor(plan.metric.formula) * sum / length;
         };
     }
 };
@@ -137,12 +138,12 @@ template <class Tiling> struct gradient_sum::tile_sum {
             const bool counts =
                 exists &&
                 (g.lengths ? g.other_length(tile.entry, segment, first + j) : distance) != 0;
-            s.weight.at[j][row] =
-                counts
-                    ? weight_of(how, g.pair_value(of.gradient, first + j, tile.top + row), distance)
-                    : 0;
+            const real gradient = counts ? g.pair_value(of.gradient, first + j, tile.top + row) : 0;
+            const real weight = s.weight.at[j][row] =
+                counts ? weight_of(how, gradient, distance) : 0;
             s.distance.at[j][row] = g.lengths ? distance : divisor_of(distance);
-            extreme = extreme || (counts && !is_safe(distance));
+            extreme =
+                extreme || (counts && !(is_safe(distance) && is_safe_weight(weight, gradient)));
             near = near || (counts && !(distance >= s.reach[row]));
         });
         return {__syncthreads_or(extreme) != 0, __syncthreads_or(near) != 0};

@@ -3,11 +3,7 @@
 
 #include "matmul/macrokernel.h"
 
-enum {
-    /* Halved where the sums are kept, it leaves the panel two thirds of the workspace. */
-    GRADIENT_KC = MAX_KC < 208 ? MAX_KC : 208,
-    PLAIN_SLICES = 32
-};
+enum { PLAIN_SLICES = 32 };
 
 /* The micropanel's coordinates of one vector of own points; rows and lanes past the last repeat it.
  */
@@ -160,6 +156,9 @@ static NOINLINE void accumulate_product(const gradient_item *item, block_step *s
         }
     }
     pack_centred(step, others, centre);
+    for (ptrdiff_t j = 0; item->unit_others && j < step->depth; j++)
+        for (int r = 0; r < step->rows && item->other_length[j] != 0; r++)
+            step->a_buffer[j * MR + r] /= item->other_length[j];
     multiply_packed(step, &(tile_target){step->sums, step->sums, step->pitch, step->pitch, -1, 1});
 }
 
@@ -187,6 +186,7 @@ static void start_panel(block_loop *loop, block_step *step) {
         for (ptrdiff_t j = 0; j < step->depth; j++)
             v_store(panel_at(step->panel, step->depth, column) + j * NR, v_zero());
     item->near_count = 0;
+    item->unit_others = false;
     item->weigh(loop, step);
     item->pending += item->form == FORM_PRODUCT;
 }
@@ -203,13 +203,17 @@ static void accumulate_gradient(block_loop *loop, block_step *step) {
 
 static void store_gradient(block_loop *loop, block_step *step) {
     const gradient_item *item = (gradient_item *)loop;
-    for (int r = 0; r < step->rows; r++) {
+    const asz_formula formula = item->plan->metric.formula;
+    for (int r = 0; r < step->rows && (formula == FORMULA_COSINE || gradient_factor(formula) != 1);
+         r++) {
         real *sums = step->sums + r * step->pitch;
-        for (int c = 0; c < step->columns && item->plan->metric.formula == FORMULA_COSINE;
-             c += LANES) {
-            const vreal length = v_load(item->radius + c);
-            v_store(sums + c,
-                    v_keep(m_not(v_eq(length, v_zero())), v_div(v_load(sums + c), length)));
+        for (int c = 0; c < step->columns; c += LANES) {
+            vreal sum = v_mul(v_load(sums + c), v_set(gradient_factor(formula)));
+            if (formula == FORMULA_COSINE) {
+                const vreal length = v_load(item->radius + c);
+                sum = v_keep(m_not(v_eq(length, v_zero())), v_div(sum, length));
+            }
+            v_store(sums + c, sum);
         }
     }
     /* Four rows at a time; the last four step back, since four store much faster than two. */

@@ -18,6 +18,8 @@
 #include "matmul/blocks.h"
 
 enum {
+    /* Halved where the sums are kept, it leaves the panel two thirds of the workspace. */
+    GRADIENT_KC = MAX_KC < 208 ? MAX_KC : 208,
     GRADIENT_NC = LARGE_STACK ? GRADIENT_ITEM_POINTS : MIN_NC,
     /* FORM_PRODUCT adds the own points' term after so many panels, before the two halves of the sum
      * grow large enough to cancel. */
@@ -51,6 +53,10 @@ typedef struct {
     /* Each own point's weights, over the `pending` panels whose own term is still to be added. */
     real weight_sum[GRADIENT_NC];
     int pending;
+    /* Cosine: the others' lengths, and whether the points are divided by them in place of the
+     * weights. */
+    real other_length[GRADIENT_KC];
+    bool unit_others;
 } gradient_item;
 
 /* Reads what a matrix of pairs holds for one vector of own points, against each other point. Lanes

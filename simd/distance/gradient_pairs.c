@@ -34,15 +34,15 @@ INLINE void add_others(vreal *sum, const vreal *own, const asz_gradient_entry *o
         const real gradient = *(const real *)submatrix(of->gradient, 0, j, run.own).data,
                    distance = *(const real *)submatrix(of->distances, 0, j, run.own).data;
         const real *other = (const real *)(of->others.data + j * of->others.row) + run.first;
-        if (how == WEIGH_BY_DISTANCE && m_all(is_safe(v_set(distance))))
-            add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(gradient / distance),
-                      distance, power);
+        const real quotient = how == WEIGH_BY_DISTANCE ? gradient / distance : 0;
+        if (how == WEIGH_BY_DISTANCE && m_all(is_safe_weight(v_set(quotient), v_set(gradient))))
+            add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(quotient), distance,
+                      power);
         else if (how == WEIGH_BY_DISTANCE && distance != 0)
             add_other(sum, own, other, vectors, run.lanes, FORM_RATIO, v_set(gradient), distance,
                       power);
         else if (distance != 0)
-            add_other(sum, own, other, vectors, run.lanes, form,
-                      weight_of(how, v_set(gradient), power), distance, power);
+            add_other(sum, own, other, vectors, run.lanes, form, v_set(gradient), distance, power);
     }
 }
 
@@ -81,7 +81,8 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
     real *const out = (real *)submatrix(of.out, 0, run.own, run.first).data;
     UNROLL
     for (ptrdiff_t v = 0; v < vectors; v++)
-        v_store_n(out + v * LANES, is_long ? total[v] : sum[v],
+        v_store_n(out + v * LANES,
+                  v_mul(is_long ? total[v] : sum[v], v_set(gradient_factor(plan->metric.formula))),
                   v + 1 < vectors ? LANES : run.lanes);
 }
 

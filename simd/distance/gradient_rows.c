@@ -42,29 +42,31 @@ static void read_others(span *s, asz_matrix others, int dimensions) {
     }
 }
 
-/* The quick way, for whole spans whose distances are all ordinary. False for any other. */
+/* The quick way, for whole spans whose weights are all safe, which none is at distance 0. False for
+ * any other. */
 static bool weigh_by_distances(span *s, const real *gradient, const real *distance) {
     vmask safe = v_eq(v_zero(), v_zero());
     if (s->count < SPAN)
         return false;
     for (int j = 0; j < SPAN; j += LANES) {
-        safe = m_and(safe, is_safe(v_load(distance + j)));
-        v_store(s->weight + j,
-                weight_of(WEIGH_BY_DISTANCE, v_load(gradient + j), v_load(distance + j)));
+        const vreal weight =
+            weight_of(WEIGH_BY_DISTANCE, v_load(gradient + j), v_load(distance + j));
+        safe = m_and(safe, is_safe_weight(weight, v_load(gradient + j)));
+        v_store(s->weight + j, weight);
     }
     return m_all(safe);
 }
 
-/* False if a distance is too extreme to divide by. */
+/* False if a weight is not safe. */
 static bool weigh(span *s, weighing how, const real *gradient, const real *distance) {
     vmask safe = v_eq(v_zero(), v_zero());
     for (int j = 0; j < s->count; j += LANES) {
         const int lanes = (int)min64(s->count - j, LANES);
         const vreal apart = v_load_n(distance + j, lanes);
         const vmask equal = v_eq(apart, v_zero());
-        safe = m_and(safe, m_or(equal, is_safe(apart)));
-        v_store(s->weight + j,
-                v_keep(m_not(equal), weight_of(how, v_load_n(gradient + j, lanes), apart)));
+        const vreal given = v_load_n(gradient + j, lanes), weight = weight_of(how, given, apart);
+        safe = m_and(safe, m_or(equal, is_safe_weight(weight, given)));
+        v_store(s->weight + j, v_keep(m_not(equal), weight));
         v_store(s->distance + j, divisor_of(apart));
     }
     for (int filler = s->count; filler < s->filled; filler++) {
@@ -169,7 +171,7 @@ static void sum_item(gradient_item *item) {
     for (int r = 0; r < points; r++)
         for (int k = 0; k < dimensions; k++)
             *(real *)submatrix(item->of.out, 0, item->first_own + r, k).data =
-                compensated_value(total[r][k]);
+                gradient_factor(plan->metric.formula) * compensated_value(total[r][k]);
 }
 
 void KERNEL(asz_gradient_rows)(const void *plan, int64_t begin, int64_t end) {

@@ -44,20 +44,40 @@ INLINE vreal product_reach(vreal radius, bool squared) {
     return squared ? v_mul(third, third) : third;
 }
 
-/* What the gradient of a distance is multiplied by, to become the weight of its pair. */
-typedef enum { WEIGH_PLAIN, WEIGH_DOUBLED, WEIGH_BY_DISTANCE } weighing;
+/* How a pair's weight comes from its grad_out. WEIGH_SQUARED is plain too, but says that distances
+ * are squares. */
+typedef enum { WEIGH_PLAIN, WEIGH_SQUARED, WEIGH_BY_DISTANCE } weighing;
 
 INLINE weighing weighing_of(asz_formula formula) {
     return formula == FORMULA_L2           ? WEIGH_BY_DISTANCE
-           : formula == FORMULA_L2_SQUARED ? WEIGH_DOUBLED
+           : formula == FORMULA_L2_SQUARED ? WEIGH_SQUARED
                                            : WEIGH_PLAIN;
 }
 
 /* For a distance that is not 0. A pair at distance 0 has the weight 0. */
 INLINE vreal weight_of(weighing how, vreal gradient, vreal distance) {
-    return how == WEIGH_BY_DISTANCE ? v_div(gradient, distance)
-           : how == WEIGH_DOUBLED   ? v_add(gradient, gradient)
-                                    : gradient;
+    return how == WEIGH_BY_DISTANCE ? v_div(gradient, distance) : gradient;
+}
+
+/* What a finished sum is multiplied by. In the weights, the 2 could overflow. */
+INLINE real gradient_factor(asz_formula formula) { return formula == FORMULA_L2_SQUARED ? 2 : 1; }
+
+/* A weight from the least up has bits enough for the bound. Up to the most, it can be multiplied by
+ * a safe distance and summed. */
+#if REAL_IS_F64
+#define LEAST_WEIGHT 0x1p-1034
+#define MOST_WEIGHT 0x1p500
+#else
+#define LEAST_WEIGHT 0x1p-132F
+#define MOST_WEIGHT 0x1p50F
+#endif
+
+/* Whether a gradient's quotient can stand for it. One below the normal range has nothing to lose.
+ */
+INLINE vmask is_safe_weight(vreal weight, vreal gradient) {
+    const vreal size = v_abs(weight);
+    return m_and(v_le(size, v_set(MOST_WEIGHT)),
+                 m_or(v_le(v_set(LEAST_WEIGHT), size), v_lt(v_abs(gradient), v_set(REAL_MIN))));
 }
 
 /* A distance as add_pair takes it: never 0. */

@@ -32,7 +32,8 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
     const vreal weight = weight_of(how, gradient, distance);
     real *const to = weights + (ptrdiff_t)other * NR;
     if (how != WEIGH_PLAIN &&
-        m_all(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH))))) {
+        m_all(m_and(m_and(v_le(reach, distance), v_le(distance, v_set(SAFE_HIGH))),
+                    is_safe_weight(weight, gradient)))) {
         v_store(to, weight);
         return;
     }
@@ -40,7 +41,8 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
     v_store(to, v_keep(apart, weight));
     if (how == WEIGH_PLAIN)
         return;
-    *safe = m_and(*safe, m_or(m_not(apart), is_safe(distance)));
+    *safe = m_and(*safe,
+                  m_or(m_not(apart), m_and(is_safe(distance), is_safe_weight(weight, gradient))));
     if (item->form == FORM_PRODUCT)
         note_near(item, m_bits(m_and(apart, v_lt(distance, reach))) & ((1U << lanes) - 1), other,
                   column);
@@ -49,7 +51,7 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
 /* The least distance that needs no second look. */
 INLINE vreal reach_of(const gradient_item *item, int column, weighing how) {
     const vreal radius = item->form == FORM_PRODUCT ? v_load(item->radius + column) : v_zero();
-    return v_max(product_reach(radius, how == WEIGH_DOUBLED), v_set(SAFE_LOW));
+    return v_max(product_reach(radius, how == WEIGH_SQUARED), v_set(SAFE_LOW));
 }
 
 /* Where each other point's pairs are contiguous, the whole tiles go in that order. Returns their
@@ -84,7 +86,7 @@ INLINE int weigh_rows(gradient_item *item, const block_step *step, weighing how,
     return width;
 }
 
-/* Fills the panel. False if a distance is too extreme to divide by, or to centre. */
+/* Fills the panel. False if a distance or a weight is not safe. */
 INLINE bool weigh_columns(gradient_item *item, const block_step *step, weighing how) {
     vmask safe = v_eq(v_zero(), v_zero());
     for (int column = weigh_rows(item, step, how, &safe); column < step->columns; column += LANES) {

@@ -66,6 +66,33 @@ TEST(distance_cases, no_nan_gradient_at_distance_0) {
     }
 }
 
+/* The gradient over the distance, or twice the gradient, is out of range; the answer is not. */
+TEST(distance_cases, no_quotient_leaves_the_range) {
+    static const struct {
+        asz_metric metric;
+        double x[2], y[2], gradient, wanted[2];
+    } cases[] = {
+        {ASZ_METRIC_EUCLIDEAN, {1e-6, 0}, {0, 0}, 1e33, {1e33, 0}},
+        {ASZ_METRIC_EUCLIDEAN, {1e9, 0}, {0, 0}, 1e-35, {1e-35, 0}},
+        {ASZ_METRIC_SQEUCLIDEAN, {1e-6, 0}, {0, 0}, 3e38, {6e32, 0}},
+        {ASZ_METRIC_COSINE, {0, 1}, {1e-6, 0}, 1e33, {-1e33, 0}},
+        {ASZ_METRIC_COSINE, {0, 1}, {1e9, 0}, 1e-35, {-1e-35, 0}},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        kit_describe("case %d", i);
+        const asz_tensor y = kit_with(KIT_DENSE(ASZ_F32, 1, 2), 2, cases[i].y),
+                         grad_x = kit_like(&y),
+                         grad_out = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1), cases[i].gradient);
+        check_distances_backward(&(measuring){kit_like(&grad_out),
+                                              kit_with(kit_like(&y), 2, cases[i].x),
+                                              &y,
+                                              {cases[i].metric},
+                                              &grad_out,
+                                              &grad_x},
+                                 kit_answer(&grad_x, 1e-5, 2, cases[i].wanted));
+    }
+}
+
 TEST(distance_cases, a_nan_row_spoils_only_its_own_gradient) {
     EACH_METHOD(method) {
         const asz_tensor y = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2), 4, 6),

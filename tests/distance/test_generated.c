@@ -156,6 +156,42 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
         check_distances(&m, NULL);
 }
 
+/* Points and gradients of any size each, as long as the answer is in range. */
+static void extreme_gradients(void) {
+    const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
+    const asz_metric metric = (asz_metric)KIT_PICK(ASZ_METRIC_EUCLIDEAN, ASZ_METRIC_EUCLIDEAN,
+                                                   ASZ_METRIC_SQEUCLIDEAN, ASZ_METRIC_COSINE);
+    const double range = dtype == ASZ_F64 ? 300 : 33,
+                 of_points = kit_uniform(-range / 3, range / 3);
+    const double gain = metric == ASZ_METRIC_SQEUCLIDEAN ? of_points
+                        : metric == ASZ_METRIC_COSINE    ? -of_points
+                                                         : 0;
+    const double of_gradient = kit_one_in(2) ? range - fmax(gain, 0) : -range - fmin(gain, 0);
+    const bool condensed = kit_one_in(4);
+    const int64_t rows = kit_between(2, 20), columns = kit_one_in(4) ? 530 : kit_between(1, 40),
+                  dimensions = kit_between(2, 20);
+    const asz_tensor x = KIT_DENSE(dtype, rows, dimensions),
+                     y = KIT_DENSE(dtype, columns, dimensions), grad_x = kit_like(&x),
+                     grad_y = kit_like(&y),
+                     grad_out = condensed ? KIT_DENSE(dtype, rows * (rows - 1) / 2)
+                                          : KIT_DENSE(dtype, rows, columns);
+    const double size = pow(10, of_points),
+                 other_size = metric == ASZ_METRIC_COSINE
+                                  ? pow(10, kit_uniform(-range / 3, range / 3))
+                                  : size;
+    kit_fill_uniform(&x, -size, size);
+    kit_fill_uniform(&y, -other_size, other_size);
+    kit_fill_uniform(&grad_out, -pow(10, of_gradient) / 2, pow(10, of_gradient));
+    check_distances_backward(&(measuring){kit_like(&grad_out),
+                                          x,
+                                          condensed ? NULL : &y,
+                                          {metric},
+                                          &grad_out,
+                                          &grad_x,
+                                          condensed || other_size != size ? NULL : &grad_y},
+                             NULL);
+}
+
 static void small_forward(void) { distance_case(FORWARD, 40000, false); }
 static void small_backward(void) { distance_case(BACKWARD, 30000, false); }
 static void small_neighbours(void) { distance_case(NEIGHBOURS, 40000, false); }
@@ -165,6 +201,7 @@ static void large_neighbours(void) { distance_case(NEIGHBOURS, 1200000, true); }
 
 TEST(distance, matrices) { kit_generate(4000, small_forward); }
 TEST(distance, gradients) { kit_generate(2500, small_backward); }
+TEST(distance, extreme_gradients) { kit_generate(300, extreme_gradients); }
 TEST(distance, neighbours) { kit_generate(2500, small_neighbours); }
 
 TEST(distance, matrices_on_threads) { kit_generate_large(60, large_forward); }
