@@ -36,7 +36,7 @@ int64_t kit_between(int64_t least, int64_t most) {
 bool kit_one_in(int n) { return kit_between(1, n) == 1; }
 
 double kit_uniform(double low, double high) {
-    return low + (high - low) * (double)(kit_bits() >> 11) * 0x1p-53;
+    return low + (high - low) * ((double)(kit_bits() >> 11) * 0x1p-53);
 }
 
 int64_t kit_size(int64_t most) {
