@@ -63,7 +63,7 @@ struct theta_sum {
 
 asz_status KERNEL(asz_affine_grid)(const asz_call *call, const asz_affine_plan *plan) {
     asz_queue queue(call);
-    launch_indexed(queue, plan->points.batch * points_per_image(plan->points), affine_job{*plan});
+    launch_indexed(queue, plan->points.batch * points_per_image(&plan->points), affine_job{*plan});
     return queue.status();
 }
 
@@ -71,7 +71,7 @@ asz_status KERNEL(asz_grad_theta)(const asz_call *call, const asz_affine_plan *p
     asz_queue queue(call);
     const asz_points &points = plan->points;
     reduce_with<small_tiles>(
-        queue, theta_sum{{points.batch, points.dims, points.dims + 1, 1, points_per_image(points)},
+        queue, theta_sum{{points.batch, points.dims, points.dims + 1, 1, points_per_image(&points)},
                          *plan});
     return queue.status();
 }

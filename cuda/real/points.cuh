@@ -11,10 +11,6 @@
 
 namespace {
 
-inline int64_t points_per_image(const asz_points &points) {
-    return points.extent[0] * points.extent[1] * points.extent[2];
-}
-
 template <class Index> struct output_point {
     Index at[3], entry;
 

@@ -54,6 +54,7 @@ template <int DIMS, int TAPS> struct sample_job {
 
 asz_status KERNEL(asz_sample)(const asz_call *call, const asz_sample_plan *plan) {
     const int sharers = threads_per_point(*plan);
-    return launch_mode<sample_job>(
-        call, *plan, plan->points.batch * points_per_image(plan->points) * sharers, *plan, sharers);
+    return launch_mode<sample_job>(call, *plan,
+                                   plan->points.batch * points_per_image(&plan->points) * sharers,
+                                   *plan, sharers);
 }

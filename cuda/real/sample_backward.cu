@@ -1,5 +1,6 @@
 /* The two gradients of asz_grid_sample. */
 #include "real/points.cuh"
+#include "vec/compensated.h"
 
 namespace {
 
@@ -47,8 +48,8 @@ template <int DIMS, int TAPS> struct grad_grid_job {
 
     /* Adds the slopes of one channel's sample, times its gradient. */
     template <class Index>
-    DEVICE void add_channel(real *sum, const tap_set<Index, DIMS, TAPS> &f, const real (*slope)[4],
-                            const char *image, real gradient) const {
+    DEVICE void add_channel(compensated *sum, const tap_set<Index, DIMS, TAPS> &f,
+                            const real (*slope)[4], const char *image, real gradient) const {
         constexpr int Z = DIMS - 1;
         real own[DIMS] = {};
         f.each_tap([&](const tap<Index> &t) {
@@ -63,14 +64,15 @@ template <int DIMS, int TAPS> struct grad_grid_job {
         });
         UNROLL
         for (int a = 0; a < DIMS; a++)
-            sum[a] = v_fma(own[a], gradient, sum[a]);
+            add_compensated(&sum[a], own[a] * gradient);
     }
 
     template <class Index> DEVICE void operator()(Index item) const {
         output_point<Index> point(plan.points, item);
         char *const out = point.in(grad_grid);
         const tap_set<Index, DIMS, TAPS> f(plan, point);
-        real sum[DIMS] = {}, slope[DIMS][4];
+        compensated sum[DIMS] = {};
+        real slope[DIMS][4];
         UNROLL
         for (int a = 0; a < DIMS; a++)
             tap_slopes(TAPS, f.axis[a].fraction, slope[a]);
@@ -83,7 +85,8 @@ template <int DIMS, int TAPS> struct grad_grid_job {
         UNROLL
         for (int a = 0; a < DIMS; a++)
             store_real(grad_grid.dtype, out + a * grad_grid.channel,
-                       f.axis[a].moves ? sum[a] * NUMBER(plan.axis[a].scale) : 0);
+                       f.axis[a].moves ? compensated_value(sum[a]) * NUMBER(plan.axis[a].scale)
+                                       : 0);
     }
 };
 
@@ -92,12 +95,13 @@ template <int DIMS, int TAPS> struct grad_grid_job {
 asz_status KERNEL(asz_grad_input)(const asz_call *call, const asz_sample_plan *plan) {
     const int sharers = threads_per_point(*plan);
     return launch_mode<grad_input_job>(
-        call, *plan, plan->points.batch * points_per_image(plan->points) * sharers, *plan, sharers);
+        call, *plan, plan->points.batch * points_per_image(&plan->points) * sharers, *plan,
+        sharers);
 }
 
 asz_status KERNEL(asz_grad_grid)(const asz_call *call, const asz_grad_grid_plan *plan) {
     const asz_sample_plan &sample = *plan->sample;
     return launch_mode<grad_grid_job, 2>(
-        call, sample, sample.points.batch / plan->repeats * points_per_image(sample.points), sample,
-        plan->grad_grid, plan->repeats);
+        call, sample, sample.points.batch / plan->repeats * points_per_image(&sample.points),
+        sample, plan->grad_grid, plan->repeats);
 }

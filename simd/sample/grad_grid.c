@@ -3,8 +3,13 @@
 #include "sample/channels.h"
 #include "sample/taps.h"
 #include "sample/window.h"
+#include "vec/compensated.h"
 
-/* What is summed over: one image, and either a group of its channels or, `across`, all of them. */
+/* A point's gradient is summed in steps, each over one image and one group of its channels. These
+ * two keep every plain sum short, however large the batch that shares a grid. */
+enum { PLAIN_STEPS = 256, ACROSS_GROUP = 256 * LANES };
+
+/* One step of the sum. */
 typedef struct {
     const asz_sample_plan *plan;
     const sample_packet *packet;
@@ -156,26 +161,60 @@ INLINE void add_packet(const gradient_sum *g, dotting how, bool rows) {
 
 /* These two stay out of line, so that neither has the other's spills on its stack. */
 static NOINLINE void add_across_channels(const asz_sample_plan *plan, const sample_packet *packet,
-                                         int64_t entry, real (*sum)[PACKET]) {
-    const char *image = plan->image.data + entry * plan->image.batch;
-    const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at),
+                                         int64_t entry, int64_t first, real (*sum)[PACKET]) {
+    const char *image = plan->image.data + entry * plan->image.batch + first * REAL_SIZE;
+    const int64_t channels = min64(plan->channels - first, ACROSS_GROUP);
+    const channel_rows points = {(const real *)field_at(&plan->samples, entry, packet->walk.at) +
+                                     first,
                                  plan->samples.axis[0] / REAL_SIZE};
-    add_packet(&(gradient_sum){plan, packet, image, plan->channels, points, sum}, DOT_ACROSS,
-               false);
+    add_packet(&(gradient_sum){plan, packet, image, channels, points, sum}, DOT_ACROSS, false);
 }
 
 static NOINLINE void add_along_points(const asz_sample_plan *plan, const sample_packet *packet,
-                                      int64_t entry, real (*sum)[PACKET], bool by_rows) {
-    const char *image = plan->image.data + entry * plan->image.batch;
-    for (int64_t first = 0; first < plan->channels; first += CHANNEL_GROUP) {
-        const int channels = (int)min64(plan->channels - first, CHANNEL_GROUP);
-        VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
-        const channel_rows rows =
-            read_grad_out(plan, &packet->walk, entry, first, channels, staged);
-        add_packet(
-            &(gradient_sum){plan, packet, image + first * plan->image.channel, channels, rows, sum},
-            DOT_ELEMENTS, by_rows);
+                                      int64_t entry, int64_t first, real (*sum)[PACKET],
+                                      bool by_rows) {
+    const char *image = plan->image.data + entry * plan->image.batch + first * plan->image.channel;
+    const int channels = (int)min64(plan->channels - first, CHANNEL_GROUP);
+    VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
+    const channel_rows rows = read_grad_out(plan, &packet->walk, entry, first, channels, staged);
+    add_packet(&(gradient_sum){plan, packet, image, channels, rows, sum}, DOT_ELEMENTS, by_rows);
+}
+
+/* A long sum keeps its total in grad_grid itself, and only the latest steps in `sum`. */
+typedef enum { START_TOTAL, ADD_TO_TOTAL, TAKE_TOTAL } carrying;
+
+static NOINLINE void carry_sums(const asz_field *out, const packet_walk *walk, int dims,
+                                real (*sum)[PACKET], carrying how) {
+    char *const first = field_at(out, walk->entry, walk->at);
+    for (int a = 0; a < dims; a++) {
+        for (int i = 0; i < walk->count; i++) {
+            real *total = (real *)(first + a * out->channel + i * out->axis[0]);
+            if (how == START_TOTAL)
+                *total = 0;
+            sum[a][i] = how == TAKE_TOTAL ? *total + sum[a][i] : carry_into(total, sum[a][i]);
+        }
     }
+}
+
+INLINE void sum_packet(const asz_grad_grid_plan *backward, const sample_packet *packet,
+                       real (*sum)[PACKET], dotting how) {
+    const asz_sample_plan *plan = backward->sample;
+    const bool across = !IS_SCALAR && how == DOT_ACROSS;
+    int64_t steps = 0;
+    for (int64_t repeat = 0; repeat < backward->repeats; repeat++) {
+        const int64_t entry = packet->walk.entry + repeat;
+        for (int64_t c = 0; c < plan->channels; c += across ? ACROSS_GROUP : CHANNEL_GROUP) {
+            if (across)
+                add_across_channels(plan, packet, entry, c, sum);
+            else
+                add_along_points(plan, packet, entry, c, sum, how == DOT_ROWS);
+            if (++steps % PLAIN_STEPS == 0)
+                carry_sums(&backward->grad_grid, &packet->walk, plan->points.dims, sum,
+                           steps == PLAIN_STEPS ? START_TOTAL : ADD_TO_TOTAL);
+        }
+    }
+    if (steps >= PLAIN_STEPS)
+        carry_sums(&backward->grad_grid, &packet->walk, plan->points.dims, sum, TAKE_TOTAL);
 }
 
 static void sum_strips(const asz_grad_grid_plan *backward, int64_t begin, int64_t end,
@@ -190,12 +229,7 @@ static void sum_strips(const asz_grad_grid_plan *backward, int64_t begin, int64_
         VEC_ALIGNED real sum[3][PACKET];
         for (int a = 0; a < dims; a++)
             memset(sum[a], 0, (size_t)whole_vectors(count) * sizeof(real));
-        for (int64_t repeat = 0; repeat < backward->repeats; repeat++) {
-            if (!IS_SCALAR && how == DOT_ACROSS)
-                add_across_channels(plan, &packet, packet.walk.entry + repeat, sum);
-            else
-                add_along_points(plan, &packet, packet.walk.entry + repeat, sum, how == DOT_ROWS);
-        }
+        sum_packet(backward, &packet, sum, how);
         for (int a = 0; a < dims; a++) {
             const asz_number scale = plan->axis[a].scale;
             rescale_row(sum[a], count, plan->points.f64 ? (real)scale.f64 : (real)scale.f32, 0);

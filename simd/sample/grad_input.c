@@ -1,17 +1,20 @@
 /* The gradient of the input: each tap gets grad_out times its weight. Weights and products are
  * vectors; the additions go lane by lane, since two lanes may hit one pixel. */
 #include "sample/channels.h"
-#include "sample/taps.h"
+#include "sample/crowding.h"
+#include "vec/compensated.h"
 
-/* The offsets in a plane that a task owns: `bytes` of them from `lowest`. */
+/* Threads that share an image each take a band of its planes, and add to no pixel outside it. A
+ * band is `bytes` of offsets from `lowest`. */
 typedef struct {
     ptrdiff_t lowest;
     size_t bytes;
-    bool whole;
+    bool whole; /* it is the whole plane, so no tap needs a check */
 } band;
 
 INLINE bool owns(band b, ptrdiff_t offset) { return (size_t)(offset - b.lowest) < b.bytes; }
 
+/* One packet's gradients, for some channels of one image. */
 typedef struct {
     const asz_sample_plan *plan;
     const sample_packet *packet;
@@ -21,17 +24,15 @@ typedef struct {
     band owned;
 } scatter;
 
-enum { ALL_LANES = (1U << LANES) - 1 };
-
-/* The order of the taps matters where lanes meet, so every path keeps to one: column by column. */
+/* Which tap is added at each turn. Two lanes may add to one pixel, and the order of additions shows
+ * in the last bits; so every function here takes the taps of one x before those of the next. */
 INLINE int tap_in_turn(stencil s, int turn) {
     return (turn * s.taps & (s.count - 1)) + (turn >> (s.dims - 1) * (s.taps >> 1));
 }
 
-/* The lanes whose tap t is to be added to. */
+/* The lanes that hold a point, and whose tap t is a pixel in the band. */
 INLINE unsigned live_lanes(const scatter *g, int i, const tap_set *f, stencil s, int t) {
-    const int points = g->packet->walk.count - i;
-    unsigned live = points >= LANES ? ALL_LANES : (1U << points) - 1;
+    unsigned live = point_lanes(g->packet, i);
     if (s.edge)
         live &= m_bits(tap_present(f, s, t));
     for (int lane = 0; lane < LANES && !g->owned.whole; lane++)
@@ -64,8 +65,9 @@ INLINE bool are_neighbours(lane_offsets at) {
     return apart == 0;
 }
 
-/* A whole inner vector of a linear stencil, all of it owned. A warp that is close to a shift, as
- * most learned ones are, often finds its lanes on neighbouring pixels, and can add them at once. */
+/* The common case: a linear stencil, a point in every lane, and every tap in the band. If the lanes
+ * are on neighbouring pixels, as under a warp that is close to a shift, one vector adds them all.
+ */
 INLINE void add_whole_vector(const scatter *g, int i, stencil s, bool neighbours) {
     tap_set f;
     find_taps(&f, s, g->plan, g->packet, i, NULL);
@@ -137,7 +139,7 @@ INLINE void add_vector(const scatter *g, int i, stencil s, const sample_edge *ed
 
 typedef enum { OWNS_NONE, OWNS_SOME, OWNS_ALL } ownership;
 
-/* Settles for all the taps of an inner vector what each would otherwise ask. */
+/* How many of an inner vector's taps are in the band, judged by the lowest and the highest. */
 INLINE ownership owned_taps(const scatter *g, int i) {
     if (g->owned.whole)
         return OWNS_ALL;
@@ -199,25 +201,109 @@ static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_pack
     }
 }
 
+/* What one item adds to: channels [begin, end) of an image, within a band. */
+typedef struct {
+    packet_walk start; /* before the first point that samples the image */
+    int64_t begin, end;
+    band owned;
+    bool across;
+} image_part;
+
+/* Room for the totals of a crowded image. What does not fit takes further passes over its points.
+ */
+enum { CROWDED_TOTALS = !IS_SCALAR ? 2048 / REAL_SIZE : REAL_IS_F64 ? 8 : 32 };
+
+/* Moves the sums of the met pixels that are in the part into their totals, or at the `last` the
+ * totals back into the pixels. */
+static void carry_pixels(const asz_sample_plan *plan, const image_part *part, const met_pixels *met,
+                         real *total, bool last) {
+    char *const image = plan->image.data + part->start.entry * plan->image.batch;
+    for (int64_t c = part->begin; c < part->end; c++) {
+        for (int i = 0; i < met->count; i++) {
+            real *pixel = (real *)(image + c * plan->image.channel + met->offset[i]);
+            if (!owns(part->owned, met->offset[i]))
+                continue;
+            *pixel = last ? *total + *pixel : carry_into(total, *pixel);
+            total++;
+        }
+    }
+}
+
+/* The points are added as ever, with a carry before any pixel's sum can grow long. */
+INLINE void add_with_carries(const asz_sample_plan *plan, sample_packet *packet,
+                             const image_part *part, const met_pixels *met) {
+    const int between_carries = plain_points(plan);
+    real totals[CROWDED_TOTALS] = {0};
+    packet->walk = part->start;
+    packet->walk.most = (int)min64(part->start.most, between_carries);
+    for (int points = 0; next_packet(plan, packet); points += packet->walk.count) {
+        if (points + packet->walk.count > between_carries) {
+            carry_pixels(plan, part, met, totals, false);
+            points = 0;
+        }
+        add_channels(plan, packet, part->begin, part->end, part->owned, part->across);
+    }
+    carry_pixels(plan, part, met, totals, true);
+}
+
+/* The part of a band that holds `count` met pixels from the `first`, and all that lies up to the
+ * next. */
+INLINE band narrowed(band b, const met_pixels *met, int first, int count) {
+    if (count == met->count)
+        return b;
+    const ptrdiff_t lowest =
+        (ptrdiff_t)max64(b.lowest, first > 0 ? met->offset[first] : PTRDIFF_MIN);
+    const int64_t end =
+        min64(b.lowest + (ptrdiff_t)b.bytes,
+              first + count < met->count ? met->offset[first + count] : PTRDIFF_MAX);
+    return (band){lowest, (size_t)max64(end - lowest, 0), false};
+}
+
+/* If so, it uses `part` up. */
+static NOINLINE bool add_if_crowded(const asz_sample_plan *plan, sample_packet *packet,
+                                    image_part *part) {
+    met_pixels met;
+    packet->walk = part->start;
+    if (!is_crowded(plan, packet, &met))
+        return false;
+    const int pixels = (int)min64(met.count, CROWDED_TOTALS);
+    const band owned = part->owned;
+    for (const int64_t end = part->end; part->begin < end; part->begin = part->end) {
+        part->end = min64(part->begin + CROWDED_TOTALS / pixels, end);
+        for (int first = 0; first < met.count; first += pixels) {
+            part->owned = narrowed(owned, &met, first, pixels);
+            add_with_carries(plan, packet, part, &met);
+        }
+    }
+    return true;
+}
+
 static void add_parts(const asz_grad_input_plan *backward, int64_t begin, int64_t end,
                       bool across) {
     const asz_sample_plan *plan = backward->sample;
     const int64_t strips = strips_per_image(&plan->points) * backward->repeats;
+    const bool may_crowd = points_per_image(&plan->points) * backward->repeats > plain_points(plan);
+    const int64_t parted = backward->banded ? plan->span + 1 : plan->channels;
     for (int64_t item = begin; item < end; item++) {
-        const int64_t image = item / backward->parts, part = item % backward->parts;
-        const int64_t parted = backward->banded ? plan->span + 1 : plan->channels;
-        const int64_t from = part_start(parted, part, backward->parts),
-                      to = part_start(parted, part + 1, backward->parts);
-        VEC_ALIGNED sample_packet packet;
-        packet.walk = walk_from(&plan->points, image * strips, (image + 1) * strips);
-        while (next_packet(plan, &packet)) {
-            if (backward->banded)
-                add_channels(plan, &packet, 0, plan->channels,
-                             (band){backward->lowest + (ptrdiff_t)from, (size_t)(to - from), false},
-                             across);
-            else
-                add_channels(plan, &packet, from, to, (band){.whole = true}, across);
+        const int64_t image = item / backward->parts, number = item % backward->parts;
+        const int64_t from = part_start(parted, number, backward->parts),
+                      to = part_start(parted, number + 1, backward->parts);
+        image_part part = {walk_from(&plan->points, image * strips, (image + 1) * strips),
+                           from,
+                           to,
+                           {backward->lowest, (size_t)plan->span + 1, true},
+                           across};
+        if (backward->banded) {
+            part.begin = 0;
+            part.end = plan->channels;
+            part.owned = (band){backward->lowest + (ptrdiff_t)from, (size_t)(to - from), false};
         }
+        VEC_ALIGNED sample_packet packet;
+        if (may_crowd && add_if_crowded(plan, &packet, &part))
+            continue;
+        packet.walk = part.start;
+        while (next_packet(plan, &packet))
+            add_channels(plan, &packet, part.begin, part.end, part.owned, across);
     }
 }
 

@@ -145,6 +145,11 @@ INLINE bool is_edge(const sample_packet *packet, int point) {
     return packet->edges >> ((unsigned)point / LANES) & 1;
 }
 
+/* A bit for each lane of the vector at `first` that holds a point of the packet. */
+INLINE unsigned point_lanes(const sample_packet *packet, int first) {
+    return (1U << min64(packet->walk.count - first, LANES)) - 1;
+}
+
 /* Where the run of inner vectors that starts at `first` ends. */
 INLINE int inner_run_end(const sample_packet *packet, int first) {
     const uint32_t later = packet->edges >> ((unsigned)first / LANES);

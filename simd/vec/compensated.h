@@ -20,6 +20,14 @@ INLINE real compensated_value(compensated total) {
 }
 
 /* Adds a term to a total, and returns what that rounded away, to go into the next term. */
+INLINE real carry_into(real *total, real term) {
+    compensated added = {*total, 0};
+    add_compensated(&added, term);
+    *total = added.sum;
+    return isfinite(added.sum) ? added.lost : 0;
+}
+
+/* The same in each lane. */
 INLINE vreal v_carry(vreal *total, vreal term) {
     const vreal old = *total, sum = v_add(old, term), taken = v_sub(sum, old);
     const vreal lost = v_add(v_sub(old, v_sub(sum, taken)), v_sub(term, taken));

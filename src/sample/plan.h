@@ -111,6 +111,10 @@ typedef struct asz_affine_plan {
 typedef void asz_affine_sum_fn(const asz_affine_plan *plan, int64_t begin, int64_t end,
                                double sum[3][4]);
 
+static inline int64_t points_per_image(const asz_points *points) {
+    return points->extent[0] * points->extent[1] * points->extent[2];
+}
+
 /* How many strips one batch entry has. */
 static inline int64_t strips_per_image(const asz_points *points) {
     return ceil_div(points->extent[0], STRIP_POINTS) * points->extent[1] * points->extent[2];

@@ -133,7 +133,7 @@ void asz_plan_image(asz_sample_plan *plan, const asz_call *call, const asz_tenso
 int64_t asz_sample_work(const asz_sample_plan *plan) {
     enum { LOCATING_COSTS_CHANNELS = 2 };
     const asz_points *points = &plan->points;
-    const int64_t count = points->batch * points->extent[0] * points->extent[1] * points->extent[2];
+    const int64_t count = points->batch * points_per_image(points);
     const int taps = plan->taps * plan->taps * (points->dims == 3 ? plan->taps : 1);
     return mul_saturated(
         count, mul_saturated(min64(plan->channels, INT32_MAX) + LOCATING_COSTS_CHANNELS, taps));

@@ -51,11 +51,14 @@ static asz_status find_grad_grid(const asz_call *call, asz_sample_plan *plan,
     return ASZ_OK;
 }
 
-asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *grad_input,
-                                    const asz_tensor *grad_grid, const asz_tensor *grad_out,
-                                    const asz_tensor *input, const asz_tensor *grid,
-                                    const asz_sample_options *options) {
-    options = options_or_defaults(options);
+/* Plans all but the image, unless there are no samples. Out of line, so that the kernels find the
+ * stack free of its operands. */
+static NOINLINE asz_status check_and_plan(asz_call *call, asz_sample_plan *plan,
+                                          asz_field *of_grad_grid, const asz_context *ctx,
+                                          const asz_tensor *grad_input, const asz_tensor *grad_grid,
+                                          const asz_tensor *grad_out, const asz_tensor *input,
+                                          const asz_tensor *grid,
+                                          const asz_sample_options *options) {
     asz_operand operands[BACKWARD_OPERANDS] = {
         OPERAND("grad_out", grad_out, ROLE_INPUT, DTYPES_ARITHMETIC),
         OPERAND("input", input, ROLE_INPUT, DTYPES_ARITHMETIC),
@@ -65,24 +68,33 @@ asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *gr
         OPERAND("grad_input", grad_input, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_ARITHMETIC),
         OPERAND("grad_grid", grad_grid, ROLE_OUTPUT | ROLE_OPTIONAL, DTYPES_ARITHMETIC),
     };
-    asz_call call;
-    TRY(asz_begin_call(&call, "grid_sample_backward", ctx, operands, BACKWARD_OPERANDS));
-    TRY(check_backward(&call, operands, options));
+    TRY(asz_begin_call(call, "grid_sample_backward", ctx, operands, BACKWARD_OPERANDS));
+    TRY(check_backward(call, operands, options));
+    if (is_empty(grad_out))
+        return ASZ_OK;
+    const bool has_slopes = grad_grid && options->interpolation != ASZ_INTERP_NEAREST;
+    if (has_slopes)
+        asz_set_grid_field(of_grad_grid, grad_grid);
+    asz_plan_samples(plan, operands, options, has_slopes ? of_grad_grid : NULL);
+    return ASZ_OK;
+}
 
-    const bool no_samples = operands[SAMPLE_OUT].extent.count == 0;
-    if (no_samples || options->interpolation == ASZ_INTERP_NEAREST) {
+asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *grad_input,
+                                    const asz_tensor *grad_grid, const asz_tensor *grad_out,
+                                    const asz_tensor *input, const asz_tensor *grid,
+                                    const asz_sample_options *options) {
+    asz_call call;
+    asz_sample_plan plan;
+    asz_grad_grid_plan job = {.sample = &plan};
+    TRY(check_and_plan(&call, &plan, &job.grad_grid, ctx, grad_input, grad_grid, grad_out, input,
+                       grid, options_or_defaults(options)));
+    if (!job.grad_grid.data)
         TRY(asz_zero(&call, grad_grid));
-        grad_grid = NULL;
-    }
-    if (no_samples)
+    if (is_empty(grad_out))
         return asz_zero(&call, grad_input);
 
-    asz_sample_plan plan;
-    asz_grad_grid_plan job = {.sample = &plan, .repeats = grad_out->shape[0] / grid->shape[0]};
-    if (grad_grid)
-        asz_set_grid_field(&job.grad_grid, grad_grid);
-    asz_plan_samples(&plan, operands, options, grad_grid ? &job.grad_grid : NULL);
-    if (grad_grid) {
+    if (job.grad_grid.data) {
+        job.repeats = grad_out->shape[0] / grid->shape[0];
         asz_plan_image(&plan, &call, input);
         /* A position exactly on the first pixel counts as clamped, which only edges can tell. */
         for (int a = 0; a < plan.points.dims && plan.padding == ASZ_PAD_BORDER; a++)

@@ -57,7 +57,7 @@ void check_backward(const sampling *s, const oracle_answer *grad_input,
     describe(s);
     oracle_answer *of_input = kit_blank_answer(s->grad_input),
                   *of_grid = kit_blank_answer(s->grad_grid);
-    if (!grad_input || !grad_grid)
+    if ((s->grad_input && !grad_input) || (s->grad_grid && !grad_grid))
         oracle_sample_backward(of_input, of_grid, &s->out, &s->input, &s->map, &s->options);
     kit_check(&(kit_case){
         call_backward,
