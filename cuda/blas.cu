@@ -96,12 +96,6 @@ bool check(asz_queue &queue, cublasStatus_t status, const char *what) {
     return status == CUBLAS_STATUS_SUCCESS || queue.fail(what, cublasGetStatusString(status));
 }
 
-/* cuBLAS skips a product whose alpha is 0, and a c whose beta is; a double may just round to that.
- */
-bool vanishes(const asz_product &plan, double factor) {
-    return plan.out.dtype != ASZ_F64 && factor != 0 && (float)factor == 0;
-}
-
 } // namespace
 
 void asz_blas_open(asz_queue &queue, asz_device_state &device) {
@@ -118,8 +112,8 @@ void asz_blas_close(asz_device_state &device) {
 }
 
 bool asz_blas_accepts(const asz_product &plan) {
-    return plan.segments.ndim == 0 && plan.a.dtype == plan.b.dtype && !vanishes(plan, plan.alpha) &&
-           !vanishes(plan, plan.beta) && gemm(plan).is_expressible();
+    return plan.segments.ndim == 0 && plan.a.dtype == plan.b.dtype &&
+           !has_vanishing_factor(&plan) && gemm(plan).is_expressible();
 }
 
 bool asz_blas_multiply(asz_queue &queue, const asz_product &plan, double beta) {

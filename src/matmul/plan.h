@@ -33,6 +33,13 @@ typedef struct asz_product {
     int64_t item_rows, item_columns, items_down, items_across; /* an item is a block of one out */
 } asz_product;
 
+/* A BLAS skips the product if alpha is 0, and c if beta is, and their NaNs with them. A factor that
+ * is not 0 may still round to it in f32. */
+static inline bool has_vanishing_factor(const asz_product *plan) {
+    return plan->out.dtype != ASZ_F64 && ((plan->alpha != 0 && (float)plan->alpha == 0) ||
+                                          (plan->beta != 0 && (float)plan->beta == 0));
+}
+
 DECLARE_KERNEL(asz_range_fn, asz_product_small);
 DECLARE_KERNEL(asz_range_fn, asz_product_blas);
 DECLARE_KERNEL(asz_range_fn, asz_product_one_dot);

@@ -20,7 +20,10 @@ enum {
     /* On a Zen 3, our own kernels are more than a tenth ahead of OpenBLAS below 256 cubed. From
      * there up the two are about level, and BLAS can bring a tuned kernel or threads of its own. */
     BLAS_SHORTEST_SIDE = 32,
-    BLAS_FEWEST_TERMS = 1 << 24
+    BLAS_FEWEST_TERMS = 1 << 24,
+    /* Up to a million terms, OpenBLAS on AVX-512 takes kernels that add the whole depth in one
+     * chain, and so miss our bound. No call that it gets is that small. */
+    BLAS_LEAST_CALL_TERMS = 1 << 21
 };
 
 static int size_of(asz_matrix m) { return dtype_size(m.dtype); }
@@ -64,10 +67,15 @@ static bool small_prefers(const void *plan, const asz_isa_traits *traits) {
     return !p->transposed && suits_small(p, traits);
 }
 
+static int64_t terms_of(const asz_product *p) {
+    return mul_saturated(p->rows * p->columns, p->depth);
+}
+
 static bool blas_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     (void)traits;
-    return p->blas && p->depth > 0 && p->segments.ndim == 0 &&
+    return p->blas && terms_of(p) >= BLAS_LEAST_CALL_TERMS && p->segments.ndim == 0 &&
+           !has_vanishing_factor(p) &&
            p->blas->accepts(
                &(asz_gemm){p->out, p->a, p->b, p->rows, p->columns, p->depth, p->alpha, 0});
 }
@@ -76,7 +84,7 @@ static bool blas_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     (void)traits;
     return min64(min64(p->rows, p->columns), p->depth) >= BLAS_SHORTEST_SIDE &&
-           mul_saturated(p->rows * p->columns, p->depth) >= BLAS_FEWEST_TERMS;
+           terms_of(p) >= BLAS_FEWEST_TERMS;
 }
 
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -156,6 +164,17 @@ static void cut_rows(void *plan, const asz_isa_traits *traits) {
     set_items(p, ceil_div(p->rows, p->threads), p->columns);
 }
 
+/* As cut_rows, but no item is too small for a call, not even the last. */
+static void cut_blas_calls(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    (void)traits;
+    const int64_t least = ceil_div(BLAS_LEAST_CALL_TERMS, p->columns * p->depth);
+    int64_t rows = max64(ceil_div(p->rows, p->threads), least);
+    while (p->rows % rows != 0 && p->rows % rows < least)
+        rows++;
+    set_items(p, rows, p->columns);
+}
+
 static int64_t width_within(const asz_product *p, int64_t widest) {
     return min64(widest, round_up(min64(ceil_div(p->columns, p->threads), widest), COLUMN_UNIT));
 }
@@ -186,7 +205,7 @@ static const asz_route routes[] = {
      small_prefers,
      cut_rows,
      {KERNEL_TABLE_SIMD(asz_product_small)}},
-    {"blas", 0, blas_can_run, blas_prefers, cut_rows, {KERNEL_TABLE(asz_product_blas)}},
+    {"blas", 0, blas_can_run, blas_prefers, cut_blas_calls, {KERNEL_TABLE(asz_product_blas)}},
     {"one_dot",
      FEATURE_SIMD,
      is_one_dot,

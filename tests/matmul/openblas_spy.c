@@ -12,6 +12,8 @@ atomic_int openblas_calls;
 static void watch(enum CBLAS_TRANSPOSE a, enum CBLAS_TRANSPOSE b, int m, int n, int k, double alpha,
                   int lda, int ldb, int ldc) {
     CHECK(m > 0 && n > 0 && k > 0 && k <= 65536 && alpha != 0);
+    /* Its kernels for small matrices, on the processors that have them, sum too loosely. */
+    CHECK((double)m * n * k > 1e6);
     CHECK(lda >= (a == CblasNoTrans ? k : m) && ldb >= (b == CblasNoTrans ? n : k) && ldc >= n);
     openblas_calls++;
 }

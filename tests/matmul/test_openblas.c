@@ -3,6 +3,8 @@
 #include "kit/test.h"
 
 #if ASZ_WITH_OPENBLAS
+#include <math.h>
+
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "matmul/calls.h"
@@ -54,6 +56,39 @@ TEST(openblas, takes_large_gradients) {
                                               padded(ASZ_F32, M, N), padded(ASZ_F32, M, K),
                                               padded(ASZ_F32, N, K), true});
     CHECK(openblas_calls > 0 && asz_context_hosted().blas == asz_openblas());
+}
+
+TEST(openblas, threads_cut_no_call_small) {
+    static const int rows[] = {33, 36, 37, 43};
+    for (int i = 0; i < COUNT_OF(rows) * 8; i++) {
+        const product p = {ADDMM,
+                           KIT_DENSE(ASZ_F32, rows[i / 8], 32),
+                           KIT_WITH(KIT_DENSE(ASZ_F32, rows[i / 8], 16384), 0.1),
+                           KIT_WITH(KIT_DENSE(ASZ_F32, 16384, 32), 1),
+                           NULL,
+                           1,
+                           0,
+                           .with_blas = true};
+        openblas_calls = 0;
+        CHECK(call_product(&(asz_context){.threads = kit_threads_in_turn(2 + i % 8 * 3)}, &p, 0) ==
+              ASZ_OK);
+        CHECK(openblas_calls > 1);
+        ORACLE_EACH(&p.out, e) {
+            CHECK(fabsl(oracle_read(ASZ_F32, e.address) / 1638.4L - 1) < 2e-5L);
+        }
+        kit_release();
+    }
+}
+
+/* alpha or beta is 0 as an f32 but not as given, so what it multiplies is still read. */
+TEST(openblas, a_tiny_factor_keeps_a_nan) {
+    for (int in_c = 0; in_c < 2; in_c++) {
+        const asz_tensor out = KIT_WITH(KIT_DENSE(ASZ_F32, M, N), in_c ? NAN : 1);
+        check_product(&(product){ADDMM, out, KIT_WITH(KIT_DENSE(ASZ_F32, M, K), in_c ? 1 : NAN),
+                                 KIT_WITH(KIT_DENSE(ASZ_F32, K, N), 1), &out, in_c ? 1 : 1e-50,
+                                 in_c ? 1e-50 : 1, .with_blas = true},
+                      KIT_ANSWER(&out, 0, NAN));
+    }
 }
 
 /* The factors are all ones, so that the result is known. */
