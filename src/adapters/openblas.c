@@ -9,6 +9,8 @@
 
 #include <cblas.h>
 
+#include "adapters/fork.h"
+
 /* Its sums are not compensated. */
 enum { LONGEST_SUM = 65536 };
 
@@ -54,6 +56,7 @@ static void multiply(const asz_gemm *g) {
 
 const asz_blas *asz_openblas(void) {
     static const asz_blas adapter = {accepts, multiply};
+    asz_survive_fork();
     return &adapter;
 }
 #else
