@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* These flags would compile away every test for NaN, and every compensated sum. */
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "anysize needs IEEE arithmetic: build it without -ffast-math, -Ofast or any of their parts"
+#endif
+
 /* A choice by an enum is a switch with no default, so a new value is an error until all know it. */
 #ifdef __GNUC__
 #pragma GCC diagnostic error "-Wswitch"

@@ -17,6 +17,7 @@ $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" 
 nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
 
 sh tests/outside/symbols.sh nm "$build/lib/libanysize.a"
+sh tests/outside/compile_errors.sh "$cc"
 
 # The headers declare the pinned names, and the shared library exports its share and nothing else.
 grep -hE '^ASZ_(API|OPERATOR) ' include/anysize/*.h | grep -oE 'asz_[a-z_]+\(' | tr -d '(' | LC_ALL=C sort |
