@@ -13,7 +13,7 @@ extern "C" {
 
 /* Instruction sets. AVX2 includes FMA and F16C; AVX512 means F, BW, DQ and VL; NEON is AArch64's.
  */
-typedef enum asz_isa {
+typedef enum ASZ_ENUM asz_isa {
     ASZ_ISA_BEST,
     ASZ_ISA_SCALAR,
     ASZ_ISA_AVX2,

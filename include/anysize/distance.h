@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* What is measured. A NaN in a row makes that row's distances NaN, under every metric. */
-typedef enum asz_metric {
+typedef enum ASZ_ENUM asz_metric {
     ASZ_METRIC_EUCLIDEAN,
     ASZ_METRIC_SQEUCLIDEAN,
     ASZ_METRIC_MINKOWSKI,
@@ -22,7 +22,11 @@ typedef enum asz_metric {
 } asz_metric;
 
 /* How Euclidean distances are computed. It changes the speed, and never the error bound. */
-typedef enum asz_method { ASZ_METHOD_AUTO, ASZ_METHOD_DIRECT, ASZ_METHOD_MATMUL } asz_method;
+typedef enum ASZ_ENUM asz_method {
+    ASZ_METHOD_AUTO,
+    ASZ_METHOD_DIRECT,
+    ASZ_METHOD_MATMUL
+} asz_method;
 
 /* All zero: Euclidean. */
 typedef struct asz_distance_options {

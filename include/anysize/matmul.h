@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* ReLU keeps NaN. GELU is the erf form. */
-typedef enum asz_activation {
+typedef enum ASZ_ENUM asz_activation {
     ASZ_ACT_NONE,
     ASZ_ACT_RELU,
     ASZ_ACT_GELU,

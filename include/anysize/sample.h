@@ -17,14 +17,14 @@ extern "C" {
 #endif
 
 /* Nearest rounds ties to even. Cubic is Keys' kernel with a = -0.75. */
-typedef enum asz_interpolation {
+typedef enum ASZ_ENUM asz_interpolation {
     ASZ_INTERP_LINEAR,
     ASZ_INTERP_NEAREST,
     ASZ_INTERP_CUBIC
 } asz_interpolation;
 
 /* What lies outside the image. */
-typedef enum asz_padding {
+typedef enum ASZ_ENUM asz_padding {
     ASZ_PAD_CONSTANT,   /* the value `fill` */
     ASZ_PAD_BORDER,     /* the nearest edge pixel */
     ASZ_PAD_REFLECTION, /* a mirror at the edge pixels' centres (align_corners) or outer edges */
@@ -32,7 +32,7 @@ typedef enum asz_padding {
 } asz_padding;
 
 /* What a coordinate means. */
-typedef enum asz_coordinates {
+typedef enum ASZ_ENUM asz_coordinates {
     ASZ_COORDS_NORMALIZED, /* -1 and 1 are the edge pixels' centres (align_corners) or outer edges
                             */
     ASZ_COORDS_PIXELS,     /* pixel centres are at 0, 1, ... */

@@ -11,7 +11,7 @@ extern "C" {
 #define ASZ_VERSION "0.1.0"
 
 /* What an operator returns. */
-typedef enum asz_status {
+typedef enum ASZ_ENUM asz_status {
     ASZ_OK,
     ASZ_ERR_ARGUMENT,    /* a NULL, a misaligned pointer, an invalid view, a bad option */
     ASZ_ERR_SHAPE,       /* a wrong rank, or sizes that do not fit together */

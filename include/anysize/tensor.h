@@ -14,7 +14,7 @@ extern "C" {
 #define ASZ_MAX_DIMS 8
 
 /* Element types. A bool is one byte, and any value but zero is true. */
-typedef enum asz_dtype {
+typedef enum ASZ_ENUM asz_dtype {
     ASZ_F32 = 1,
     ASZ_F64,
     ASZ_F16,
@@ -31,7 +31,7 @@ typedef enum asz_dtype {
 } asz_dtype;
 
 /* Where a tensor's elements are. */
-typedef enum asz_device { ASZ_CPU, ASZ_CUDA } asz_device;
+typedef enum ASZ_ENUM asz_device { ASZ_CPU, ASZ_CUDA } asz_device;
 
 /* A view of memory that the caller owns. This struct never grows. */
 typedef struct asz_tensor {

@@ -16,6 +16,14 @@ $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" 
 [ "$("$work/readme")" = "2.5 1.5" ] || fail "the README's program printed something else"
 nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
 
+runs() { # PROGRAM FLAG...: linked as the README says
+    name=$1
+    shift
+    $cc -Iinclude "$@" "tests/outside/$name.c" "$build/lib/libanysize.a" -lm -o "$work/$name"
+    "$work/$name" || fail "$name.c, with status $?"
+}
+runs short_enums -fshort-enums
+
 sh tests/outside/symbols.sh nm "$build/lib/libanysize.a"
 sh tests/outside/compile_errors.sh "$cc"
 

@@ -5,16 +5,21 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 sed -n '/^## Your own build system/,/^## /p' docs/embedding.md | sed -n '/^```sh$/,/^```$/{/^```/!p;}' >"$work/recipe.sh"
-cp -r include src simd examples/firmware.c "$work"
+cp -r include src simd examples/firmware.c tests/outside/short_enums.c "$work"
 cd "$work"
 export CC="arm-none-eabi-gcc --specs=picolibc.specs -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
 sh -eu recipe.sh
-$CC --oslib=semihost --crt0=semihost -Os -Iinclude firmware.c ./*.o -lm -o firmware.elf -Wl,--gc-sections \
-    -Wl,--defsym=__flash=0,--defsym=__flash_size=0x400000,--defsym=__ram=0x20000000,--defsym=__ram_size=0x400000 \
-    -Wl,--defsym=__stack_size=0x2000
-if nm firmware.elf | grep -wE 'malloc|free|sbrk'; then
+
+runs() { # SOURCE FLAG...
+    $CC --oslib=semihost --crt0=semihost -Os -Iinclude "$@" ./*.o -lm -o program.elf -Wl,--gc-sections \
+        -Wl,--defsym=__flash=0,--defsym=__flash_size=0x400000,--defsym=__ram=0x20000000,--defsym=__ram_size=0x400000 \
+        -Wl,--defsym=__stack_size=0x2000
+    qemu-system-arm -M mps2-an386 -nographic -monitor none -serial none -nic none \
+        -semihosting-config enable=on -kernel program.elf
+}
+runs short_enums.c -fno-short-enums -Wl,--no-enum-size-warning
+runs firmware.c
+if nm program.elf | grep -wE 'malloc|free|sbrk'; then
     echo "FAILED: the firmware has a heap" >&2
     exit 1
 fi
-qemu-system-arm -M mps2-an386 -nographic -monitor none -serial none -nic none \
-    -semihosting-config enable=on -kernel firmware.elf
