@@ -23,6 +23,7 @@ runs() { # PROGRAM FLAG...: linked as the README says
     "$work/$name" || fail "$name.c, with status $?"
 }
 runs short_enums -fshort-enums
+runs first_call -O2 -Wl,-z,lazy
 
 sh tests/outside/symbols.sh nm "$build/lib/libanysize.a"
 sh tests/outside/compile_errors.sh "$cc"
