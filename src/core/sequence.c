@@ -20,16 +20,19 @@ void asz_sequence_init(asz_sequence *sequence, const asz_tensor *t, int ndim,
 }
 
 asz_tensor asz_in_memory_order(const asz_tensor *t, const asz_tensor *model) {
-    int order[ASZ_MAX_DIMS];
-    for (int d = 0; d < model->ndim; d++) {
-        int at = d;
-        for (; at > 0 && magnitude(model->stride[order[at - 1]]) < magnitude(model->stride[d]);
-             at--)
-            order[at] = order[at - 1];
-        order[at] = d;
+    enum { OF_MODEL, OF_T };
+    asz_loop loop;
+    asz_loop_init(&loop, model->ndim, model->shape);
+    asz_loop_bind(&loop, OF_MODEL, model, model->ndim);
+    asz_loop_bind(&loop, OF_T, t, t->ndim);
+    asz_loop_sort(&loop, OF_MODEL);
+    asz_tensor ordered = {
+        .data = t->data, .dtype = t->dtype, .device = t->device, .ndim = loop.ndim};
+    for (int d = 0; d < loop.ndim; d++) {
+        ordered.shape[d] = loop.dim[d].size;
+        ordered.stride[d] = loop.dim[d].stride[OF_T] / dtype_size(t->dtype);
     }
-    const asz_tensor whole = asz_expand(t, model->ndim, model->shape);
-    return asz_permute(&whole, order);
+    return ordered;
 }
 
 asz_cursor asz_cursor_at(const asz_sequence *sequence, int64_t element) {

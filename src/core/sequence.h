@@ -17,7 +17,7 @@ typedef struct asz_sequence {
 void asz_sequence_init(asz_sequence *sequence, const asz_tensor *t, int ndim, const int64_t *shape);
 
 /* t broadcast to model's shape, with the dimensions in the order of model's strides, longest first.
- * For work to which order means nothing. */
+ * For work to which order means nothing. Neither may be empty. */
 asz_tensor asz_in_memory_order(const asz_tensor *t, const asz_tensor *model);
 
 typedef struct asz_cursor {

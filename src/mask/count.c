@@ -33,10 +33,14 @@ asz_status asz_mask_count(const asz_context *ctx, int64_t *count, const asz_tens
     TRY(asz_begin_call(&call, "mask_count", ctx, &operand, 1));
     if (!count)
         return REFUSE(&call, ASZ_ERR_ARGUMENT, "count is NULL");
+    if (operand.extent.count == 0) {
+        *count = 0;
+        return ASZ_OK;
+    }
     /* A dimension that repeats its bytes is counted once, and multiplied. */
     asz_tensor own = asz_in_memory_order(mask, mask);
     int64_t repeats = 1;
-    for (int d = 0; d < own.ndim && operand.extent.count > 0; d++) {
+    for (int d = 0; d < own.ndim; d++) {
         if (own.stride[d] == 0) {
             repeats *= own.shape[d];
             own.shape[d] = 1;
