@@ -6,6 +6,9 @@
 #include "core/parallel.h"
 #include "core/sequence.h"
 
+/* Elements in one step of the work that asz_parallel shares out. */
+enum { ZEROED_PER_STEP = 2 };
+
 /* An item of the job is one element. */
 typedef struct {
     asz_sequence sequence;
@@ -35,7 +38,7 @@ asz_status asz_zero_from(const asz_call *call, const asz_tensor *t, int64_t firs
     const int64_t count = shape_count(t->ndim, t->shape) - first;
     if (gpu_of(call) && count > 0)
         return gpu_of(call)->zero(call, &job.sequence, first, count);
-    asz_parallel(&call->context->threads, count, count / 2, zero_elements, &job);
+    asz_parallel(&call->context->threads, count, count / ZEROED_PER_STEP, zero_elements, &job);
     return ASZ_OK;
 }
 

@@ -10,21 +10,31 @@ void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *
     const int threads = asz_useful_threads(&call->context->threads, mask_work(plan));
     plan->parts = plan->positions == 0 ? 0
                   : threads == 1       ? 1
-                                       : (int)min64(2 * (int64_t)threads, MOST_MASK_PARTS);
+                                 : (int)min64(PARTS_PER_THREAD * (int64_t)threads, MOST_MASK_PARTS);
     plan->counts = NULL;
     if (plan->positions > 0)
         asz_sequence_init(&plan->mask, mask, ndim, shape);
 }
 
-int64_t asz_count_trues(const asz_call *call, asz_mask_plan *plan,
-                        int64_t counts[MOST_MASK_PARTS + 1]) {
+asz_status asz_count_and_move(const asz_call *call, asz_mask_plan *plan, asz_range_fn *move,
+                              int64_t room, int64_t *trues) {
+    *trues = 0;
+    if (plan->positions == 0)
+        return ASZ_OK;
+    if (gpu_of(call))
+        return gpu_of(call)->move(call, plan, room, trues);
+    const asz_threads *threads = &call->context->threads;
+    int64_t counts[MOST_MASK_PARTS + 1] = {0};
     plan->counts = counts;
-    asz_parallel(&call->context->threads, plan->parts, plan->positions / 16, kernels[call->isa][0],
+    asz_parallel(threads, plan->parts, plan->positions / COUNTED_PER_STEP, kernels[call->isa][0],
                  plan);
-    counts[0] = 0;
     for (int part = 0; part < plan->parts; part++)
         counts[part + 1] += counts[part];
-    return counts[plan->parts];
+    *trues = counts[plan->parts];
+    if (*trues > 0 && *trues <= room)
+        asz_parallel(threads, plan->parts, mask_work(plan), move, plan);
+    plan->counts = NULL;
+    return ASZ_OK;
 }
 
 asz_status asz_mask_count(const asz_context *ctx, int64_t *count, const asz_tensor *mask) {
@@ -47,12 +57,9 @@ asz_status asz_mask_count(const asz_context *ctx, int64_t *count, const asz_tens
         }
     }
     asz_mask_plan plan;
-    int64_t counts[MOST_MASK_PARTS + 1] = {0}, trues = 0;
+    int64_t trues;
     asz_plan_mask(&plan, &call, &own, own.ndim, own.shape);
-    if (!gpu_of(&call))
-        trues = asz_count_trues(&call, &plan, counts);
-    else if (plan.positions > 0)
-        TRY(gpu_of(&call)->move(&call, &plan, 0, &trues));
+    TRY(asz_count_and_move(&call, &plan, NULL, 0, &trues));
     *count = trues * repeats;
     return ASZ_OK;
 }

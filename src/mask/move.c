@@ -7,25 +7,17 @@ static asz_range_fn *const kernels[ISA_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_move
 asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
                            const asz_operand *compact, const asz_tensor *mask, int64_t *count) {
     asz_mask_plan plan;
-    int64_t counts[MOST_MASK_PARTS + 1] = {0};
     asz_plan_mask(&plan, call, mask, spread->ndim, spread->shape);
     plan.move = move;
     if (plan.positions > 0) {
         asz_sequence_init(&plan.spread, spread, spread->ndim, spread->shape);
         asz_sequence_init(&plan.other, compact->view, compact->view->ndim, compact->view->shape);
     }
-    int64_t trues = 0;
-    if (!gpu_of(call))
-        trues = asz_count_trues(call, &plan, counts);
-    else if (plan.positions > 0)
-        TRY(gpu_of(call)->move(call, &plan, compact->extent.count, &trues));
-    const bool fits = trues <= compact->extent.count;
-    if (fits && trues > 0 && !gpu_of(call))
-        asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa][0],
-                     &plan);
+    int64_t trues;
+    TRY(asz_count_and_move(call, &plan, kernels[call->isa][0], compact->extent.count, &trues));
     if (count)
         *count = trues;
-    if (!fits)
+    if (trues > compact->extent.count)
         return REFUSE(call, ASZ_ERR_SHAPE,
                       "the mask has %jd true positions but %s has only %jd elements", trues,
                       compact->name, compact->extent.count);

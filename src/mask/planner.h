@@ -9,16 +9,27 @@
     OPERAND("mask", view, ROLE_UNCONVERTED, DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_U8))
 #define DATA_OPERAND(name, view, role) OPERAND(name, view, (role) | ROLE_UNCONVERTED, DTYPES_ALL)
 
-/* What moving the positions counts as, in sharing it among threads. */
-static inline int64_t mask_work(const asz_mask_plan *plan) { return plan->positions / 4; }
+enum {
+    /* Positions in one step of the work that asz_parallel shares out. */
+    MOVED_PER_STEP = 4,
+    COUNTED_PER_STEP = 16,
+    /* Parts differ in density, and so in time. */
+    PARTS_PER_THREAD = 2
+};
+
+static inline int64_t mask_work(const asz_mask_plan *plan) {
+    return plan->positions / MOVED_PER_STEP;
+}
 
 /* Starts a plan for a mask broadcast to a shape. */
 void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
                    const int64_t *shape);
 
-/* Counts into `counts`, which the plan then refers to, and returns the total. */
-int64_t asz_count_trues(const asz_call *call, asz_mask_plan *plan,
-                        int64_t counts[MOST_MASK_PARTS + 1]);
+/* Counts the true positions, on the CPU or the GPU, and then moves them unless there are over
+ * `room`. `move` is the CPU's kernel. With no room it may be NULL, so that a count alone links no
+ * more. */
+asz_status asz_count_and_move(const asz_call *call, asz_mask_plan *plan, asz_range_fn *move,
+                              int64_t room, int64_t *trues);
 
 /* Scatters or selects, unless `compact` is too short. The shape is that of `spread`, broadcast.
  * *count gets the number of true positions either way. */
