@@ -29,7 +29,7 @@ extern "C" {
 asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan);
 asz_status asz_gpu_zero(const asz_call *call, const asz_sequence *sequence, int64_t first,
                         int64_t count);
-asz_status asz_gpu_fill(const asz_call *call, const asz_mask_plan *plan);
+asz_status asz_gpu_blend(const asz_call *call, const asz_mask_plan *plan);
 asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t room,
                         int64_t *trues);
 DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_sample);

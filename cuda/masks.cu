@@ -80,14 +80,15 @@ template <class Index> struct move_job {
     }
 };
 
-struct fill_job {
+struct blend_job {
     asz_mask_plan plan;
     element_mover move;
 
     template <class Index> DEVICE void operator()(Index position) const {
-        if (*element_at(plan.mask, position))
+        const bool chosen = *element_at(plan.mask, position), copies = plan.move == MOVE_COPY;
+        if (chosen && !copies)
             move(element_at(plan.spread, position), plan.value);
-        else if (plan.other.data)
+        else if (chosen == copies && plan.other.data)
             move(element_at(plan.spread, position), element_at(plan.other, position));
     }
 };
@@ -135,11 +136,11 @@ asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t
     return queue.status();
 }
 
-asz_status asz_gpu_fill(const asz_call *call, const asz_mask_plan *plan) {
+asz_status asz_gpu_blend(const asz_call *call, const asz_mask_plan *plan) {
     static_assert(offsetof(asz_mask_plan, value) % 8 == 0, "the value is moved in wide units");
     asz_queue queue(call);
     launch_indexed(
         queue, plan->positions,
-        fill_job{*plan, element_mover(plan->spread.size, plan->spread.data, plan->other.data)});
+        blend_job{*plan, element_mover(plan->spread.size, plan->spread.data, plan->other.data)});
     return queue.status();
 }

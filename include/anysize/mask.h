@@ -1,4 +1,4 @@
-/* Scatter, select and fill under a mask. docs/masks.md has more.
+/* Scatter, select, fill and copy under a mask. docs/masks.md has more.
  *
  * A mask is bool or u8, any byte but 0 is true, and it broadcasts to the data's shape. Data has any
  * dtype, all tensors alike, and is moved bit for bit. Order is the row-major order of a view's
@@ -39,6 +39,10 @@ ASZ_OPERATOR asz_status asz_masked_select(const asz_context *ctx, const asz_tens
  */
 ASZ_OPERATOR asz_status asz_masked_fill(const asz_context *ctx, const asz_tensor *self,
                                         const asz_tensor *mask, double value);
+
+/* self = source at the true positions. source has self's dtype, and broadcasts to its shape. */
+ASZ_OPERATOR asz_status asz_masked_copy(const asz_context *ctx, const asz_tensor *self,
+                                        const asz_tensor *mask, const asz_tensor *source);
 
 /* The number of true elements of the view. */
 ASZ_OPERATOR asz_status asz_mask_count(const asz_context *ctx, int64_t *count,

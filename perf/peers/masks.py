@@ -73,6 +73,22 @@ def fill() -> Race:
     )
 
 
+def copy() -> Race:
+    data, source, mask = noise(*LARGE), noise(*LARGE), aligned(random.random(LARGE) < 0.5)
+    theirs = aligned(data)
+    chosen, given, kept = map(torch.from_numpy, (mask, source, aligned(data)))
+    sides = {
+        "torch": Side(partial(torch.where, chosen, given, kept, out=kept)),
+        "NumPy": Side(partial(np.putmask, theirs, mask, source), lambda _: [theirs]),
+    }
+    return Race(
+        Side(anysize.masked_copy.bind(data, mask, source), lambda _: [data]),
+        sides,
+        3 * data.nbytes + mask.nbytes,
+        tolerance=0,
+    )
+
+
 ROWS = [
     Row("mask scatter f32 4x2x16x256x128", 8, partial(scatter, np.float32, LARGE)),
     Row("mask scatter i32 4x2x16x256x128", 8, partial(scatter, np.int32, LARGE)),
@@ -80,6 +96,7 @@ ROWS = [
     Row("mask scatter f32 128x128", 4, partial(scatter, np.float32, (128, 128))),
     Row("mask select f32 4x2x16x256x128", 8, select),
     Row("mask fill f32 4x2x16x256x128", 8, fill),
+    Row("mask copy f32 4x2x16x256x128", 1, copy),
     Row(
         "mask scatter f16 4x512x2048 by rows",
         0.9,

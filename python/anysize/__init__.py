@@ -7,7 +7,14 @@ ANYSIZE_LIBRARY names the shared library, if the system's loader would not find 
 
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
 from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
-from ._masks import mask_count, masked_fill, masked_scatter, masked_scatter_backward, masked_select
+from ._masks import (
+    mask_count,
+    masked_copy,
+    masked_fill,
+    masked_scatter,
+    masked_scatter_backward,
+    masked_select,
+)
 from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 from ._tensors import copy
@@ -32,6 +39,7 @@ __all__ = [
     "linear",
     "linear_backward",
     "mask_count",
+    "masked_copy",
     "masked_fill",
     "masked_scatter",
     "masked_scatter_backward",

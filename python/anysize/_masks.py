@@ -45,6 +45,12 @@ def masked_fill(data: Array, mask: Array, value: float, *, context: Context | No
     return Call("masked_fill", context, output(data), view(mask), ctypes.c_double(value))
 
 
+@Operator
+def masked_copy(data: Array, mask: Array, source: Array, *, context: Context | None = None) -> Call:
+    """data = source at the true positions. source broadcasts to data."""
+    return Call("masked_copy", context, output(data), view(mask), view(source))
+
+
 def mask_count(mask: Array, *, context: Context | None = None) -> int:
     """The number of true elements."""
     count = ctypes.c_int64()

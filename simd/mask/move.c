@@ -16,23 +16,35 @@ INLINE int64_t move_sized(asz_mask_move move, int size, const dense_move *chunk)
     }
 }
 
+static int64_t move_masked_chunk(asz_mask_move move, int size, const dense_move *c) {
+    switch (move) {
+    case MOVE_SCATTER:
+        return move_sized(MOVE_SCATTER, size, c);
+    case MOVE_SELECT:
+        return move_sized(MOVE_SELECT, size, c);
+    case MOVE_FILL:
+        return move_sized(MOVE_FILL, size, c);
+    case MOVE_COPY:
+        break;
+    }
+    return move_sized(MOVE_COPY, size, c);
+}
+
 /* A chunk without a mask has all its positions alike: `uniform`. */
 static int64_t move_chunk(asz_mask_move move, int size, const dense_move *c, bool uniform) {
     const size_t bytes = (size_t)c->count * (size_t)size;
     if (c->mask)
-        return move == MOVE_SCATTER  ? move_sized(MOVE_SCATTER, size, c)
-               : move == MOVE_SELECT ? move_sized(MOVE_SELECT, size, c)
-                                     : move_sized(MOVE_FILL, size, c);
+        return move_masked_chunk(move, size, c);
     if (!uniform && c->kept != c->spread)
         memcpy(c->spread, c->kept, bytes);
     else if (uniform && move != MOVE_FILL)
-        memcpy(move == MOVE_SELECT ? c->compact : c->spread,
-               move == MOVE_SELECT ? c->spread : c->compact, bytes);
+        memcpy(move == MOVE_SELECT ? c->other : c->spread,
+               move == MOVE_SELECT ? c->spread : c->other, bytes);
     else if (uniform) {
         size_t at = 0;
         for (; bytes - at >= WORD_BITS; at += WORD_BITS)
-            memcpy(c->spread + at, c->compact, WORD_BITS);
-        memcpy(c->spread + at, c->compact, bytes - at);
+            memcpy(c->spread + at, c->other, WORD_BITS);
+        memcpy(c->spread + at, c->other, bytes - at);
     }
     return uniform ? c->count : 0;
 }
@@ -55,32 +67,32 @@ static void move_compact(mover *m, dense_move *c, bool uniform) {
     const asz_mask_move move = m->plan->move;
     const int size = m->plan->spread.size;
     if (compact_is_in_place(m, c->count)) {
-        c->compact = cursor_address(&m->other);
+        c->other = cursor_address(&m->other);
         c->room = min64(cursor_row_left(&m->other), m->trues_left);
         const int64_t trues = move_chunk(move, size, c, uniform);
         cursor_advance(&m->other, trues);
         m->trues_left -= trues;
         return;
     }
-    c->compact = m->other_buffer;
+    c->other = m->other_buffer;
     c->room = c->mask ? count_chunk(c->mask, c->count) : uniform ? c->count : 0;
     if (move == MOVE_SCATTER)
-        asz_cursor_read(&m->other, c->compact, c->room);
+        asz_cursor_read(&m->other, c->other, c->room);
     move_chunk(move, size, c, uniform);
     if (move == MOVE_SELECT)
-        asz_cursor_write(&m->other, c->compact, c->room);
+        asz_cursor_write(&m->other, c->other, c->room);
     m->trues_left -= c->room;
 }
 
 /* Moves the next chunk of at most `most` positions, and returns its length. */
 static int64_t move_next(mover *m, int64_t most) {
     const asz_mask_plan *plan = m->plan;
-    const bool filling = plan->move == MOVE_FILL, by_rows = has_uniform_rows(&plan->mask);
+    const bool compacting = is_compacting(plan->move), by_rows = has_uniform_rows(&plan->mask);
     int64_t count = min64(min64(most, chunk_room(&m->spread)),
                           by_rows ? cursor_row_left(&m->mask) : chunk_room(&m->mask));
-    if (filling && plan->other.data)
+    if (!compacting && plan->other.data)
         count = min64(count, chunk_room(&m->other));
-    else if (!filling && !compact_is_in_place(m, count))
+    else if (compacting && !compact_is_in_place(m, count))
         count = min64(count, BUFFER_BYTES / plan->spread.size);
 
     const bool uniform = by_rows && *cursor_address(&m->mask);
@@ -90,12 +102,14 @@ static int64_t move_next(mover *m, int64_t most) {
         cursor_advance(&m->mask, count);
     asz_cursor back = m->spread;
     c.kept = c.spread = read_chunk(&m->spread, m->spread_buffer, count);
-    if (filling) {
-        c.kept = plan->other.data ? read_chunk(&m->other, m->other_buffer, count) : c.kept;
-        c.compact = m->values;
-        move_chunk(MOVE_FILL, plan->spread.size, &c, uniform);
-    } else {
+    if (compacting) {
         move_compact(m, &c, uniform);
+    } else {
+        char *const other =
+            plan->other.data ? read_chunk(&m->other, m->other_buffer, count) : c.spread;
+        c.kept = plan->move == MOVE_FILL ? other : c.spread;
+        c.other = plan->move == MOVE_FILL ? m->values : other;
+        move_chunk(plan->move, plan->spread.size, &c, uniform);
     }
     if (plan->move != MOVE_SELECT && c.spread == m->spread_buffer)
         asz_cursor_write(&back, c.spread, count);
@@ -104,7 +118,7 @@ static int64_t move_next(mover *m, int64_t most) {
 
 void KERNEL(asz_move_parts)(const void *job, int64_t begin, int64_t end) {
     const asz_mask_plan *plan = job;
-    const bool filling = plan->move == MOVE_FILL;
+    const bool compacting = is_compacting(plan->move);
     int64_t position = part_start(plan->positions, begin, plan->parts);
     const int64_t last = part_start(plan->positions, end, plan->parts);
 
@@ -113,9 +127,9 @@ void KERNEL(asz_move_parts)(const void *job, int64_t begin, int64_t end) {
     m.mask = asz_cursor_at(&plan->mask, position);
     m.spread = asz_cursor_at(&plan->spread, position);
     if (plan->other.data)
-        m.other = asz_cursor_at(&plan->other, filling ? position : plan->counts[begin]);
-    m.trues_left = filling ? INT64_MAX : plan->counts[end] - plan->counts[begin];
-    if (filling)
+        m.other = asz_cursor_at(&plan->other, compacting ? plan->counts[begin] : position);
+    m.trues_left = compacting ? plan->counts[end] - plan->counts[begin] : INT64_MAX;
+    if (plan->move == MOVE_FILL)
         asz_move_elements(m.values, plan->spread.size, plan->value, 0, plan->spread.size,
                           WORD_BITS / plan->spread.size);
     while (position < last && m.trues_left > 0)

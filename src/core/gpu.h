@@ -33,7 +33,8 @@ struct asz_cuda {
     asz_status (*copy)(const asz_call *call, const struct asz_copy_plan *plan);
     asz_status (*zero)(const asz_call *call, const struct asz_sequence *sequence, int64_t first,
                        int64_t count);
-    asz_status (*fill)(const asz_call *call, const struct asz_mask_plan *plan);
+    /* A masked fill or copy. */
+    asz_status (*blend)(const asz_call *call, const struct asz_mask_plan *plan);
     /* Waits for the number of true positions, and then moves them unless there are over `room`. */
     asz_status (*move)(const asz_call *call, const struct asz_mask_plan *plan, int64_t room,
                        int64_t *trues);

@@ -19,5 +19,5 @@ asz_status asz_masked_fill(const asz_context *ctx, const asz_tensor *self, const
         uint16_t u16;
     } converted = {{0, 0}};
     set_number(self->dtype, &converted, value);
-    return asz_fill_masked(&call, self, NULL, mask, &converted);
+    return asz_blend_masked(&call, self, NULL, mask, &converted);
 }

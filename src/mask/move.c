@@ -24,30 +24,31 @@ asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_t
     return ASZ_OK;
 }
 
-/* Order means nothing to a fill, so all three go in the order of out's memory. */
-static NOINLINE void plan_fill(asz_mask_plan *plan, const asz_call *call, const asz_tensor *out,
-                               const asz_tensor *kept, const asz_tensor *mask) {
+/* Order means nothing to a fill or a copy, so all three go in the order of out's memory. */
+static NOINLINE void plan_blend(asz_mask_plan *plan, const asz_call *call, const asz_tensor *out,
+                                const asz_tensor *other, const asz_tensor *mask) {
     asz_tensor ordered = asz_in_memory_order(out, out);
     asz_sequence_init(&plan->spread, &ordered, ordered.ndim, ordered.shape);
     ordered = asz_in_memory_order(mask, out);
     asz_plan_mask(plan, call, &ordered, ordered.ndim, ordered.shape);
     plan->other.data = NULL;
-    if (kept) {
-        ordered = asz_in_memory_order(kept, out);
+    if (other) {
+        ordered = asz_in_memory_order(other, out);
         asz_sequence_init(&plan->other, &ordered, ordered.ndim, ordered.shape);
     }
 }
 
-asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
-                           const asz_tensor *mask, const void *value) {
+asz_status asz_blend_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *other,
+                            const asz_tensor *mask, const void *value) {
     if (is_empty(out))
         return ASZ_OK;
     asz_mask_plan plan;
-    plan.move = MOVE_FILL;
-    memcpy(plan.value, value, sizeof plan.value);
-    plan_fill(&plan, call, out, kept, mask);
+    plan.move = value ? MOVE_FILL : MOVE_COPY;
+    if (value)
+        memcpy(plan.value, value, sizeof plan.value);
+    plan_blend(&plan, call, out, other, mask);
     if (gpu_of(call))
-        return gpu_of(call)->fill(call, &plan);
+        return gpu_of(call)->blend(call, &plan);
     asz_parallel(&call->context->threads, plan.parts, mask_work(&plan), kernels[call->isa][0],
                  &plan);
     return ASZ_OK;

@@ -8,20 +8,27 @@
 #include "core/parallel.h"
 #include "core/sequence.h"
 
-enum { MOST_MASK_PARTS = 32 };
+enum { MOST_MASK_PARTS = 32, MOST_ELEMENT_BYTES = 16 };
 
 typedef enum asz_mask_move {
     MOVE_SCATTER, /* spread = mask ? next of compact : spread */
     MOVE_SELECT,  /* next of compact = spread, where mask */
-    MOVE_FILL     /* spread = mask ? value : kept */
+    MOVE_FILL,    /* spread = mask ? value : kept */
+    MOVE_COPY     /* spread = mask ? source : spread */
 } asz_mask_move;
+
+/* Whether the move has a compact side, and so needs the counts. */
+static inline bool is_compacting(asz_mask_move move) {
+    return move == MOVE_SCATTER || move == MOVE_SELECT;
+}
 
 /* An item is a part. */
 typedef struct asz_mask_plan {
     asz_mask_move move;
     asz_sequence mask, spread;
-    asz_sequence other; /* the compact side; or for a fill what is kept, if that is not `spread` */
-    char value[16];
+    /* The compact side; a copy's source; or what a fill keeps, if that is not `spread`. */
+    asz_sequence other;
+    char value[MOST_ELEMENT_BYTES];
     int64_t positions;
     int parts;
     int64_t *counts; /* parts + 1: each part's count, after its own index; then their running sum */

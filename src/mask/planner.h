@@ -36,8 +36,9 @@ asz_status asz_count_and_move(const asz_call *call, asz_mask_plan *plan, asz_ran
 asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
                            const asz_operand *compact, const asz_tensor *mask, int64_t *count);
 
-/* out = mask ? value : kept, where `kept` is NULL for out itself. `value` has 16 bytes. */
-asz_status asz_fill_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *kept,
-                           const asz_tensor *mask, const void *value);
+/* With a `value`, of MOST_ELEMENT_BYTES, a fill: out = mask ? value : other, where `other` is NULL
+ * for out itself. With none, a copy: out = mask ? other : out. */
+asz_status asz_blend_masked(const asz_call *call, const asz_tensor *out, const asz_tensor *other,
+                            const asz_tensor *mask, const void *value);
 
 #endif

@@ -27,8 +27,8 @@ asz_status asz_masked_scatter_backward(const asz_context *ctx, const asz_tensor 
         TRY(asz_zero_from(&call, grad_source, count));
     }
     if (grad_self)
-        return asz_fill_masked(&call, grad_self,
-                               grad_self->data == grad_out->data ? NULL : grad_out, mask,
-                               (const char[16]){0});
+        return asz_blend_masked(&call, grad_self,
+                                grad_self->data == grad_out->data ? NULL : grad_out, mask,
+                                (const char[MOST_ELEMENT_BYTES]){0});
     return ASZ_OK;
 }

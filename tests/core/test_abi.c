@@ -105,6 +105,7 @@ TEST(abi, signatures) {
     OPERATOR(asz_masked_scatter_backward, T, T, T, T);
     OPERATOR(asz_masked_select, T, int64_t *, T, T);
     OPERATOR(asz_masked_fill, T, T, double);
+    OPERATOR(asz_masked_copy, T, T, T);
     OPERATOR(asz_mask_count, int64_t *, T);
     OPERATOR(asz_cuda_alloc, asz_tensor *, T);
     OPERATOR(asz_cuda_transfer, T, T);

@@ -33,6 +33,11 @@ TEST(large_mask, more_than_2_to_the_31_true) {
     compact[trues - 1] = (uint8_t)~compact[trues - 1];
     CHECK(asz_masked_scatter_backward(&threaded, &data, &chosen, &data, &mask) == ASZ_OK);
     CHECK(bytes[size - 1] == 0 && compact[trues - 1] == value_at(size - 1));
+
+    CHECK(asz_masked_copy(&threaded, &data, &mask,
+                          &(asz_tensor){mask.data, ASZ_U8, ASZ_CPU, 1, {size}, {1}}) == ASZ_OK);
+    for (int64_t i = 0; i < size; i++)
+        CHECK(bytes[i] == (is_chosen(i) ? 1 : value_at(i)));
 }
 
 TEST(large_mask, a_count_past_2_to_the_32) {

@@ -11,6 +11,9 @@ asz_status call_masked(const asz_context *ctx, const void *arguments, int varian
     int64_t count = -1, *wanted = variant ? NULL : &count;
     if (m->call == FILL)
         return CALLING(asz_masked_fill)(ctx, PLACED(&m->spread), PLACED(&m->mask), m->value);
+    if (m->call == COPY)
+        return CALLING(asz_masked_copy)(ctx, PLACED(&m->spread), PLACED(&m->mask),
+                                        PLACED(&m->compact));
     if (m->call == BACKWARD)
         return CALLING(asz_masked_scatter_backward)(ctx, PLACED(m->grad_self),
                                                     PLACED(m->grad_source), PLACED(&m->spread),
@@ -62,7 +65,8 @@ void check_masking(masking m) {
     const asz_dtype dtype = m.spread.dtype;
     const asz_tensor whole = whole_of(&m),
                      whole_mask = asz_expand(&m.mask, whole.ndim, whole.shape);
-    const bool has_compact = m.call == BACKWARD ? m.grad_source != NULL : m.call != FILL;
+    const bool has_compact =
+        m.call == BACKWARD ? m.grad_source != NULL : m.call != FILL && m.call != COPY;
     m.trues = count_trues(&m);
     kit_describe_more(" call %d", m.call);
     kit_describe_tensor("spread", &m.spread);
@@ -86,6 +90,8 @@ void check_masking(masking m) {
     ORACLE_EACH(&whole, e) {
         if (!is_true(&m.mask, &whole, e.index))
             continue;
+        if (m.call == COPY)
+            memcpy(value, oracle_address(&m.compact, e.index + whole.ndim - m.compact.ndim), size);
         if (m.call != SCATTER && has_compact)
             memcpy(next, e.address, size);
         memcpy(spread + (size_t)e.flat * size, m.call == SCATTER ? next : value, size);

@@ -5,8 +5,9 @@
 #include "kit/paths.h"
 
 typedef struct {
-    enum { SCATTER, SELECT, FILL, BACKWARD } call;
-    asz_tensor spread, compact, mask; /* for backward: grad_out, grad_source, mask */
+    enum { SCATTER, SELECT, FILL, BACKWARD, COPY } call;
+    /* For backward these are grad_out, grad_source and mask; for copy, `compact` is the source. */
+    asz_tensor spread, compact, mask;
     const asz_tensor *grad_self, *grad_source;
     double value;
     int64_t trues;

@@ -33,6 +33,15 @@ static asz_tensor any_compact(asz_dtype dtype, int64_t trues, bool written) {
         dtype, KIT_SHAPE((least + row - 1) / row, row), kit_one_in(3) ? 0 : -1);
 }
 
+/* Of self's shape, or less of it, down to one element. */
+static asz_tensor any_source(const asz_tensor *self) {
+    const int dropped = kit_one_in(5) ? (int)kit_between(0, self->ndim) : 0;
+    int64_t shape[ASZ_MAX_DIMS] = {0};
+    for (int d = dropped; d < self->ndim; d++)
+        shape[d - dropped] = kit_one_in(6) ? 1 : self->shape[d];
+    return kit_any_input(self->dtype, self->ndim - dropped, shape, -1);
+}
+
 static void mask_case(int64_t budget, bool large) {
     static const double values[] = {0,
                                     -2.5,
@@ -45,7 +54,7 @@ static void mask_case(int64_t budget, bool large) {
                                     1 + 0x1p-8 + 0x1p-40,
                                     1 + 0x1p-11 + 0x1p-40};
     const asz_dtype dtype = (asz_dtype)kit_between(ASZ_F32, ASZ_C128);
-    masking m = {.call = kit_between(SCATTER, BACKWARD),
+    masking m = {.call = kit_between(SCATTER, COPY),
                  .value = values[kit_between(0, COUNT_OF(values) - 1)]};
     const int ndim = large ? KIT_PICK(1, 2, 3) : KIT_PICK(0, 1, 1, 2, 2, 3, 3, 8),
               dropped = kit_one_in(6) ? (int)kit_between(0, ndim) : 0;
@@ -56,14 +65,15 @@ static void mask_case(int64_t budget, bool large) {
         of_data[d] = m.call == SELECT && of_mask[d] == shape[d] && kit_one_in(6) ? 1 : shape[d];
         budget = budget / (shape[d] + 1) + 1;
     }
-    const bool in_place =
-        m.call == SCATTER || m.call == FILL || (m.call == BACKWARD && kit_one_in(3));
+    const bool in_place = m.call == BACKWARD ? kit_one_in(3) : m.call != SELECT;
     m.spread = random_bits((in_place ? kit_any_output : kit_any_input)(
         dtype, ndim, of_data, ndim && kit_one_in(3) ? 0 : -1));
     m.mask =
         kit_any_input(kit_one_in(2) ? ASZ_BOOL : ASZ_U8, ndim - dropped, of_mask + dropped, -1);
     fill_mask(&m.mask);
-    m.compact = random_bits(any_compact(dtype, count_trues(&m), m.call != SCATTER));
+    m.compact =
+        random_bits(m.call == COPY ? any_source(&m.spread)
+                                   : any_compact(dtype, count_trues(&m), m.call != SCATTER));
     const asz_tensor grad_self = in_place ? m.spread : kit_any_output(dtype, ndim, shape, -1);
     m.grad_self = kit_one_in(5) ? NULL : &grad_self;
     m.grad_source = kit_one_in(5) ? NULL : &m.compact;
@@ -73,7 +83,7 @@ static void mask_case(int64_t budget, bool large) {
 static void small_masks(void) { mask_case(2500, false); }
 static void large_masks(void) { mask_case(900000, true); }
 
-TEST(mask, generated) { kit_generate(5000, small_masks); }
+TEST(mask, generated) { kit_generate(6000, small_masks); }
 
 TEST(mask, on_threads) { kit_generate_large(30, large_masks); }
 
@@ -96,6 +106,14 @@ TEST(mask, rows_more_than_2_to_the_32_apart) {
                        .trues = 100};
     kit_check(&(kit_case){
         call_masked, &m, 1, {{&m.spread, KIT_ANSWER(&m.spread, 0, 7, 1, 7, 2), .read_too = true}}});
+}
+
+TEST(mask, a_copy_fills_with_what_no_double_holds) {
+    const int64_t odd = (INT64_C(1) << 53) + 1, wanted[] = {odd, 7, odd};
+    const masking m = {COPY, KIT_WITH(KIT_DENSE(ASZ_I64, 3), 7), KIT_DENSE(ASZ_I64, 1),
+                       KIT_WITH(KIT_DENSE(ASZ_BOOL, 3), 1, 0, 1)};
+    *(int64_t *)m.compact.data = odd;
+    kit_check(&(kit_case){call_masked, &m, 1, {{&m.spread, .packed = wanted, .read_too = true}}});
 }
 
 #define F32(...) \
@@ -136,5 +154,12 @@ TEST(mask, refusals) {
             "source has dtype u8 but self has f32");
     REFUSED(asz_masked_fill(ctx, &self, &source, 1), ASZ_ERR_DTYPE,
             "mask has dtype f32 but must have one of bool, u8");
+    REFUSED(asz_masked_copy(ctx, &self, &mask, F32(2)), ASZ_ERR_SHAPE,
+            "masked_copy: source [2] does not broadcast to self [2,3]");
+    REFUSED(asz_masked_copy(ctx, &self, &pair, &source), ASZ_ERR_SHAPE,
+            "mask [2] does not broadcast to self [2,3]");
+    REFUSED(asz_masked_copy(ctx, &self, &mask, &pair), ASZ_ERR_DTYPE,
+            "source has dtype u8 but self has f32");
+    REFUSED(asz_masked_copy(ctx, &self, &mask, &self), ASZ_ERR_OVERLAP, "self overlaps source");
     REFUSED(asz_mask_count(ctx, NULL, &mask), ASZ_ERR_ARGUMENT, "mask_count: count is NULL");
 }

@@ -47,6 +47,9 @@ def test_torch(context, dtype):
         assert_array_equal(got, wanted.detach().numpy())
         anysize.masked_fill(got := scrambled(random, data), mask, 3, context=context)
         assert_array_equal(got, torch.tensor(data).masked_fill(theirs, 3).numpy())
+        other = grad_out[0] if seed % 2 and grad_out.ndim > 1 and len(grad_out) else grad_out
+        anysize.masked_copy(got := scrambled(random, data), mask, other, context=context)
+        assert_array_equal(got, torch.where(theirs, torch.tensor(other), torch.tensor(data)))
         anysize.masked_select(
             got := np.zeros(count, dtype), scrambled(random, data), mask, context=context
         )

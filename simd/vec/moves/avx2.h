@@ -54,4 +54,17 @@ INLINE void expand_units(int size, char *to, const char *kept, const char *from,
     }
 }
 
+INLINE void blend_units(int size, char *to, const char *kept, const char *from, unsigned bits) {
+    const uint64_t *order = &asz_expand_order[bits];
+    if (size == 4) {
+        const vreal not_taken = v_from_bits(_mm256_cvtepi8_epi32(_mm_loadu_si64(order)));
+        vi_store_32((uint8_t *)to, vi_bits(v_select(not_taken, v_from_bits(vi_load(kept)),
+                                                    v_from_bits(vi_load(from)))));
+    } else {
+        xmm_store_units(size, to,
+                        _mm_blendv_epi8(xmm_load_units(size, from), xmm_load_units(size, kept),
+                                        xmm_shuffle_of(size, order)));
+    }
+}
+
 #endif

@@ -33,4 +33,10 @@ INLINE void expand_units(int size, char *to, const char *kept, const char *from,
                                              zmm_load_units(size, from)));
 }
 
+INLINE void blend_units(int size, char *to, const char *kept, const char *from, unsigned bits) {
+    zmm_store_units(size, to,
+                    _mm512_mask_mov_epi32(zmm_load_units(size, kept), (__mmask16)bits,
+                                          zmm_load_units(size, from)));
+}
+
 #endif

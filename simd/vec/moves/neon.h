@@ -51,4 +51,20 @@ INLINE void expand_units(int size, char *to, const char *kept, const char *from,
     neon_permute(size, to, kept, from, &asz_expand_order[bits]);
 }
 
+INLINE void blend_units(int size, char *to, const char *kept, const char *from, unsigned bits) {
+    const uint8_t *old = (const uint8_t *)kept, *source = (const uint8_t *)from;
+    const int8x8_t keeps = vshr_n_s8(vld1_s8((const int8_t *)&asz_expand_order[bits]), 7);
+    const int16x8_t wide = vmovl_s8(keeps);
+    if (size == 1) {
+        vst1_u8((uint8_t *)to, vbsl_u8((uint8x8_t)keeps, vld1_u8(old), vld1_u8(source)));
+    } else if (size == 2) {
+        vst1q_u8((uint8_t *)to, vbslq_u8((uint8x16_t)wide, vld1q_u8(old), vld1q_u8(source)));
+    } else {
+        vst1q_u8((uint8_t *)to, vbslq_u8((uint8x16_t)vmovl_s16(vget_low_s16(wide)), vld1q_u8(old),
+                                         vld1q_u8(source)));
+        vst1q_u8((uint8_t *)to + 16, vbslq_u8((uint8x16_t)vmovl_high_s16(wide), vld1q_u8(old + 16),
+                                              vld1q_u8(source + 16)));
+    }
+}
+
 #endif

@@ -26,4 +26,10 @@ INLINE void expand_units(int size, char *to, const char *kept, const char *from,
     }
 }
 
+/* The units under set bits come from the same lanes of `from`, and the others from `kept`. */
+INLINE void blend_units(int size, char *to, const char *kept, const char *from, unsigned bits) {
+    for (ptrdiff_t i = 0; i < MOVE_LANES; i++)
+        memmove(to + i * size, (bits >> i & 1 ? from : kept) + i * size, (size_t)size);
+}
+
 #endif
