@@ -3,7 +3,13 @@
 #include "core/arith.h"
 #include "core/convert.h"
 
-enum { CHUNK = IS_SCALAR ? 8 : 64 };
+enum {
+    /* Elements that are converted through f32 at a time. */
+    CHUNK = IS_SCALAR ? 8 : 64,
+    /* How far ahead to ask for a strided row, and for the pixels about to be written. */
+    PREFETCH_ELEMENTS = 128,
+    PREFETCH_PIXEL_BYTES = 1024
+};
 
 /* Moves one element, whose size is 1, 2, 4 or 8, without a call to memcpy. */
 INLINE void move_element(char *dst, const char *src, int size) {
@@ -35,7 +41,7 @@ INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_
         const lane_offsets at = offsets_every(stride);
         for (int next = 0; next < count; next += LANES) {
             const int i = (int)min64(next, count - LANES);
-            prefetch(src + i * stride, (size_t)stride * 128);
+            prefetch(src + i * stride, (size_t)stride * PREFETCH_ELEMENTS);
             const char *first = opaque(src + i * stride);
 #if !REAL_IS_F64 && !IS_SCALAR
             /* Whole words are quicker to gather, where the row goes on past them. */
@@ -177,7 +183,7 @@ static void interleave(real *dst, ptrdiff_t step, const real *rows, ptrdiff_t pi
     for (int i = 0; i < count; i += LANES) {
         const vreal x[4] = {v_load(rows + i), v_load(rows + pitch + i), v_load(third + i),
                             v_load(fourth + i)};
-        prefetch(dst + i * step, 1024);
+        prefetch(dst + i * step, PREFETCH_PIXEL_BYTES);
         v_store4(dst + i * step, step, x);
     }
 }

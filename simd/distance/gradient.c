@@ -16,8 +16,9 @@ INLINE void read_own(const gradient_item *item, const block_step *step, int colu
         own[r] = v_gather(opaque(points.data + min64(r, step->rows - 1) * points.column), at);
 }
 
-/* With few coordinates, reading the pairs takes as long as the sweeps. So the first micropanel asks
- * for the next item's gradients, and the second for its distances. Other cases get stride 0. */
+/* With few coordinates, reading the pairs takes as long as the arithmetic. So the first micropanel
+ * asks for the next item's gradients, and the second for its distances. Other cases get stride 0.
+ */
 INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step, int column) {
     const int operand = step->row == 0 ? PAIRS_GRADIENT : PAIRS_DISTANCES;
     const asz_matrix *pairs = step->row == 0 ? &item->of.gradient : &item->of.distances;

@@ -9,6 +9,8 @@ enum {
     BUFFER_BYTES = IS_SCALAR ? 256 : 2048,
     /* Shorter rows are not worth a chunk each. */
     LONG_ROW = 32,
+    /* The same for rows of a mask that repeat one byte. */
+    LONG_UNIFORM_ROW = 8,
     WORD_BITS = 64
 };
 
@@ -19,7 +21,7 @@ INLINE bool has_dense_rows(const asz_sequence *sequence) {
 
 /* A mask whose rows each repeat one byte. */
 INLINE bool has_uniform_rows(const asz_sequence *mask) {
-    return mask->stride == 0 && (mask->length >= LONG_ROW / 4 || mask->rows.ndim == 0);
+    return mask->stride == 0 && (mask->length >= LONG_UNIFORM_ROW || mask->rows.ndim == 0);
 }
 
 /* The most elements that the cursor's next chunk can have. */

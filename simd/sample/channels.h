@@ -24,9 +24,9 @@ typedef struct {
     ptrdiff_t pitch;
 } channel_rows;
 
-/* Loads a vector of a row, and asks for the same one of the next packet. */
+/* Loads a vector of a row, and asks for a later one. */
 INLINE vreal v_load_streamed(const real *p) {
-    prefetch(p, 2 * sizeof(real) * PACKET);
+    prefetch(p, sizeof(real) * PREFETCH_POINTS);
     return v_load(p);
 }
 

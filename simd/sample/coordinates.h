@@ -11,7 +11,7 @@ static inline int split_triples(real (*rows)[PACKET], const char *first, int cou
     int i = 0;
     for (; i + LANES < count; i += LANES) {
         vreal four[4];
-        prefetch(first, 3 * sizeof(real) * (size_t)(i + 2 * PACKET));
+        prefetch(first, 3 * sizeof(real) * (size_t)(i + PREFETCH_POINTS));
         v_gather4(first + (ptrdiff_t)i * 3 * REAL_SIZE, offsets_every(3 * REAL_SIZE), four);
         UNROLL
         for (int a = 0; a < 3; a++)
@@ -80,7 +80,7 @@ INLINE void map_coordinates(const asz_sample_plan *plan, sample_packet *packet,
         if (paired) {
             UNROLL
             for (int at = 0; at < 2 * LANES; at += LINE_REALS)
-                prefetch(from.row[0] + 2 * i, sizeof(real) * (size_t)(4 * PACKET + at));
+                prefetch(from.row[0] + 2 * i, sizeof(real) * (size_t)(2 * PREFETCH_POINTS + at));
             v_load2(from.row[0] + 2 * i, coordinate);
         }
         UNROLL

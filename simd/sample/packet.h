@@ -24,6 +24,8 @@ enum {
     PACKET_F32 = IS_SCALAR ? 16 : 128,
     PACKET_F64 = PACKET_F32 / 2,
     PACKET = REAL_IS_F64 ? PACKET_F64 : PACKET_F32,
+    /* How far ahead a grid and grad_out are asked for, in points. */
+    PREFETCH_POINTS = 2 * PACKET,
     /* Channels that are blended together. */
     CHANNEL_GROUP = 4
 };
