@@ -3,6 +3,7 @@
 
 #include "distance/calls.h"
 #include "distance/pair_index.h"
+#include "kit/random.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
 
@@ -136,6 +137,41 @@ TEST(distance_cases, the_screen_keeps_a_point_whose_norm_overflows) {
                                  &points,
                                  {.method = ASZ_METHOD_MATMUL},
                                  .indices = &indices});
+}
+
+/* Threads each take a part of the points. Whole parts are NaN, at the start or further on. */
+TEST(distance_cases, nan_neighbours_come_last) {
+    for (int form = 0; form < 12; form++) {
+        kit_describe("form %d", form);
+        const asz_dtype dtype = form % 2 ? ASZ_F64 : ASZ_F32;
+        const int64_t k = form / 2 % 2 ? 3 : 50, first_good = form / 4 * 180;
+        const asz_tensor points = KIT_WITH(KIT_DENSE(dtype, 400, 4), NAN),
+                         good = asz_slice(&points, 0, first_good, first_good + 40, 1),
+                         indices = KIT_DENSE(ASZ_I64, 1, k);
+        kit_fill_uniform(&good, -1, 1);
+        check_neighbours((measuring){KIT_DENSE(dtype, 1, k), KIT_WITH(KIT_DENSE(dtype, 1, 4), 0.5),
+                                     &points, .indices = &indices});
+    }
+}
+
+/* Their squares are subnormal, and so mostly rounding. */
+static void tiny_neighbours(void) {
+    const asz_dtype dtype = kit_one_in(2) ? ASZ_F64 : ASZ_F32;
+    const double size = (dtype == ASZ_F64 ? 1e-161 : 1e-22) * kit_uniform(0.3, 3);
+    const int64_t dimensions = KIT_PICK(2, 5, 20), k = kit_between(1, 4);
+    const asz_tensor queries = KIT_DENSE(dtype, 7, dimensions),
+                     points = KIT_DENSE(dtype, 300, dimensions), indices = KIT_DENSE(ASZ_I64, 7, k);
+    kit_fill_uniform(&queries, -size, size);
+    kit_fill_uniform(&points, -size, size);
+    check_neighbours((measuring){KIT_DENSE(dtype, 7, k),
+                                 queries,
+                                 &points,
+                                 {.method = (asz_method)kit_between(0, 2)},
+                                 .indices = &indices});
+}
+
+TEST(distance_cases, the_screen_keeps_points_whose_squares_underflow) {
+    kit_generate(24, tiny_neighbours);
 }
 
 TEST(distance_cases, no_comparison_drops_a_nan) {

@@ -29,11 +29,11 @@ static sampling sampling_of(asz_tensor input, int64_t points) {
         .map = kit_dense(input.dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32, input.ndim, grid)};
 }
 
-/* One dimension reaches past 2^32 elements, in the input and in its gradient. */
-static void check_far(asz_dtype dtype, int dims, int far, int64_t channels, int sign) {
+/* One dimension reaches a little past so many elements, in the input and in its gradient. */
+static void check_reach(asz_dtype dtype, int dims, int far, int64_t channels, int64_t elements) {
     int64_t shape[] = {2, channels, 6, 7, 8};
     const int innermost = channels > 2 && far != 1 ? 1 : -1;
-    const int64_t stride = sign * (TWO_TO(32) / (shape[far] - 1) + 4099);
+    const int64_t stride = elements / (shape[far] - 1) + (elements < 0 ? -4099 : 4099);
     const asz_tensor input = kit_far(dtype, dims + 2, shape, innermost, far, stride);
     const bool differentiable = dtype == ASZ_F32 || dtype == ASZ_F64;
     const asz_tensor grad_input =
@@ -55,6 +55,47 @@ static void check_far(asz_dtype dtype, int dims, int far, int64_t channels, int 
         }
     }
     kit_release();
+}
+
+static void check_far(asz_dtype dtype, int dims, int far, int64_t channels, int sign) {
+    check_reach(dtype, dims, far, channels, sign * TWO_TO(32));
+}
+
+/* Byte offsets that only just fit an int32_t, and those that fit only a uint32_t. */
+TEST(sample_huge, planes_of_2_to_4_gib) {
+    static const int64_t mib[] = {2047, 2048, -2048, 3482, -3482};
+    for (int i = 0; i < COUNT_OF(mib); i++) {
+        const int64_t bytes = mib[i] * TWO_TO(20);
+        check_reach(ASZ_F32, 2 + i % 2, 2, 1, bytes / 4);
+        check_reach(i % 2 ? ASZ_U8 : ASZ_F64, 2, 2, 3, i % 2 ? bytes : bytes / 8);
+    }
+}
+
+/* A gentle warp reads whole windows of two rows, and finds its lanes' places in f32. */
+TEST(sample_huge, gentle_warps_of_rows_megabytes_apart) {
+    for (int form = 0; form < 28; form++) {
+        kit_describe("form %d", form);
+        const asz_dtype dtype = form % 2 ? ASZ_U8 : ASZ_F32;
+        const int64_t stride = TWO_TO(21 + form / 4) / oracle_size(dtype) - 1;
+        sampling s = {KIT_DENSE(ASZ_F32, 1, 1, 1, 64),
+                      kit_far(dtype, KIT_SHAPE(1, 1, 14, 100), -1, 2, stride),
+                      KIT_DENSE(ASZ_F32, 1, 1, 64, 2),
+                      {form / 2 % 2 ? ASZ_INTERP_CUBIC : ASZ_INTERP_LINEAR,
+                       .coordinates = ASZ_COORDS_PIXELS}};
+        kit_fill_uniform(&s.input, 0, 255);
+        ORACLE_EACH(&s.map, e) {
+            *(float *)e.address =
+                e.index[3] ? 2.6F + (float)e.index[2] / 17 : 3.3F + (float)e.index[2];
+        }
+        check_forward(&s, NULL);
+        if (dtype == ASZ_F32) {
+            const asz_tensor grad_grid = kit_like(&s.map);
+            kit_fill_uniform(&s.out, -1, 1);
+            s.grad_grid = &grad_grid;
+            check_backward(&s, NULL, NULL);
+        }
+        kit_release();
+    }
 }
 
 TEST(sample_huge, planes_past_2_to_the_32) {
