@@ -9,7 +9,14 @@ enum {
 };
 
 /* Steps whose powers are staged on the stack between the three parts of raising them. */
-enum { BATCH = LARGE_STACK ? 8 : IS_SCALAR ? 1 : 2 };
+enum {
+    MOST_STAGED_BYTES = 1024,
+    MOST_BATCH = 8,
+    FITTING_BATCH = MOST_STAGED_BYTES / (TOGETHER * sizeof(vreal)),
+    BATCH = !LARGE_STACK                 ? (IS_SCALAR ? 1 : 2)
+            : FITTING_BATCH < MOST_BATCH ? FITTING_BATCH
+                                         : MOST_BATCH
+};
 
 typedef enum { BY_HALVES, ABOVE_ONE, BELOW_ONE } raising;
 

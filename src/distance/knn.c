@@ -10,11 +10,13 @@ typedef struct {
     const asz_distance_plan *plan;
     asz_range_fn *kernel;
     int parts;
+    /* All parts' indices, and then all their distances. */
     union {
-        float f32[PARTS_ROOM];
-        double f64[PARTS_ROOM];
-    } distances;
-    int64_t indices[PARTS_ROOM];
+        int64_t indices[PARTS_BYTES / sizeof(int64_t)];
+        float f32[PARTS_BYTES / sizeof(float)];
+        double f64[PARTS_BYTES / sizeof(double)];
+    } room;
+    int first_distance; /* in `f32` or `f64` */
 } parted_search;
 
 static void search_parts(const void *job, int64_t begin, int64_t end) {
@@ -26,15 +28,17 @@ static void search_parts(const void *job, int64_t begin, int64_t end) {
         const ptrdiff_t size = dtype_size(plan.out.dtype), k = (ptrdiff_t)plan.neighbours;
         plan.y = submatrix(plan.y, 0, first, 0);
         plan.columns = part_start(plan.columns, part + 1, search->parts) - first;
-        plan.out =
-            (asz_matrix){(char *)&search->distances + at * size, plan.out.dtype, k * size, size};
-        plan.indices = (asz_matrix){(char *)&search->indices[at], ASZ_I64, k * 8, 8};
+        plan.out = (asz_matrix){(char *)&search->room + (search->first_distance + at) * size,
+                                plan.out.dtype, k * size, size};
+        plan.indices =
+            (asz_matrix){(char *)&search->room.indices[at], ASZ_I64, k * INDEX_BYTES, INDEX_BYTES};
         search->kernel(&plan, 0, 1);
     }
 }
 
 static double distance_at(const parted_search *search, int64_t at) {
-    return search->plan->metric.f64 ? search->distances.f64[at] : (double)search->distances.f32[at];
+    at += search->first_distance;
+    return search->plan->metric.f64 ? search->room.f64[at] : (double)search->room.f32[at];
 }
 
 /* Earlier parts have the lower indices, so they win ties. */
@@ -52,17 +56,19 @@ static void merge_parts(const parted_search *search, int64_t row) {
         }
         void *distance = plan->out.data + row * plan->out.row + rank * plan->out.column;
         if (plan->metric.f64)
-            *(double *)distance = search->distances.f64[next[best]];
+            *(double *)distance = search->room.f64[search->first_distance + next[best]];
         else
-            *(float *)distance = search->distances.f32[next[best]];
+            *(float *)distance = search->room.f32[search->first_distance + next[best]];
         *(int64_t *)(plan->indices.data + row * plan->indices.row + rank * plan->indices.column) =
-            part_start(plan->columns, best, search->parts) + search->indices[next[best]++];
+            part_start(plan->columns, best, search->parts) + search->room.indices[next[best]++];
     }
 }
 
 static NOINLINE void search_in_parts(const asz_call *call, const asz_distance_plan *plan,
                                      asz_range_fn *kernel, int64_t work) {
     parted_search search = {.plan = plan, .kernel = kernel, .parts = plan->parts};
+    search.first_distance = (int)(plan->parts * plan->rows * plan->neighbours * INDEX_BYTES /
+                                  dtype_size(plan->out.dtype));
     asz_parallel(&call->context->threads, plan->parts, work, search_parts,
                  &(parted_search *){&search});
     for (int64_t row = 0; row < plan->rows; row++)

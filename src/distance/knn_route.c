@@ -39,8 +39,9 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
 
 /* Each part needs k points of its own, and room for k candidates a query. */
 static int64_t most_parts(const asz_distance_plan *p) {
+    const int candidates = PARTS_BYTES / (INDEX_BYTES + dtype_size(p->out.dtype));
     return min64(MOST_PARTS,
-                 min64(PARTS_ROOM / (p->rows * p->neighbours), p->columns / p->neighbours));
+                 min64(candidates / (p->rows * p->neighbours), p->columns / p->neighbours));
 }
 
 static bool parts_can_run(const void *plan, const asz_isa_traits *traits) {

@@ -42,7 +42,7 @@ void asz_route_distances(const asz_call *call, asz_distance_plan *plan);
 bool asz_can_centre(const asz_metric_plan *metric);
 bool asz_prefers_centring(const asz_metric_plan *metric, bool large);
 
-/* The room for the candidates of knn's route "parts". */
-enum { MOST_PARTS = 8, PARTS_ROOM = 256 };
+/* The stack that knn's route "parts" has for its candidates, each an index and a distance. */
+enum { MOST_PARTS = 8, PARTS_BYTES = ASZ_SMALL_STACK ? 1536 : 3072, INDEX_BYTES = sizeof(int64_t) };
 
 #endif

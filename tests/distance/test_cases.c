@@ -174,6 +174,24 @@ TEST(distance_cases, the_screen_keeps_points_whose_squares_underflow) {
     kit_generate(24, tiny_neighbours);
 }
 
+/* The deepest call there is: few queries, on a pool that runs its tasks on top of the call. */
+TEST(distance_cases, few_queries_stay_within_the_stack) {
+    static const double powers[] = {2, 2.5, 2.3, 0.7};
+    for (int form = 0; form < 2 * COUNT_OF(powers); form++) {
+        kit_describe("form %d", form);
+        const asz_dtype dtype = form % 2 ? ASZ_F64 : ASZ_F32;
+        const asz_tensor queries = KIT_DENSE(dtype, 2, 64), points = KIT_DENSE(dtype, 700, 64),
+                         indices = KIT_DENSE(ASZ_I64, 2, 10);
+        kit_fill_uniform(&queries, -1, 1);
+        kit_fill_uniform(&points, -1, 1);
+        check_neighbours((measuring){KIT_DENSE(dtype, 2, 10),
+                                     queries,
+                                     &points,
+                                     {ASZ_METRIC_MINKOWSKI, .p = powers[form / 2]},
+                                     .indices = &indices});
+    }
+}
+
 TEST(distance_cases, no_comparison_drops_a_nan) {
     check_from_origin(MINKOWSKI(0), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
     check_from_origin(MINKOWSKI(INFINITY), (double[]){NAN, 1, 1, NAN}, NAN, NAN);
