@@ -2,15 +2,17 @@
 
 import ctypes
 import ctypes.util
+import operator
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 ISAS = ["best", "scalar", "avx2", "avx512", "neon"]
 # NumPy's names, in the order of asz_dtype. bfloat16 is that of the ml_dtypes package.
@@ -81,6 +83,9 @@ class Error(ValueError):
         super().__init__(message)
         self.status = status
 
+    def __reduce__(self) -> tuple[type["Error"], tuple[int, str]]:
+        return type(self), (self.status, str(self))
+
 
 @dataclass(frozen=True)
 class Context:
@@ -142,7 +147,7 @@ class Call:
         struct = _ContextStruct(
             ctypes.pointer(self._error),
             enum_value("isa", context.isa, ISAS),
-            _library.asz_openmp(context.threads),
+            _library.asz_openmp(operator.index(context.threads)),
             _library.asz_openblas() if context.blas else None,
         )
         self._function = getattr(_library, f"asz_{name}")
@@ -153,12 +158,24 @@ class Call:
             raise Error(self._error.status, self._error.message.decode())
 
 
-class Operator(Generic[Arguments]):
-    """Turns a function that prepares a Call into one that makes it."""
+class CountingCall:
+    """A call that returns the number of true positions."""
 
-    def __init__(self, bind: Callable[Arguments, Call]) -> None:
+    def __init__(self, call: Call, count: ctypes.c_int64) -> None:
+        self._call, self._count = call, count
+        self.arguments = call.arguments
+
+    def __call__(self) -> int:
+        self._call()
+        return self._count.value
+
+
+class Operator(Generic[Arguments, Result]):
+    """Turns a function that prepares a call into one that makes it."""
+
+    def __init__(self, bind: Callable[Arguments, Callable[[], Result]]) -> None:
         self.bind = bind
         self.__doc__ = bind.__doc__
 
-    def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
-        self.bind(*arguments, **keywords)()
+    def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        return self.bind(*arguments, **keywords)()

@@ -10,7 +10,9 @@ class _OptionsStruct(ctypes.Structure):
     _fields_ = (("metric", ctypes.c_int), ("method", ctypes.c_int), ("p", ctypes.c_double))
 
 
-def _options(*, metric: str = "euclidean", method: str = "auto", p: float = 0) -> Any:
+def _options(*, metric: str = "euclidean", method: str = "auto", p: float | None = None) -> Any:
+    if p is None:
+        p = 2 if metric == "minkowski" else 0
     metrics = ["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
     return ctypes.pointer(
         _OptionsStruct(

@@ -1,8 +1,11 @@
 """mask.h"""
 
 import ctypes
+import numbers
 
-from ._binding import Array, Call, Context, Operator, output, view
+import numpy as np
+
+from ._binding import Array, Call, Context, CountingCall, Operator, output, view
 
 
 @Operator
@@ -34,14 +37,23 @@ def masked_scatter_backward(
 
 
 @Operator
-def masked_select(out: Array, data: Array, mask: Array, *, context: Context | None = None) -> Call:
-    """The chosen elements fill the start of out."""
-    return Call("masked_select", context, output(out), None, view(data), view(mask))
+def masked_select(
+    out: Array, data: Array, mask: Array, *, context: Context | None = None
+) -> CountingCall:
+    """The chosen elements fill the start of out. Returns how many they are."""
+    count = ctypes.c_int64()
+    arguments = (output(out), ctypes.pointer(count), view(data), view(mask))
+    return CountingCall(Call("masked_select", context, *arguments), count)
 
 
 @Operator
 def masked_fill(data: Array, mask: Array, value: float, *, context: Context | None = None) -> Call:
     """The true positions get the value."""
+    if data.dtype == np.int64 and isinstance(value, numbers.Integral):
+        # The C call takes a double, which holds only 53 bits.
+        limits = np.iinfo(np.int64)
+        exact = np.array(min(max(int(value), limits.min), limits.max), np.int64)
+        return Call("masked_copy", context, output(data), view(mask), view(exact))
     return Call("masked_fill", context, output(data), view(mask), ctypes.c_double(value))
 
 

@@ -3,6 +3,9 @@
 import ctypes
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from ._binding import Array, Call, Context, Operator, TensorStruct, enum_value, output, view
 
 
@@ -18,6 +21,13 @@ class _OptionsStruct(ctypes.Structure):
     )
 
 
+def _per_channel(values: ArrayLike | None) -> Any:
+    """An array is read in place, and a list is converted."""
+    if values is None or isinstance(values, np.ndarray):
+        return view(values)
+    return view(np.array(values, np.float64))
+
+
 def _options(
     *,
     interpolation: str = "linear",
@@ -25,8 +35,8 @@ def _options(
     coordinates: str = "normalized",
     align_corners: bool = False,
     fill: float = 0,
-    scale: Array | None = None,
-    bias: Array | None = None,
+    scale: ArrayLike | None = None,
+    bias: ArrayLike | None = None,
 ) -> Any:
     struct = _OptionsStruct(
         enum_value("interpolation", interpolation, ["linear", "nearest", "cubic"]),
@@ -34,8 +44,8 @@ def _options(
         enum_value("coordinates", coordinates, ["normalized", "pixels", "flow"]),
         align_corners,
         fill,
-        view(scale),
-        view(bias),
+        _per_channel(scale),
+        _per_channel(bias),
     )
     return ctypes.pointer(struct)
 
