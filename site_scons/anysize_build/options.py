@@ -21,6 +21,7 @@ Targets:
   test-cuda  the GPU kernels, emulated on this machine; needs no CUDA
   test-gpu   the same tests on a real GPU, if there is one
   footprint  run the tests, and report each operator's flash and stack
+  spills     fail if the product's register tile spills to the stack
   fuzz       libFuzzer on each family of operators; needs Clang
   demo       undistort a test chart, or image=FILE
   perf       time each kernel on each instruction set
