@@ -106,6 +106,11 @@ for argument; do
         need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists lint"
         ;;
+    coverage)
+        need_program g++
+        need_library libopenblas-openmp-dev openblas
+        python_lists="$python_lists coverage"
+        ;;
     peers | sweep | report | parity)
         need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists peers"

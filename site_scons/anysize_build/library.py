@@ -84,7 +84,7 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
     )
     if found.hosted:
         env.Append(CFLAGS=["-fPIC"])
-    if settings.sanitize:
+    if settings.sanitize or settings.coverage:
         env.Append(CPPDEFINES=["ASZ_NO_SPECIALISE"])
     return env
 

@@ -21,6 +21,7 @@ Targets:
   test-cuda  the GPU kernels, emulated on this machine; needs no CUDA
   test-gpu   the same tests on a real GPU, if there is one
   footprint  run the tests, and report each operator's flash and stack
+  coverage   run the tests, and list the lines of src/ and simd/ that they miss
   spills     fail if the product's register tile spills to the stack
   fuzz       libFuzzer on each family of operators; needs Clang
   demo       undistort a test chart, or image=FILE
@@ -56,7 +57,7 @@ OPTIONS = {
     "DESTDIR": ("", "install: a staging root to put before the prefix"),
     "image": ("", "demo: a PNG or JPEG file"),
     "filter": ("", "tests and benchmarks: run only the names that contain this"),
-    "budget": ("", "footprint: KiB of flash for one forward operator and for all, such as 32,96"),
+    "budget": ("", "footprint: KiB of flash for one forward operator and for all, such as 32,128"),
     "seconds": ("600", "fuzz: how long for each family"),
     "json": ("", "perf, peers, sweep: also write the results to this file; report reads it"),
     "verbose": ("no", "print whole commands: yes or no"),
@@ -89,6 +90,7 @@ class Settings:
     target: str  # empty for the machine itself
     board: bool  # its programs are for qemu's Cortex-M4F board
     sanitize: str
+    coverage: bool
     werror: bool
     cc: str
     ar: str
@@ -160,7 +162,9 @@ def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
     board = target == "arm-none-eabi" and not any(
         flag.startswith(("-mcpu", "-march")) for flag in cflags
     )
-    variant = "-".join(filter(None, [target, given["sanitize"].replace(",", "-")]))
+    coverage = "coverage" in targets
+    parts = [target, given["sanitize"].replace(",", "-"), "coverage" if coverage else ""]
+    variant = "-".join(filter(None, parts))
     settings = Settings(
         isas=None if given["isas"] == "auto" else several("isas", ISAS),
         dtypes=DTYPES if given["dtypes"] == "all" else several("dtypes", DTYPES),
@@ -171,6 +175,7 @@ def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
         small_stack=choice("stack", "normal", "small") == "small",
         target=target,
         sanitize=given["sanitize"],
+        coverage=coverage,
         werror=choice("werror", "yes", "no") == "yes",
         cc=tool("CC", "cc", "gcc"),
         ar=tool("AR", "ar", "ar"),

@@ -173,6 +173,8 @@ def configure(settings: Settings) -> tuple[Environment, Found]:
         LIBS=["m"],
         STATIC_AND_SHARED_OBJECTS_ARE_THE_SAME=True,
     )
+    if settings.coverage:
+        env.Append(CFLAGS=["-Og", "--coverage"], LINKFLAGS=["--coverage"])
     if settings.werror:
         env.Append(CFLAGS=["-Werror"])
     if not settings.verbose:

@@ -24,7 +24,7 @@ int64_t kit_stack_used(void (*body)(void *), void *argument) {
 }
 
 static bool has_true_frames(asz_isa isa) {
-#if defined(KIT_SANITIZED)
+#if defined(KIT_SANITIZED) || defined(KIT_COVERAGE)
     return isa == ASZ_ISA_BEST;
 #elif defined(ASZ_AVX512_STAND_IN)
     return isa != ASZ_ISA_AVX512;

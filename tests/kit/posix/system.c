@@ -81,9 +81,14 @@ void kit_run_together(int count, void (*body)(void *), void *argument) {
     pthread_t helpers[8];
     task shared = {body, argument};
     CHECK(count <= COUNT_OF(helpers));
-    for (int i = 1; i < count; i++)
+    int joined = 1;
+    for (int i = 1; i < count; i++) {
         CHECK(pthread_create(&helpers[i], NULL, run_task, &shared) == 0);
+#ifdef KIT_COVERAGE /* Its counters are not atomic. */
+        pthread_join(helpers[joined++], NULL);
+#endif
+    }
     body(argument);
-    for (int i = 1; i < count; i++)
-        pthread_join(helpers[i], NULL);
+    while (joined < count)
+        pthread_join(helpers[joined++], NULL);
 }
