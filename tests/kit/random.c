@@ -48,16 +48,29 @@ int64_t kit_size(int64_t most) {
     return near_power <= most && !kit_one_in(3) ? near_power : kit_between(1, most);
 }
 
+typedef struct {
+    long first, count;
+} seed_range;
+
+static seed_range seeds_among(long count) {
+    const char *only = getenv("ASZ_TEST_SEED"), *scale = getenv("ASZ_TEST_SCALE"),
+               *sample = getenv("ASZ_TEST_SAMPLE");
+    if (only)
+        return (seed_range){strtol(only, NULL, 10), 1};
+    const long taken = 1 + (long)((double)(count - 1) * (scale ? strtod(scale, NULL) : 1));
+    if (!sample || taken >= count)
+        return (seed_range){0, taken};
+    const unsigned long starts = (unsigned long)(count - taken) + 1;
+    return (seed_range){(long)(strtoul(sample, NULL, 10) % starts), taken};
+}
+
 void kit_generate(int count, void (*body)(void)) {
     if (food) {
         body();
         return;
     }
-    const char *only = getenv("ASZ_TEST_SEED"), *scale = getenv("ASZ_TEST_SCALE");
-    const long first = only ? strtol(only, NULL, 10) : 0;
-    const long end =
-        first + (only ? 1 : 1 + (long)((count - 1) * (scale ? strtod(scale, NULL) : 1)));
-    for (long seed = first; seed < end; seed++) {
+    const seed_range seeds = seeds_among(count);
+    for (long seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         kit_seed((uint64_t)seed);
         kit_describe("ASZ_TEST_SEED=%ld", seed);
         body();

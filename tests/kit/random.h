@@ -31,7 +31,7 @@ asz_dtype kit_any_float(void);
 
 /* Runs `body` on `count` seeds, each named in a failure's report, and releases its tensors.
  * ASZ_TEST_SEED=n in the environment runs that seed alone, and ASZ_TEST_SCALE=x multiplies count.
- */
+ * If that leaves only some of the seeds, ASZ_TEST_SAMPLE=n chooses which. */
 void kit_generate(int count, void (*body)(void));
 
 #endif
