@@ -20,6 +20,10 @@ need_library() {
 }
 has_header() { echo "#include <$2>" | $1 -E -x c -; }
 
+in_turn() { # LOCK COMMAND...: builds that run side by side take turns
+    if command -v flock >/dev/null; then flock "$@"; else shift && "$@"; fi
+}
+
 install_packages() {
     [ -n "$missing" ] || return 0
     sudo=
@@ -29,12 +33,9 @@ install_packages() {
         exit 1
     fi
     echo "Installing with ${sudo:+sudo }apt-get:$missing"
-    # Builds that run side by side take turns here.
-    turn=
-    ! command -v flock >/dev/null || turn="flock /etc/apt"
-    $turn $sudo apt-get -qq update || echo "Going on with the package lists as they are." >&2
+    in_turn /etc/apt $sudo apt-get -qq update || echo "Going on with the package lists as they are." >&2
     # shellcheck disable=SC2086
-    $turn $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $missing
+    in_turn /etc/apt $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install $missing
 }
 
 install_python_packages() { # the name of a list in tools/
@@ -42,8 +43,8 @@ install_python_packages() { # the name of a list in tools/
     list=$root/tools/requirements-$1.txt
     cmp -s "$list" "$venv/$1.installed" && return 0
     echo "Installing into $venv: $(grep -v '^#' "$list" | tr '\n' ' ')"
-    [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
-    "$venv/bin/pip" install -q -r "$list"
+    [ -x "$venv/bin/pip" ] || in_turn "$root/tools" python3 -m venv "$venv"
+    in_turn "$root/tools" "$venv/bin/pip" install -q -r "$list"
     cp "$list" "$venv/$1.installed"
 }
 
