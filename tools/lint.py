@@ -1,5 +1,6 @@
 """clang-format and clang-tidy on C and CUDA, ruff on all Python, and mypy on the Python source."""
 
+import json
 import os
 import platform
 import subprocess
@@ -16,6 +17,7 @@ AVX512 = "-DASZ_KERNEL_ISA=avx512 -march=skylake-avx512".split()
 NEON = "-DASZ_KERNEL_ISA=neon --target=aarch64-linux-gnu".split()
 F64 = ["-DASZ_REAL_BITS=64"]
 ON_X86 = platform.machine() == "x86_64"
+KERNELS = json.loads(Path("sources.json").read_text())["kernels"]
 
 
 def files(*patterns: str) -> list[str]:
@@ -34,6 +36,13 @@ def compilations(source: str) -> list[list[str]]:
     return [["-std=c11", *flags] for flags in c_compilations(source)]
 
 
+def kernel_compilations(scalar: bool, twice: bool) -> list[list[str]]:
+    first, last = (AVX2, AVX512) if ON_X86 else (NEON, NEON)
+    if twice:
+        return [first, F64 if scalar else last + F64]
+    return [[], first, last]
+
+
 def c_compilations(source: str) -> list[list[str]]:
     if source == "tests/vec/vocabulary.c":
         sets = [
@@ -46,10 +55,9 @@ def c_compilations(source: str) -> list[list[str]]:
         else:
             print("skipped: clang-tidy on the NEON vocabulary, for want of AArch64 headers")
         return [["-DKIT_PLAIN_RUNNER", *isa, *real] for isa in sets for real in ([], F64)]
-    if source.startswith(("simd/mask/", "simd/distance/hamming")):
-        return [[], *([AVX2, AVX512] if ON_X86 else [NEON])]
-    if source.startswith("simd/"):
-        return [AVX2 if ON_X86 else NEON, F64]
+    for group in KERNELS:
+        if source in group["files"]:
+            return kernel_compilations(group["scalar"], twice=group["f64"] != "never")
     flags = [
         '-DKIT_HOW_RUN="native"',
         "-isystem/usr/include/stb",

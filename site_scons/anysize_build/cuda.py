@@ -10,7 +10,6 @@ from pathlib import Path
 
 from SCons.Action import Action
 from SCons.Defaults import CScan
-from SCons.Environment import Environment
 
 from . import sources
 from .library import Library, Node, shared_version

@@ -1,4 +1,4 @@
-"""sources.json: what the library is made of, and how it is compiled. docs/embedding.md explains it."""
+"""sources.json: the files of the library, and their flags. docs/embedding.md explains it."""
 
 import json
 from collections.abc import Iterator

@@ -138,7 +138,9 @@ def _probe(settings: Settings) -> Found:
         isas=_isas(settings),
         openmp=optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
         openblas=optional("openblas", settings.openblas, _has_openblas(settings)),
-        tuning=[flag for flag in FLAGS["if_known"] if _builds(settings, "", ["-E", "-Werror", flag])],
+        tuning=[
+            flag for flag in FLAGS["if_known"] if _builds(settings, "", ["-E", "-Werror", flag])
+        ],
         emulator=_emulator(settings),
     )
 
