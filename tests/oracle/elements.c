@@ -143,8 +143,8 @@ void oracle_write(asz_dtype dtype, void *element, long double x) {
         *(uint16_t *)element = (uint16_t)(int)x;
     else if (dtype == ASZ_I32)
         *(int32_t *)element = (int32_t)x;
-    else
-        *(int64_t *)element = (int64_t)x;
+    else /* Where long double is double, INT64_MAX has rounded up. */
+        *(int64_t *)element = x >= 0x1p63L ? INT64_MAX : (int64_t)x;
 }
 
 void *oracle_address(const asz_tensor *t, const int64_t *index) {

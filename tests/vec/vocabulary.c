@@ -103,6 +103,14 @@ static void arithmetic(void) {
                     "%s at %g is %.17g", #vector, (double)a[i], (double)got[i]);             \
     } while (0)
 
+/* Far out, the rounding of x / sqrt(2) would show where long double is double; so it is undone. */
+static long double normal_tail(long double x) {
+    const long double root_head = 0x1.6a09e6p-1L, root_rest = 1.21016171044789693e-8L;
+    const long double t = x * (root_head + root_rest), x_head = (float)x;
+    const long double lost = (x_head * root_head - t) + ((x - x_head) * root_head + x * root_rest);
+    return (erfcl(t) - lost * M_2_SQRTPI * expl(-t * t)) / 2;
+}
+
 static void functions(void) {
     real a[LANES];
     const double reach = kit_one_in(2) ? 6 : 0.69 * REAL_MAX_EXP;
@@ -121,7 +129,7 @@ static void functions(void) {
     REALS(v_power(v_set(INFINITY), v_set(2)), NAN);
     REALS(v_power(v_set(0x1p-140F), v_set(0.5F)), 0x1p-70);
     /* Rounding x^2 costs about x^2 / 4 ulp. */
-    CLOSE(v_normal_tail(v_abs(x)), erfcl(fabsl(a[i]) / sqrtl(2)) / 2, 8 + a[i] * a[i] / 2);
+    CLOSE(v_normal_tail(v_abs(x)), normal_tail(fabsl(a[i])), 8 + a[i] * a[i] / 2);
 }
 
 static real *guarded_reals(int count) {
