@@ -13,6 +13,8 @@
 
 TEST(emulation, sees_mistakes) {
     CHECK(emulation_sees_a_missing_barrier());
+    CHECK(emulation_exchanges_within_whole_warps());
+    CHECK(emulation_sees_a_misaligned_load());
     CHECK(emulation_refuses_bad_launches());
     CHECK(emulation_refuses_bad_leading_dimensions());
 }

@@ -28,6 +28,8 @@ extern emulation_state emulated;
 
 /* Tests of the emulation itself: each runs a faulty kernel, and says whether its fault showed. */
 bool emulation_sees_a_missing_barrier(void);
+bool emulation_exchanges_within_whole_warps(void);
+bool emulation_sees_a_misaligned_load(void);
 bool emulation_refuses_bad_launches(void);
 bool emulation_refuses_bad_leading_dimensions(void);
 
