@@ -3,7 +3,7 @@
 
 #include <new>
 
-#include "blas.cuh"
+#include "matmul/blas.cuh"
 
 namespace {
 

@@ -36,7 +36,8 @@ def compilations() -> Iterator[tuple[str, str, list[str]]]:
     """Each object's name, source and defines."""
     for file, bits in sources.copies(sources.LIST["cuda"], with_f64=True):
         defines = ["ASZ_KERNEL_ISA=cuda", f"ASZ_REAL_BITS={bits}"]
-        yield f"{Path(file).stem}_f{bits}.o", f"#{file}", defines
+        name = "_".join(Path(file).with_suffix("").parts[1:])
+        yield f"{name}_f{bits}.o", f"#{file}", defines
 
 
 def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:

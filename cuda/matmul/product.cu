@@ -1,7 +1,7 @@
 /* Products: through cuBLAS where it can express the strides, and else through our own tiles. */
-#include "blas.cuh"
 #include "matmul/activation.h"
-#include "real/reduction.cuh"
+#include "matmul/blas.cuh"
+#include "reduction.cuh"
 
 namespace {
 

@@ -1,5 +1,5 @@
 /* asz_cdist and asz_pdist. */
-#include "real/measure.cuh"
+#include "distance/measure.cuh"
 
 #include "distance/pair_index.h"
 

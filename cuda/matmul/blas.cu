@@ -1,6 +1,6 @@
 /* Every product is one strided-batched gemm, or a few: that call takes every dtype, and vectors
  * too. */
-#include "blas.cuh"
+#include "matmul/blas.cuh"
 
 #include <cublas_v2.h>
 

@@ -1,5 +1,5 @@
 /* The two gradients of asz_grid_sample. */
-#include "real/points.cuh"
+#include "sample/points.cuh"
 #include "vec/compensated.h"
 
 namespace {

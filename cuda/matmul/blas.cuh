@@ -1,6 +1,6 @@
 /* cuBLAS, for the products whose strides it can express. */
-#ifndef ASZ_CUDA_BLAS_CUH
-#define ASZ_CUDA_BLAS_CUH
+#ifndef ASZ_CUDA_MATMUL_BLAS_CUH
+#define ASZ_CUDA_MATMUL_BLAS_CUH
 
 #include "queue.cuh"
 

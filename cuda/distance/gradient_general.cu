@@ -1,7 +1,7 @@
 /* The gradient of distances, as a reduction whose rows are the own points, whose columns are their
  * coordinates, and whose depth is the other points. Each slice of pairs takes the quickest form
  * that is accurate for all of them: for p = 2 that is a product of weights and centred points. */
-#include "real/reduction.cuh"
+#include "reduction.cuh"
 
 #include "distance/pair_index.h"
 #include "distance/rescue.h"

@@ -1,8 +1,8 @@
 /* One tile of distances, always by the direct method. cdist, pdist and knn share it. */
-#ifndef ASZ_CUDA_REAL_MEASURE_CUH
-#define ASZ_CUDA_REAL_MEASURE_CUH
+#ifndef ASZ_CUDA_DISTANCE_MEASURE_CUH
+#define ASZ_CUDA_DISTANCE_MEASURE_CUH
 
-#include "real/tiles.cuh"
+#include "tiles.cuh"
 
 #include "distance/rescue.h"
 

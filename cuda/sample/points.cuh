@@ -1,7 +1,7 @@
 /* From an output point's number to its taps, through the headers that the CPU uses. Here `real` is
  * the arithmetic of positions, and serves for the samples too. */
-#ifndef ASZ_CUDA_REAL_POINTS_CUH
-#define ASZ_CUDA_REAL_POINTS_CUH
+#ifndef ASZ_CUDA_SAMPLE_POINTS_CUH
+#define ASZ_CUDA_SAMPLE_POINTS_CUH
 
 #include "elements.cuh"
 #include "launch.cuh"

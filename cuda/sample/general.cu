@@ -1,5 +1,5 @@
 /* asz_grid_sample and asz_warp. */
-#include "real/points.cuh"
+#include "sample/points.cuh"
 
 namespace {
 

@@ -1,6 +1,6 @@
 /* asz_affine_grid, from the very coordinates that asz_warp computes, and its gradient. */
-#include "real/points.cuh"
-#include "real/reduction.cuh"
+#include "reduction.cuh"
+#include "sample/points.cuh"
 
 namespace {
 

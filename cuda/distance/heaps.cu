@@ -1,7 +1,7 @@
 /* asz_knn. A block takes a tile's worth of queries past the points, and one thread for each query
  * keeps its heap, in the outputs as on the CPU. With few queries the points are cut into parts,
  * each with heaps of its own, which a second kernel merges. */
-#include "real/measure.cuh"
+#include "distance/measure.cuh"
 
 #include "distance/heap.h"
 

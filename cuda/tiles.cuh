@@ -1,7 +1,7 @@
 /* The tile that products, distances and gradients share. A block owns SIDE x SIDE sums, MICRO x
  * MICRO of them in each thread's registers, and takes their terms from slices in shared memory. */
-#ifndef ASZ_CUDA_REAL_TILES_CUH
-#define ASZ_CUDA_REAL_TILES_CUH
+#ifndef ASZ_CUDA_TILES_CUH
+#define ASZ_CUDA_TILES_CUH
 
 #include "elements.cuh"
 #include "launch.cuh"

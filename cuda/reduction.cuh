@@ -6,10 +6,10 @@
  *   add<Tiling>(shared, tile, sums)        adds the tile's slices, and ends its last run
  *   writer(entry)                          gives a function (row, column, sum) that stores a result
  */
-#ifndef ASZ_CUDA_REAL_REDUCTION_CUH
-#define ASZ_CUDA_REAL_REDUCTION_CUH
+#ifndef ASZ_CUDA_REDUCTION_CUH
+#define ASZ_CUDA_REDUCTION_CUH
 
-#include "real/tiles.cuh"
+#include "tiles.cuh"
 
 namespace {
 
