@@ -1,6 +1,12 @@
-/* The one way that kernels are launched. A job is a plain struct, copied to the GPU, whose call
- * operator does one item. The grid strides over the items, so no size can exceed a grid's limits.
- */
+/* The one way that kernels are launched. A job is a plain struct, copied to the GPU, with:
+ *
+ *   THREADS     the most that a block has
+ *   BLOCKS      how many a multiprocessor should hold at once, which limits the registers
+ *   shared      its shared memory, which may be no_shared_memory
+ *   operator()  (block_place, shared &), the work of one block
+ *
+ * Blocks are counted in 64 bits on each axis. More than a grid can have take several grids, so no
+ * kernel loops over its blocks, or divides to find its place. */
 #ifndef ASZ_CUDA_LAUNCH_CUH
 #define ASZ_CUDA_LAUNCH_CUH
 
@@ -12,50 +18,72 @@ extern __shared__ __align__(16) char asz_shared_memory[];
 
 namespace {
 
-constexpr int THREADS = 256, WARP = 32;
+constexpr int WARP = 32;
 
-/* Asking for one block a processor lets the compiler take the registers it needs, and spill none.
- */
+/* What every GPU allows. */
+constexpr int MOST_RESIDENT_THREADS = 1024, MOST_BLOCKS_IN_Y_AND_Z = 65535;
+constexpr size_t MOST_SHARED_BYTES = size_t{48} * 1024, MOST_JOB_BYTES = 4000;
+
+struct block_counts {
+    int64_t x, y = 1, z = 1;
+};
+
+struct block_place {
+    int64_t x, y, z;
+};
+
+struct no_shared_memory {};
+
 template <class Job>
-__global__ void __launch_bounds__(THREADS, 1)
-    run_blocks(const __grid_constant__ Job job, int64_t items) {
-    auto &shared = *reinterpret_cast<typename Job::shared *>(asz_shared_memory);
-    for (int64_t item = blockIdx.x; item < items; item += gridDim.x) {
-        job(item, shared);
-        if (!std::is_empty_v<typename Job::shared>)
-            __syncthreads();
+__global__ void __launch_bounds__(Job::THREADS, Job::BLOCKS)
+    run_blocks(const __grid_constant__ Job job, block_place first) {
+    job(block_place{first.x + blockIdx.x, first.y + blockIdx.y, first.z + blockIdx.z},
+        *reinterpret_cast<typename Job::shared *>(asz_shared_memory));
+}
+
+template <class Job>
+void launch_blocks(asz_queue &queue, block_counts blocks, const Job &job,
+                   dim3 threads = Job::THREADS) {
+    using shared = typename Job::shared;
+    static_assert(sizeof(shared) <= MOST_SHARED_BYTES && sizeof job <= MOST_JOB_BYTES &&
+                  Job::THREADS * Job::BLOCKS <= MOST_RESIDENT_THREADS);
+    cudaLaunchConfig_t config = {};
+    config.blockDim = threads;
+    config.dynamicSmemBytes = std::is_empty_v<shared> ? 0 : sizeof(shared);
+    config.stream = queue.device().stream;
+    const int64_t in_x = queue.device().limits.most_blocks,
+                  in_others = min64(in_x, MOST_BLOCKS_IN_Y_AND_Z);
+    for (int64_t z = 0; z < blocks.z; z += in_others) {
+        for (int64_t y = 0; y < blocks.y; y += in_others) {
+            for (int64_t x = 0; x < blocks.x && queue.ok(); x += in_x) {
+                config.gridDim = dim3((unsigned)min64(blocks.x - x, in_x),
+                                      (unsigned)min64(blocks.y - y, in_others),
+                                      (unsigned)min64(blocks.z - z, in_others));
+                queue.check(cudaLaunchKernelEx(&config, run_blocks<Job>, job, block_place{x, y, z}),
+                            "a kernel's launch");
+            }
+        }
     }
 }
 
-/* An item for each block: job(item, shared), where Job::shared is the block's shared memory. */
-template <class Job> void launch_blocks(asz_queue &queue, int64_t items, const Job &job) {
-    static_assert(sizeof(typename Job::shared) <= size_t{48} * 1024 && sizeof job < 4000);
-    if (items == 0 || !queue.ok())
-        return;
-    cudaLaunchConfig_t config = {};
-    config.gridDim = dim3((unsigned)min64(items, queue.device().limits.most_blocks));
-    config.blockDim = dim3(THREADS);
-    config.dynamicSmemBytes = sizeof(typename Job::shared);
-    config.stream = queue.device().stream;
-    queue.check(cudaLaunchKernelEx(&config, run_blocks<Job>, job, items), "a kernel's launch");
-}
-
 template <class Index, class Job> struct per_thread {
-    struct shared {};
+    static constexpr int THREADS = 256, BLOCKS = 1;
+    using shared = no_shared_memory;
     Job job;
     int64_t items;
 
-    DEVICE void operator()(int64_t block, shared &) const {
-        const int64_t item = block * THREADS + threadIdx.x;
+    DEVICE void operator()(block_place block, shared &) const {
+        const int64_t item = block.x * THREADS + threadIdx.x;
         if (item < items)
             job((Index)item);
     }
 };
 
-/* An item for each thread: job(item). */
+/* For a job that has only an operator()(item), the work of one thread. */
 template <class Index = int64_t, class Job>
 void launch_threads(asz_queue &queue, int64_t items, const Job &job) {
-    launch_blocks(queue, ceil_div(items, THREADS), per_thread<Index, Job>{job, items});
+    using threads = per_thread<Index, Job>;
+    launch_blocks(queue, {ceil_div(items, threads::THREADS)}, threads{job, items});
 }
 
 /* The same for a call operator that is a template over the type of its index and its offsets. */

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 typedef struct asz_cuda_limits {
-    int64_t most_blocks; /* of a grid */
+    int64_t most_blocks; /* on an axis of a grid */
     bool always_wide;    /* 64-bit indices, even where 32 bits would do */
 } asz_cuda_limits;
 

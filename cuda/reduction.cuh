@@ -42,18 +42,17 @@ struct tile_task {
 };
 
 template <class Sum, class Tiling> struct tile_job {
+    static constexpr int THREADS = Tiling::THREADS, BLOCKS = 1;
     using shared = typename Sum::template shared<Tiling>;
     Sum sum;
-    int64_t down, across, parts, slices_in_segment;
+    int64_t across, parts, slices_in_segment;
     real *partials; /* [parts, entries, rows, columns], if there are parts */
 
-    DEVICE void operator()(int64_t item, shared &memory) const {
+    DEVICE void operator()(block_place block, shared &memory) const {
         const reduction_size &size = sum.size;
-        const int64_t part = take_digit(item, parts),
-                      left = take_digit(item, across) * Tiling::SIDE,
-                      top = take_digit(item, down) * Tiling::SIDE,
-                      slices = size.segments * slices_in_segment;
-        const tile_task tile = {item,
+        const int64_t part = block.y, left = take_digit(block.x, across) * Tiling::SIDE,
+                      top = block.x * Tiling::SIDE, slices = size.segments * slices_in_segment;
+        const tile_task tile = {block.z,
                                 top,
                                 left,
                                 (int)min64(size.rows - top, Tiling::SIDE),
@@ -103,9 +102,9 @@ template <class Tiling, class Sum> void reduce_with(asz_queue &queue, const Sum 
     const int64_t parts =
         parts_for(tiles, mul_saturated(size.segments, size.depth) / SHORTEST_PART);
     real *partials = parts > 1 ? queue.scratch<real>(parts * results) : nullptr;
-    launch_blocks(queue, tiles * parts,
-                  tile_job<Sum, Tiling>{sum, down, across, parts,
-                                        ceil_div(size.depth, Tiling::SLICE), partials});
+    launch_blocks(
+        queue, {down * across, parts, size.entries},
+        tile_job<Sum, Tiling>{sum, across, parts, ceil_div(size.depth, Tiling::SLICE), partials});
     if (parts > 1)
         launch_threads(queue, results, merge_job<Sum>{sum, parts, results, partials});
 }

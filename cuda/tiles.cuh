@@ -10,7 +10,7 @@
 namespace {
 
 template <int M> struct tiling {
-    static constexpr int MICRO = M, SIDE = 16 * M, SLICE = 1024 / SIDE;
+    static constexpr int THREADS = 256, MICRO = M, SIDE = 16 * M, SLICE = 1024 / SIDE;
     /* Slices whose terms, 64 in all, are added plainly. */
     static constexpr int RUN = 64 / SLICE;
 

@@ -6,16 +6,15 @@
 namespace {
 
 template <class Tiling> struct matrix_job {
+    static constexpr int THREADS = Tiling::THREADS, BLOCKS = 1;
     using shared = distance_tile<Tiling>;
     asz_distance_plan plan;
-    int64_t down, across;
 
-    DEVICE void operator()(int64_t item, shared &tile) const {
-        const int64_t left = take_digit(item, across) * Tiling::SIDE,
-                      top = take_digit(item, down) * Tiling::SIDE;
+    DEVICE void operator()(block_place block, shared &tile) const {
+        const int64_t left = block.x * Tiling::SIDE, top = block.y * Tiling::SIDE;
         if (plan.condensed && left < top)
             return;
-        const offsets<int64_t> entry = offsets_at(plan.batch, item);
+        const offsets<int64_t> entry = offsets_at(plan.batch, block.z);
         const tile_points points(plan, entry, top, left, Tiling::SIDE);
         sum_tile(tile, plan.metric, points);
         each_pair<Tiling>(points, [&](int row, int column) {
@@ -38,8 +37,7 @@ asz_status KERNEL(asz_distances)(const asz_call *call, const asz_distance_plan *
         using Tiling = decltype(tiles);
         const int64_t down = ceil_div(plan->rows, Tiling::SIDE),
                       across = ceil_div(plan->columns, Tiling::SIDE);
-        launch_blocks(queue, loop_count(&plan->batch) * down * across,
-                      matrix_job<Tiling>{*plan, down, across});
+        launch_blocks(queue, {across, down, loop_count(&plan->batch)}, matrix_job<Tiling>{*plan});
     });
     return queue.status();
 }

@@ -45,19 +45,20 @@ struct search {
 };
 
 template <class Tiling> struct search_job {
+    static constexpr int THREADS = Tiling::THREADS, BLOCKS = 1;
     using shared = distance_tile<Tiling>;
     search s;
-    int64_t down, across;
+    int64_t across;
 
-    DEVICE void operator()(int64_t item, shared &tile) const {
+    DEVICE void operator()(block_place block, shared &tile) const {
         const asz_distance_plan &plan = s.plan;
-        const int64_t part = take_digit(item, s.parts), top = take_digit(item, down) * Tiling::SIDE;
+        const int64_t top = block.x * Tiling::SIDE, part = block.y;
         const int own = (int)threadIdx.x;
         const bool has_query = own < min64(plan.rows - top, Tiling::SIDE);
-        const heap h = s.heap_of(item, has_query ? top + own : top, part);
+        const heap h = s.heap_of(block.z, has_query ? top + own : top, part);
         if (has_query)
             clear_heap(&h, plan.neighbours);
-        const offsets<int64_t> entry = offsets_at(plan.batch, item);
+        const offsets<int64_t> entry = offsets_at(plan.batch, block.z);
         const int64_t end = part_start(across, part + 1, s.parts) * Tiling::SIDE;
         for (int64_t left = part_start(across, part, s.parts) * Tiling::SIDE; left < end;
              left += Tiling::SIDE) {
@@ -104,8 +105,8 @@ asz_status KERNEL(asz_neighbours)(const asz_call *call, const asz_distance_plan 
             *plan, parts,
             parts > 1 ? queue.scratch<neighbour>(entries * plan->rows * parts * plan->neighbours)
                       : nullptr};
-        launch_blocks(queue, entries * down * parts,
-                      search_job<Tiling>{s, down, ceil_div(plan->columns, Tiling::SIDE)});
+        launch_blocks(queue, {down, parts, entries},
+                      search_job<Tiling>{s, ceil_div(plan->columns, Tiling::SIDE)});
         if (parts > 1)
             launch_threads(queue, entries * plan->rows, merge_job{s});
     });

@@ -127,7 +127,7 @@ DEVICE real distance_at(const distance_tile<Tiling> &tile, const asz_metric_plan
 template <class Tiling, class Visit> DEVICE void each_pair(const tile_points &points, Visit visit) {
     const int column = (int)threadIdx.x % Tiling::SIDE;
     for (int row = (int)threadIdx.x / Tiling::SIDE;
-         row < points.count[0] && column < points.count[1]; row += THREADS / Tiling::SIDE)
+         row < points.count[0] && column < points.count[1]; row += Tiling::THREADS / Tiling::SIDE)
         visit(row, column);
 }
 

@@ -7,7 +7,7 @@
 
 namespace {
 
-constexpr int ROUNDS = 16, WARPS = THREADS / WARP, BLOCK_POSITIONS = ROUNDS * THREADS;
+constexpr int ROUNDS = 16, WARPS = 8, BLOCK_POSITIONS = ROUNDS * WARPS * WARP;
 
 /* A block's mask. Each warp has consecutive positions, and takes a round of them at a time. */
 struct block_mask {
@@ -47,10 +47,12 @@ struct block_mask {
 
 /* One block more than the positions need writes 0, where the scan will put the total. */
 template <class Index> struct count_job {
+    static constexpr int THREADS = WARPS * WARP, BLOCKS = 1;
     using shared = block_mask;
     asz_mask_plan plan;
 
-    DEVICE void operator()(int64_t block, shared &mask) const {
+    DEVICE void operator()(block_place place, shared &mask) const {
+        const int64_t block = place.x;
         mask.read<Index>(plan, block);
         if (threadIdx.x == 0)
             plan.counts[block] = mask.count_before(WARPS);
@@ -58,11 +60,13 @@ template <class Index> struct count_job {
 };
 
 template <class Index> struct move_job {
+    static constexpr int THREADS = WARPS * WARP, BLOCKS = 1;
     using shared = block_mask;
     asz_mask_plan plan;
     element_mover move;
 
-    DEVICE void operator()(int64_t block, shared &mask) const {
+    DEVICE void operator()(block_place place, shared &mask) const {
+        const int64_t block = place.x;
         mask.read<Index>(plan, block);
         const unsigned own_bit = 1U << shared::lane();
         const bool selects = plan.move == MOVE_SELECT;
@@ -110,7 +114,7 @@ template <class Index>
 void count_and_move(asz_queue &queue, asz_mask_plan plan, int64_t room, int64_t *trues) {
     const int64_t blocks = ceil_div(plan.positions, BLOCK_POSITIONS);
     plan.counts = queue.scratch<int64_t>(blocks + 1);
-    launch_blocks(queue, blocks + 1, count_job<Index>{plan});
+    launch_blocks(queue, {blocks + 1}, count_job<Index>{plan});
     scan_counts(queue, plan.counts, blocks + 1);
     char *const total = queue.device().staging;
     if (!queue.ok() ||
@@ -119,7 +123,7 @@ void count_and_move(asz_queue &queue, asz_mask_plan plan, int64_t room, int64_t 
         return;
     memcpy(trues, total, sizeof *trues);
     if (*trues > 0 && *trues <= room)
-        launch_blocks(queue, blocks,
+        launch_blocks(queue, {blocks},
                       move_job<Index>{plan, element_mover(plan.spread.size, plan.spread.data,
                                                           plan.other.data)});
 }

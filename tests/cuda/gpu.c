@@ -13,7 +13,7 @@
 #include "kit/test.h"
 #include "launch_limits.h"
 
-enum { TINY_GRID = 2, MOST_MIRRORS = 16 };
+enum { TINY_GRID = 3, MOST_MIRRORS = 16 };
 
 static asz_context context;
 static asz_cuda_limits no_limits;

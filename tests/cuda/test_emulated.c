@@ -258,6 +258,6 @@ TEST(cuda_vast, a_batch_of_70000_products) {
     put(b, -1, 5);
     CHECK(asz_matmul(gpu_context(), out, a, b) == ASZ_OK && get(out, -1) == 15);
     CHECK(asz_matmul(gpu_context(), out, a, &mirrored) == ASZ_OK && get(out, -1) == 0 &&
-          get(out, -2) == 15 && emulated.largest_grid == 70000);
+          get(out, -2) == 15 && emulated.largest_grid == 65535);
     free_vast(0);
 }

@@ -28,7 +28,7 @@ void kit_generate_large(int count, void (*body)(void));
 /* In the programs of tests/cuda, kit_check runs its cases on this, and not on the CPU. */
 typedef struct {
     void (*open)(void); /* and says what it is */
-    /* Strained: with 64-bit indices, and grids so small that every loop strides. */
+    /* Strained: with 64-bit indices, and grids so small that a launch takes many. */
     const asz_context *(*context)(bool strained);
     const asz_tensor *(*place)(const asz_tensor *t); /* its copy on the GPU */
     void (*fetch)(void);                             /* brings all copies back */
