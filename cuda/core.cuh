@@ -21,6 +21,7 @@ extern "C" {
 #include "vec/dtypes.h"
 
 #define DEVICE __device__ __forceinline__
+#define OUT_OF_LINE __device__ __attribute__((noinline)) /* for what is long and rare */
 
 #ifdef __CUDA_ARCH__
 #define KEEP_LOOP _Pragma("unroll 1")

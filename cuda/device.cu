@@ -9,13 +9,15 @@ namespace {
 
 /* Memory of this GPU, managed memory, or host memory that is mapped at the same address. */
 bool holds(const asz_cuda *gpu, const void *data) {
+    const auto *const device = static_cast<const asz_device_state *>(gpu);
+    const asz_context_scope scope(device->driver);
     cudaPointerAttributes found = {};
     if (cudaPointerGetAttributes(&found, data) != cudaSuccess) {
         (void)cudaGetLastError();
         return false;
     }
     if (found.type == cudaMemoryTypeDevice)
-        return found.device == static_cast<const asz_device_state *>(gpu)->ordinal;
+        return found.device == device->ordinal;
     return found.type != cudaMemoryTypeUnregistered && found.devicePointer == data;
 }
 
@@ -45,20 +47,42 @@ struct constants {
     float f32 = 1;
 };
 
-asz_status acquire(const asz_call *call, asz_device_state &device) {
-    asz_queue queue(call, device);
-    int has_pool = 0;
-    if (!queue.ok() ||
-        !queue.check(
-            cudaDeviceGetAttribute(&has_pool, cudaDevAttrMemoryPoolsSupported, device.ordinal),
+/* The device's default pool is the application's, and gives its memory back at every wait. */
+void make_pool(asz_queue &queue, asz_device_state &device) {
+    int has_pools = 0;
+    if (!queue.check(
+            cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device.ordinal),
             "asking about the device") ||
+        !has_pools)
+        return;
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device.ordinal;
+    uint64_t kept_bytes = MOST_SCRATCH_BYTES + MOST_SCRATCH_BYTES / 4; /* A pool rounds sizes up. */
+    if (queue.check(cudaMemPoolCreate(&device.pool, &properties), "making a memory pool"))
+        queue.check(
+            cudaMemPoolSetAttribute(device.pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+            "making a memory pool");
+}
+
+asz_status acquire(const asz_call *call, asz_device_state &device) {
+    TRY(asz_blas_load(call, device));
+    asz_queue queue(call, device);
+    void *staging = nullptr, *staging_on_gpu = nullptr;
+    if (!queue.may_wait() ||
         !queue.check(cudaMalloc(&device.constants, sizeof(constants)), "taking device memory") ||
-        !queue.check(cudaMallocHost(reinterpret_cast<void **>(&device.staging), STAGING_BYTES),
+        !queue.check(cudaEventCreateWithFlags(&device.event, cudaEventDisableTiming),
+                     "making an event") ||
+        !queue.check(cudaHostAlloc(&staging, STAGING_BYTES, cudaHostAllocMapped),
                      "taking host memory"))
         return queue.status();
-    device.has_pool = has_pool;
+    queue.check(cudaHostGetDevicePointer(&staging_on_gpu, staging, 0), "mapping host memory");
+    device.staging = static_cast<char *>(staging);
+    device.staging_on_gpu = static_cast<char *>(staging_on_gpu);
     device.one[0] = &static_cast<constants *>(device.constants)->f32;
     device.one[1] = &static_cast<constants *>(device.constants)->f64;
+    make_pool(queue, device);
     asz_blas_open(queue, device);
     queue.copy(device.constants, new (device.staging) constants, sizeof(constants),
                cudaMemcpyHostToDevice);
@@ -70,15 +94,21 @@ asz_status acquire(const asz_call *call, asz_device_state &device) {
 const asz_context silent_context = {};
 const asz_call silent_call = {"", &silent_context, ASZ_ISA_SCALAR, false};
 
-void release(asz_device_state *device) {
-    {
-        asz_queue queue(&silent_call, *device);
-        queue.wait();
-        asz_blas_close(*device);
-        queue.check(cudaFree(device->constants), "");
-        queue.check(cudaFreeHost(device->staging), "");
+void release(asz_device_state &device) {
+    asz_queue queue(&silent_call, device);
+    queue.wait();
+    asz_blas_close(device);
+    queue.check(cudaFree(device.constants), "");
+    queue.check(cudaFreeHost(device.staging), "");
+    if (device.event)
+        queue.check(cudaEventDestroy(device.event), "");
+    if (device.pool)
+        queue.check(cudaMemPoolDestroy(device.pool), "");
+    while (const asz_kept_block *const kept = device.kept) {
+        queue.check(cudaFree(kept->data), "");
+        device.kept = kept->next;
+        delete kept;
     }
-    delete device;
 }
 
 } // namespace
@@ -113,28 +143,26 @@ asz_status asz_cuda_open(asz_context *ctx, int device, void *stream) {
     if (device < 0 || device >= count)
         return REFUSE(&call, ASZ_ERR_DEVICE, "there is no GPU %d: this machine has %d", device,
                       count);
-    auto *state = new (std::nothrow) asz_device_state{back_end,
-                                                      device,
-                                                      static_cast<cudaStream_t>(stream),
-                                                      nullptr,
-                                                      false,
-                                                      nullptr,
-                                                      nullptr,
-                                                      {INT32_MAX, false}};
+    asz_driver driver = {};
+    TRY(driver.open(&call, device));
+    auto *state = new (std::nothrow) asz_device_state{back_end, device, driver};
     if (!state)
         return REFUSE(&call, ASZ_ERR_DEVICE, "the host is out of memory");
+    state->stream = static_cast<cudaStream_t>(stream);
+    state->limits = {INT32_MAX, MOST_SCRATCH_BYTES, false};
     const asz_status status = acquire(&call, *state);
-    if (status == ASZ_OK)
-        ctx->cuda = state;
-    else
-        release(state);
+    ctx->cuda = state;
+    if (status != ASZ_OK)
+        asz_cuda_close(ctx);
     return status;
 }
 
 void asz_cuda_close(asz_context *ctx) {
     if (!ctx || !ctx->cuda)
         return;
-    release(static_cast<asz_device_state *>(ctx->cuda));
+    auto *const state = static_cast<asz_device_state *>(ctx->cuda);
+    release(*state);
+    delete state;
     ctx->cuda = nullptr;
 }
 
@@ -152,7 +180,7 @@ asz_status asz_cuda_alloc(const asz_context *ctx, asz_tensor *tensor, const asz_
                       SHAPE(&dense));
     dense.device = ASZ_CUDA;
     asz_queue queue(&call);
-    if (queue.ok() &&
+    if (queue.may_wait() &&
         (extent.bytes == 0 ||
          queue.check(cudaMalloc(&dense.data, (size_t)extent.bytes), "taking device memory")))
         *tensor = dense;
@@ -162,7 +190,7 @@ asz_status asz_cuda_alloc(const asz_context *ctx, asz_tensor *tensor, const asz_
 void asz_cuda_free(const asz_context *ctx, asz_tensor *tensor) {
     if (!ctx || !ctx->cuda || !tensor || tensor->device != ASZ_CUDA || !tensor->data)
         return;
-    asz_queue queue(&silent_call, *static_cast<const asz_device_state *>(ctx->cuda));
+    asz_queue queue(&silent_call, *static_cast<asz_device_state *>(ctx->cuda));
     queue.wait();
     queue.check(cudaFree(tensor->data), "");
     tensor->data = nullptr;

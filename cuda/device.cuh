@@ -2,21 +2,32 @@
 #ifndef ASZ_CUDA_DEVICE_CUH
 #define ASZ_CUDA_DEVICE_CUH
 
-#include "core.cuh"
+#include "driver.cuh"
 #include "launch_limits.h"
 
-struct cublasContext;
+struct asz_blas_state;
+
+/* Device memory that a graph may use until the GPU is closed. */
+struct asz_kept_block {
+    void *data;
+    asz_kept_block *next;
+};
 
 struct asz_device_state : asz_cuda {
     int ordinal;
+    asz_driver driver;
     cudaStream_t stream;
-    cublasContext *blas;
-    bool has_pool; /* stream-ordered allocation */
+    cudaEvent_t event;
+    asz_blas_state *blas;
+    cudaMemPool_t pool; /* our own; NULL on a GPU without stream-ordered allocation */
+    asz_kept_block *kept;
     void *constants;
-    char *staging; /* STAGING_BYTES of pinned host memory */
+    char *staging, *staging_on_gpu; /* STAGING_BYTES of pinned host memory, as each side sees it */
     asz_cuda_limits limits;
 };
 
+/* A call works in pieces, so as to hold no more device memory than this at once. */
+constexpr int64_t MOST_SCRATCH_BYTES = 256 << 20;
 constexpr int64_t STAGING_BYTES = 1 << 20;
 
 /* asz_begin_call, for a call that needs a GPU. */

@@ -9,8 +9,9 @@ extern "C" {
 #endif
 
 typedef struct asz_cuda_limits {
-    int64_t most_blocks; /* on an axis of a grid */
-    bool always_wide;    /* 64-bit indices, even where 32 bits would do */
+    int64_t most_blocks;  /* on an axis of a grid */
+    int64_t most_scratch; /* bytes, to which a call cuts its work if it can */
+    bool always_wide;     /* 64-bit indices, even where 32 bits would do */
 } asz_cuda_limits;
 
 /* Those of an open context, to read or to change. */

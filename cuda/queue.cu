@@ -1,21 +1,14 @@
 #include "queue.cuh"
 
+#include <new>
+
 asz_queue::asz_queue(const asz_call *of)
-    : asz_queue(of, *static_cast<const asz_device_state *>(of->context->cuda)) {}
+    : asz_queue(of, *static_cast<asz_device_state *>(of->context->cuda)) {}
 
-asz_queue::asz_queue(const asz_call *of, const asz_device_state &device) : call(of), state(device) {
-    int current = 0;
-    if (check(cudaGetDevice(&current), "cudaGetDevice") && current != state.ordinal &&
-        check(cudaSetDevice(state.ordinal), "cudaSetDevice"))
-        callers_device = current;
-}
-
-/* These can fail only once the device has, which its next call reports. */
-asz_queue::~asz_queue() {
-    for (int i = 0; i < taken; i++)
-        (void)(state.has_pool ? cudaFreeAsync(blocks[i], state.stream) : cudaFree(blocks[i]));
-    if (callers_device >= 0)
-        (void)cudaSetDevice(callers_device);
+asz_queue::asz_queue(const asz_call *of, asz_device_state &device)
+    : call(of), state(device), scope(device.driver) {
+    if (scope.result() != CUDA_SUCCESS)
+        fail("entering the CUDA context", state.driver.explain(scope.result()));
 }
 
 bool asz_queue::fail(const char *what, const char *why) {
@@ -36,17 +29,53 @@ bool asz_queue::copy(void *to, const void *from, int64_t bytes, cudaMemcpyKind k
 }
 
 bool asz_queue::wait() {
-    return ok() && check(cudaStreamSynchronize(state.stream), "waiting for the stream");
+    return may_wait() && check(cudaStreamSynchronize(state.stream), "waiting for the stream");
 }
 
-void *asz_queue::scratch_bytes(int64_t bytes) {
-    if (taken == COUNT_OF(blocks))
-        fail("taking device memory", "too many blocks for one call");
-    void *block = nullptr;
-    const size_t size = (size_t)max64(bytes, 1);
-    if (!ok() || !check(state.has_pool ? cudaMallocAsync(&block, size, state.stream)
-                                       : cudaMalloc(&block, size),
-                        "taking device memory"))
+bool asz_queue::is_captured() {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    return ok() &&
+           check(cudaStreamIsCapturing(state.stream, &capture), "asking about the stream") &&
+           capture != cudaStreamCaptureStatusNone;
+}
+
+bool asz_queue::may_wait() {
+    if (is_captured())
+        outcome = REFUSE(call, ASZ_ERR_UNSUPPORTED,
+                         "it waits for the stream, and so cannot be captured in a graph");
+    return ok();
+}
+
+/* Without a pool a graph cannot own memory, and a capture forbids cudaMalloc unless relaxed. */
+cudaError_t asz_queue::take_for_graph(void **block, size_t bytes) {
+    auto *const kept = new (std::nothrow) asz_kept_block{nullptr, state.kept};
+    if (!kept)
+        return cudaErrorMemoryAllocation;
+    state.kept = kept;
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    const cudaError_t error = cudaMalloc(block, bytes);
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    kept->data = error == cudaSuccess ? *block : nullptr;
+    return error;
+}
+
+void *asz_queue::take(int64_t bytes) {
+    if (!ok() || bytes == 0)
         return nullptr;
-    return blocks[taken++] = block;
+    void *block = nullptr;
+    const auto size = (size_t)bytes;
+    const cudaError_t error = state.pool
+                                  ? cudaMallocFromPoolAsync(&block, size, state.pool, state.stream)
+                              : is_captured() ? take_for_graph(&block, size)
+                                              : cudaMalloc(&block, size);
+    return check(error, "taking device memory") ? block : nullptr;
+}
+
+void asz_queue::give_back(void *block) {
+    for (const asz_kept_block *kept = state.kept; kept && block; kept = kept->next)
+        block = kept->data == block ? nullptr : block;
+    if (block)
+        check(state.pool ? cudaFreeAsync(block, state.stream) : cudaFree(block),
+              "freeing device memory");
 }

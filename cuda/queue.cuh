@@ -5,13 +5,9 @@
 
 #include "device.cuh"
 
-class asz_queue {
-  public:
+struct asz_queue {
     explicit asz_queue(const asz_call *of);
-    asz_queue(const asz_call *of, const asz_device_state &device);
-    asz_queue(const asz_queue &) = delete;
-    asz_queue &operator=(const asz_queue &) = delete;
-    ~asz_queue();
+    asz_queue(const asz_call *of, asz_device_state &device);
 
     const asz_device_state &device() const { return state; }
     bool ok() const { return outcome == ASZ_OK; }
@@ -22,11 +18,9 @@ class asz_queue {
     bool fail(const char *what, const char *why);
     bool copy(void *to, const void *from, int64_t bytes, cudaMemcpyKind kind);
     bool wait();
-
-    /* Device memory for the work queued here; NULL on failure. */
-    template <class Element> Element *scratch(int64_t count) {
-        return static_cast<Element *>(scratch_bytes(mul_saturated(count, sizeof(Element))));
-    }
+    /* Refuses a call that will wait, if the stream is being captured in a graph. That leaves the
+     * capture sound. */
+    bool may_wait();
 
     /* Whether 32 bits hold every offset into the call's tensors, and so many items. */
     bool is_narrow(int64_t items) const {
@@ -34,14 +28,38 @@ class asz_queue {
     }
 
   private:
-    void *scratch_bytes(int64_t bytes);
+    template <class Element> friend class scratch;
+    void *take(int64_t bytes);
+    void give_back(void *block);
+    bool is_captured();
+    cudaError_t take_for_graph(void **block, size_t bytes);
 
     const asz_call *call;
-    const asz_device_state &state;
+    asz_device_state &state;
+    asz_context_scope scope;
     asz_status outcome = ASZ_OK;
-    int callers_device = -1; /* if it must be restored */
-    int taken = 0;
-    void *blocks[3] = {};
 };
+
+/* Device memory for the work that is queued while it lives. NULL for no elements, or on failure. */
+template <class Element> class scratch {
+  public:
+    scratch(asz_queue &of, int64_t count)
+        : queue(of),
+          elements(static_cast<Element *>(of.take(mul_saturated(count, sizeof(Element))))) {}
+    scratch(const scratch &) = delete;
+    scratch &operator=(const scratch &) = delete;
+    ~scratch() { queue.give_back(elements); }
+
+    Element *data() const { return elements; }
+
+  private:
+    asz_queue &queue;
+    Element *elements;
+};
+
+/* How many elements a call's largest block may have. An eighth is left for its small ones. */
+template <class Element> int64_t room_for(const asz_queue &queue) {
+    return queue.device().limits.most_scratch / 8 * 7 / (int64_t)sizeof(Element);
+}
 
 #endif

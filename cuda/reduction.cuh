@@ -101,12 +101,12 @@ template <class Tiling, class Sum> void reduce_with(asz_queue &queue, const Sum 
                   results = size.entries * size.rows * size.columns;
     const int64_t parts =
         parts_for(tiles, mul_saturated(size.segments, size.depth) / SHORTEST_PART);
-    real *partials = parts > 1 ? queue.scratch<real>(parts * results) : nullptr;
-    launch_blocks(
-        queue, {down * across, parts, size.entries},
-        tile_job<Sum, Tiling>{sum, across, parts, ceil_div(size.depth, Tiling::SLICE), partials});
+    const scratch<real> partials(queue, parts > 1 ? parts * results : 0);
+    launch_blocks(queue, {down * across, parts, size.entries},
+                  tile_job<Sum, Tiling>{sum, across, parts, ceil_div(size.depth, Tiling::SLICE),
+                                        partials.data()});
     if (parts > 1)
-        launch_threads(queue, results, merge_job<Sum>{sum, parts, results, partials});
+        launch_threads(queue, results, merge_job<Sum>{sum, parts, results, partials.data()});
 }
 
 template <class Sum> void reduce(asz_queue &queue, const Sum &sum) {

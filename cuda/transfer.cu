@@ -1,8 +1,9 @@
 /* asz_cuda_transfer. Bytes cross in one dense order. A host tensor that is not in that order goes
- * through the staging buffer, and a GPU tensor through a dense copy of itself. */
+ * through the staging buffer, and a GPU tensor through dense copies of its pieces. */
 #include <anysize/copy.h>
 #include <anysize/cuda.h>
 
+#include "boxes.cuh"
 #include "queue.cuh"
 
 namespace {
@@ -41,24 +42,47 @@ void cross(asz_queue &queue, const asz_sequence &host, char *on_gpu, int64_t cou
     }
 }
 
+asz_status cross_by_copy(const asz_call *call, asz_queue &queue, const asz_tensor &host,
+                         const asz_tensor &gpu, char *room, bool upload) {
+    asz_tensor dense = asz_tensor_of(room, gpu.dtype, gpu.ndim, gpu.shape);
+    dense.device = ASZ_CUDA;
+    if (!upload)
+        TRY(asz_copy(call->context, &dense, &gpu));
+    cross(queue, sequence_of(host), room, shape_count(gpu.ndim, gpu.shape), upload);
+    return queue.ok() && upload ? asz_copy(call->context, &gpu, &dense) : queue.status();
+}
+
+asz_tensor piece_of(asz_tensor t, const asz_loop &box, ptrdiff_t offset) {
+    t.data = static_cast<char *>(t.data) + offset;
+    for (int d = 0; d < t.ndim; d++)
+        t.shape[d] = box.dim[d].size;
+    return t;
+}
+
 asz_status transfer(const asz_call *call, const asz_tensor &host, const asz_tensor &gpu,
                     int64_t count, bool upload) {
     asz_queue queue(call);
+    if (!queue.may_wait())
+        return queue.status();
     if (is_dense(sequence_of(gpu))) {
         cross(queue, sequence_of(host), static_cast<char *>(gpu.data), count, upload);
         return queue.status();
     }
-    asz_tensor dense =
-        asz_tensor_of(queue.scratch<char>(mul_saturated(count, dtype_size(gpu.dtype))), gpu.dtype,
-                      gpu.ndim, gpu.shape);
-    dense.device = ASZ_CUDA;
-    if (queue.ok() && !upload)
-        TRY(asz_copy(call->context, &dense, &gpu));
-    if (queue.ok())
-        cross(queue, sequence_of(host), static_cast<char *>(dense.data), count, upload);
-    if (queue.ok() && upload)
-        TRY(asz_copy(call->context, &gpu, &dense));
-    return queue.status();
+    enum { HOST, GPU };
+    asz_loop loop;
+    asz_loop_init(&loop, gpu.ndim, gpu.shape);
+    asz_loop_bind(&loop, HOST, &host, host.ndim);
+    asz_loop_bind(&loop, GPU, &gpu, gpu.ndim);
+    const int size = dtype_size(gpu.dtype);
+    const int64_t most = min64(count, room_for<char>(queue) / size);
+    const scratch<char> room(queue, most * size);
+    asz_status status = queue.status();
+    each_box(loop, most, [&](const asz_loop &box, const ptrdiff_t *offset) {
+        if (status == ASZ_OK)
+            status = cross_by_copy(call, queue, piece_of(host, box, offset[HOST]),
+                                   piece_of(gpu, box, offset[GPU]), room.data(), upload);
+    });
+    return status;
 }
 
 } // namespace

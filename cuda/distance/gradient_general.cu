@@ -24,8 +24,11 @@ struct gradient_sum {
     template <class Tiling> using shared = pair_slices<Tiling>;
     reduction_size size;
     asz_gradient_plan plan;
-    /* Cosine: for each entry, the lengths of its own points, then of each segment's others. */
+    /* Cosine: for each entry, the lengths of its own points, then of each segment's others. If
+     * there is no room for them, each is measured whenever it is needed. */
     real *lengths;
+
+    DEVICE bool is_cosine() const { return plan.metric.formula == FORMULA_COSINE; }
 
     DEVICE bool is_centred() const {
         return sums_squares(&plan.metric) && plan.metric.method != ASZ_METHOD_DIRECT;
@@ -44,8 +47,19 @@ struct gradient_sum {
     __host__ __device__ int64_t points_in_entry() const {
         return size.rows + size.segments * size.depth;
     }
+
+    OUT_OF_LINE real measure_length(int64_t entry, int64_t number) const {
+        const bool is_own = number < size.rows;
+        int64_t segment = is_own ? 0 : number - size.rows;
+        number = is_own ? number : take_digit(segment, size.depth);
+        const asz_gradient_entry of = entry_at(entry, segment);
+        const point_pair from_origin = {
+            REAL_DTYPE, point_of(is_own ? &of.own : &of.others, number), {}, size.columns};
+        return (real)rescue_minkowski(&from_origin, 2);
+    }
+
     DEVICE real own_length(int64_t entry, int64_t own) const {
-        return lengths[entry * points_in_entry() + own];
+        return lengths ? lengths[entry * points_in_entry() + own] : measure_length(entry, own);
     }
     DEVICE real other_length(int64_t entry, int64_t segment, int64_t other) const {
         return own_length(entry, size.rows + segment * size.depth + other);
@@ -70,7 +84,7 @@ struct gradient_sum {
 
     DEVICE auto writer(int64_t entry) const {
         return [this, entry, out = entry_at(entry, 0).out](int64_t own, int64_t k, real sum) {
-            const real length = lengths ? own_length(entry, own) : 1;
+            const real length = is_cosine() ? own_length(entry, own) : 1;
             *reinterpret_cast<real *>(entry_of(out, own, k)) =
                 length == 0 ? 0 : gradient_factor(plan.metric.formula) * sum / length;
         };
@@ -94,9 +108,10 @@ template <class Tiling> struct gradient_sum::tile_sum {
         Tiling::each_sum([&](int i, int j) {
             const int row = Tiling::row() + i, k = Tiling::column() + j;
             if (row < tile.rows && k < tile.columns)
-                own[i][j] = g.lengths ? unit_coordinate(real_at(points, row, k),
-                                                        g.own_length(tile.entry, tile.top + row))
-                                      : real_at(points, row, k);
+                own[i][j] = g.is_cosine()
+                                ? unit_coordinate(real_at(points, row, k),
+                                                  g.own_length(tile.entry, tile.top + row))
+                                : real_at(points, row, k);
         });
         const int t = (int)threadIdx.x;
         if (t < Tiling::SIDE) {
@@ -115,7 +130,7 @@ template <class Tiling> struct gradient_sum::tile_sum {
         Tiling::each_place(is_nearer_in_memory(of.others.row, of.others.column), [&](int j, int k) {
             real x =
                 j < steps && k < tile.columns ? real_at(of.others, first + j, tile.left + k) : 0;
-            if (g.lengths && j < steps)
+            if (g.is_cosine() && j < steps)
                 x = unit_coordinate(x, g.other_length(tile.entry, segment, first + j));
             s.other.at[j][k] = x;
             s.centred.at[j][k] = s.centre[k] - x;
@@ -137,11 +152,11 @@ template <class Tiling> struct gradient_sum::tile_sum {
                 exists ? g.pair_value(of.distances, first + j, tile.top + row) : 0;
             const bool counts =
                 exists &&
-                (g.lengths ? g.other_length(tile.entry, segment, first + j) : distance) != 0;
+                (g.is_cosine() ? g.other_length(tile.entry, segment, first + j) : distance) != 0;
             const real gradient = counts ? g.pair_value(of.gradient, first + j, tile.top + row) : 0;
             const real weight = s.weight.at[j][row] =
                 counts ? weight_of(how, gradient, distance) : 0;
-            s.distance.at[j][row] = g.lengths ? distance : divisor_of(distance);
+            s.distance.at[j][row] = g.is_cosine() ? distance : divisor_of(distance);
             extreme =
                 extreme || (counts && !(is_safe(distance) && is_safe_weight(weight, gradient)));
             near = near || (counts && !(distance >= s.reach[row]));
@@ -193,7 +208,7 @@ template <class Tiling> struct gradient_sum::tile_sum {
         stage_others(of, segment, first, steps);
         const verdict found = stage_pairs(of, segment, first, steps, weighing_of(metric.formula));
         const gradient_form form = form_of(metric.formula);
-        if (g.lengths) {
+        if (g.is_cosine()) {
             add_pairs(steps, [](real weight, real distance, real u, real v, real sum) {
                 return v_fma(weight, v_fma(1 - distance, u, -v), sum);
             });
@@ -227,17 +242,9 @@ struct length_job {
     gradient_sum g;
 
     DEVICE void operator()(int64_t item) const {
-        int64_t entry = item, number = take_digit(entry, g.points_in_entry());
-        const bool is_own = number < g.size.rows;
-        int64_t segment = is_own ? 0 : number - g.size.rows;
-        number = is_own ? number : take_digit(segment, g.size.depth);
-        const asz_gradient_entry of = g.entry_at(entry, segment);
-        const point_pair from_origin = {REAL_DTYPE,
-                                        is_own ? point_of(&of.own, number)
-                                               : point_of(&of.others, number),
-                                        {},
-                                        g.size.columns};
-        g.lengths[item] = (real)rescue_minkowski(&from_origin, 2);
+        int64_t entry = item;
+        const int64_t number = take_digit(entry, g.points_in_entry());
+        g.lengths[item] = g.measure_length(entry, number);
     }
 };
 
@@ -249,11 +256,13 @@ asz_status KERNEL(asz_gradient)(const asz_call *call, const asz_gradient_plan *p
                          loop_count(&plan->segments), plan->other_count},
                         *plan,
                         nullptr};
-    if (plan->metric.formula == FORMULA_COSINE) {
-        const int64_t points = mul_saturated(plan->entries, sum.points_in_entry());
-        sum.lengths = queue.scratch<real>(points);
+    const int64_t points = mul_saturated(plan->entries, sum.points_in_entry());
+    const bool keeps_lengths =
+        plan->metric.formula == FORMULA_COSINE && points <= room_for<real>(queue) / 2;
+    const scratch<real> lengths(queue, keeps_lengths ? points : 0);
+    sum.lengths = lengths.data();
+    if (keeps_lengths)
         launch_threads(queue, points, length_job{sum});
-    }
     reduce(queue, sum);
     return queue.status();
 }

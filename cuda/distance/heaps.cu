@@ -99,12 +99,12 @@ asz_status KERNEL(asz_neighbours)(const asz_call *call, const asz_distance_plan 
         using Tiling = decltype(tiles);
         const int64_t entries = loop_count(&plan->batch), down = ceil_div(plan->rows, Tiling::SIDE);
         /* A part is worth its heaps if it has many more points than they have places. */
-        const int64_t parts =
-            parts_for(entries * down, plan->columns / 8 / max64(plan->neighbours, Tiling::SIDE));
-        const search s = {
-            *plan, parts,
-            parts > 1 ? queue.scratch<neighbour>(entries * plan->rows * parts * plan->neighbours)
-                      : nullptr};
+        const int64_t places = entries * plan->rows * plan->neighbours,
+                      worthwhile = plan->columns / 8 / max64(plan->neighbours, Tiling::SIDE),
+                      parts = parts_for(entries * down,
+                                        min64(worthwhile, room_for<neighbour>(queue) / places));
+        const scratch<neighbour> candidates(queue, parts > 1 ? parts * places : 0);
+        const search s = {*plan, parts, candidates.data()};
         launch_blocks(queue, {down, parts, entries},
                       search_job<Tiling>{s, ceil_div(plan->columns, Tiling::SIDE)});
         if (parts > 1)

@@ -107,13 +107,16 @@ void scan_counts(asz_queue &queue, int64_t *counts, int64_t length) {
     };
     size_t bytes = 0;
     if (scan(nullptr, bytes))
-        scan(queue.scratch<char>((int64_t)bytes), bytes);
+        scan(scratch<char>(queue, (int64_t)bytes).data(), bytes);
 }
 
 template <class Index>
 void count_and_move(asz_queue &queue, asz_mask_plan plan, int64_t room, int64_t *trues) {
     const int64_t blocks = ceil_div(plan.positions, BLOCK_POSITIONS);
-    plan.counts = queue.scratch<int64_t>(blocks + 1);
+    if (!queue.may_wait())
+        return;
+    const scratch<int64_t> counts(queue, blocks + 1);
+    plan.counts = counts.data();
     launch_blocks(queue, {blocks + 1}, count_job<Index>{plan});
     scan_counts(queue, plan.counts, blocks + 1);
     char *const total = queue.device().staging;

@@ -1,41 +1,13 @@
 /* Every product is one strided-batched gemm, or a few: that call takes every dtype, and vectors
  * too. */
-#include "matmul/blas.cuh"
+#include <new>
 
-#include <cublas_v2.h>
+#include "matmul/cublas.cuh"
 
 namespace {
 
 /* More calls than this, for a batch of several dimensions, cost more than our own kernel loses. */
 constexpr int64_t MOST_CALLS = 64;
-
-/* A matrix as cuBLAS takes it: column-major, or the transpose of that. */
-struct blas_matrix {
-    cublasOperation_t operation;
-    int64_t leading; /* 0 if the strides cannot be expressed */
-};
-
-/* The stride of a dimension of size 1 is free. */
-int64_t leading_of(ptrdiff_t inner, int64_t inner_size, ptrdiff_t outer, int64_t outer_size,
-                   int element) {
-    const int64_t leading = outer_size == 1 ? inner_size : outer / element;
-    return (inner == element || inner_size == 1) && leading >= inner_size ? leading : 0;
-}
-
-blas_matrix layout_of(const asz_matrix &m, int64_t rows, int64_t columns) {
-    const int element = dtype_size(m.dtype);
-    const int64_t as_it_is = leading_of(m.row, rows, m.column, columns, element);
-    if (as_it_is)
-        return {CUBLAS_OP_N, as_it_is};
-    return {CUBLAS_OP_T, leading_of(m.column, columns, m.row, rows, element)};
-}
-
-cudaDataType type_of(asz_dtype dtype) {
-    return dtype == ASZ_F32   ? CUDA_R_32F
-           : dtype == ASZ_F64 ? CUDA_R_64F
-           : dtype == ASZ_F16 ? CUDA_R_16F
-                              : CUDA_R_16BF;
-}
 
 struct gemm {
     asz_matrix out, first, second;
@@ -76,39 +48,44 @@ struct gemm {
                loop_count(&calls) <= MOST_CALLS;
     }
 
-    cublasStatus_t run(cublasHandle_t handle, int64_t call, const asz_number &alpha,
+    cublasStatus_t run(const asz_blas_state &blas, int64_t call, const asz_number &alpha,
                        const asz_number &beta) const {
         ptrdiff_t offset[LOOP_OPERANDS];
         asz_loop_offsets(&calls, call, offset);
         const int factor_size = dtype_size(first.dtype);
-        return cublasGemmStridedBatchedEx_64(
-            handle, of_first.operation, of_second.operation, rows, columns, depth, &alpha,
+        return blas.cublasGemmStridedBatchedEx_64(
+            blas.handle, of_first.operation, of_second.operation, rows, columns, depth, &alpha,
             first.data + offset[first_operand], type_of(first.dtype), of_first.leading,
             batch.stride[first_operand] / factor_size, second.data + offset[second_operand],
             type_of(second.dtype), of_second.leading, batch.stride[second_operand] / factor_size,
             &beta, out.data + offset[PRODUCT_OUT], type_of(out.dtype), of_out.leading,
             batch.stride[PRODUCT_OUT] / dtype_size(out.dtype), batch.size,
-            out.dtype == ASZ_F64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+            arithmetic_for(first.dtype), CUBLAS_GEMM_DEFAULT);
     }
 };
 
-bool check(asz_queue &queue, cublasStatus_t status, const char *what) {
-    return status == CUBLAS_STATUS_SUCCESS || queue.fail(what, cublasGetStatusString(status));
-}
-
 } // namespace
 
+asz_status asz_blas_load(const asz_call *call, asz_device_state &device) {
+    device.blas = new (std::nothrow) asz_blas_state{};
+    if (!device.blas)
+        return REFUSE(call, ASZ_ERR_DEVICE, "the host is out of memory");
+    return device.blas->load(call);
+}
+
 void asz_blas_open(asz_queue &queue, asz_device_state &device) {
+    asz_blas_state &blas = *device.blas;
     const auto mode = static_cast<cublasMath_t>(CUBLAS_DEFAULT_MATH |
                                                 CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-    if (queue.ok() && check(queue, cublasCreate(&device.blas), "cublasCreate") &&
-        check(queue, cublasSetStream(device.blas, device.stream), "cublasSetStream"))
-        check(queue, cublasSetMathMode(device.blas, mode), "cublasSetMathMode");
+    if (queue.ok() && blas.check(queue, blas.cublasCreate(&blas.handle), "cublasCreate") &&
+        blas.check(queue, blas.cublasSetStream(blas.handle, device.stream), "cublasSetStream"))
+        blas.check(queue, blas.cublasSetMathMode(blas.handle, mode), "cublasSetMathMode");
 }
 
 void asz_blas_close(asz_device_state &device) {
-    if (device.blas)
-        (void)cublasDestroy(device.blas);
+    if (device.blas && device.blas->handle)
+        (void)device.blas->cublasDestroy(device.blas->handle);
+    delete device.blas;
 }
 
 bool asz_blas_accepts(const asz_product &plan) {
@@ -123,12 +100,12 @@ bool asz_blas_multiply(asz_queue &queue, const asz_product &plan, double beta) {
     const asz_number beta_real = number_of(beta, plan.out.dtype == ASZ_F64);
     for (int64_t call = 0; call < loop_count(&product.calls) && queue.ok(); call++) {
         const cublasStatus_t status =
-            product.run(queue.device().blas, call, plan.alpha_real, beta_real);
+            product.run(*queue.device().blas, call, plan.alpha_real, beta_real);
         /* Older GPUs have no bf16 products. */
         if (call == 0 &&
             (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH))
             return false;
-        check(queue, status, "a cuBLAS product");
+        queue.device().blas->check(queue, status, "a cuBLAS product");
     }
     return true;
 }

@@ -4,7 +4,8 @@
 
 #include "queue.cuh"
 
-/* Sets device.blas, with f32 accumulation and no TF32. */
+/* These two fill device.blas in. It sums in f32 or f64, and never in TF32. */
+asz_status asz_blas_load(const asz_call *call, asz_device_state &device);
 void asz_blas_open(asz_queue &queue, asz_device_state &device);
 void asz_blas_close(asz_device_state &device);
 

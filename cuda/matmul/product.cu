@@ -1,4 +1,5 @@
 /* Products: through cuBLAS where it can express the strides, and else through our own tiles. */
+#include "boxes.cuh"
 #include "matmul/activation.h"
 #include "matmul/blas.cuh"
 #include "reduction.cuh"
@@ -90,34 +91,65 @@ asz_product into_dense(asz_product p, real *products) {
     return p;
 }
 
+int64_t results_of(const asz_product &p) { return loop_count(&p.batch) * p.rows * p.columns; }
+
+/* Cuts a plan into some with at most `most` results each: visit(piece). */
+template <class Visit> void each_piece(const asz_product &p, int64_t most, Visit visit) {
+    asz_loop results = p.batch;
+    results.dim[results.ndim++] = {p.rows, {p.a.row, 0, p.out.row, p.c.row}};
+    results.dim[results.ndim++] = {p.columns, {0, p.b.column, p.out.column, p.c.column}};
+    each_box(results, most, [&](const asz_loop &box, const ptrdiff_t *offset) {
+        asz_product piece = p;
+        piece.batch = box;
+        piece.columns = box.dim[--piece.batch.ndim].size;
+        piece.rows = box.dim[--piece.batch.ndim].size;
+        piece.a = submatrix(p.a, offset[PRODUCT_A], 0, 0);
+        piece.b = submatrix(p.b, offset[PRODUCT_B], 0, 0);
+        piece.out = submatrix(p.out, offset[PRODUCT_OUT], 0, 0);
+        piece.c = submatrix(p.c, offset[PRODUCT_C], 0, 0);
+        visit(piece);
+    });
+}
+
+void multiply_in_tiles(asz_queue &queue, const asz_product &p) {
+    reduce(queue,
+           product_sum{{loop_count(&p.batch), p.rows, p.columns, loop_count(&p.segments), p.depth},
+                       p});
+}
+
+/* `products` is room for them, or NULL if out can hold them. */
+void multiply_and_finish(asz_queue &queue, const asz_product &p, real *products) {
+    if (asz_blas_multiply(queue, products ? into_dense(p, products) : p, 0))
+        launch_threads(queue, results_of(p), finish_job{p, products});
+    else
+        multiply_in_tiles(queue, p);
+}
+
 /* cuBLAS adds c only if c is out. Any other c, and the activation, take a second pass; for a
  * 16-bit out that starts from f32 products, so that results are rounded once. */
-bool multiply_with_blas(asz_queue &queue, const asz_product &p, int64_t results) {
+void multiply_with_blas(asz_queue &queue, const asz_product &p) {
     const bool in_place = p.c.data == p.out.data;
-    if (p.activation == ASZ_ACT_NONE && (in_place || !p.c.data))
-        return asz_blas_multiply(queue, p, in_place ? p.beta : 0);
-    real *products = nullptr;
-    if (p.out.dtype != REAL_DTYPE) {
-        if (!asz_blas_accepts(into_dense(p, nullptr)))
-            return false;
-        products = queue.scratch<real>(results);
+    if (p.activation == ASZ_ACT_NONE && (in_place || !p.c.data)) {
+        if (!asz_blas_multiply(queue, p, in_place ? p.beta : 0))
+            multiply_in_tiles(queue, p);
+    } else if (p.out.dtype == REAL_DTYPE) {
+        multiply_and_finish(queue, p, nullptr);
+    } else {
+        const int64_t most = min64(results_of(p), room_for<real>(queue));
+        const scratch<real> products(queue, most);
+        each_piece(p, most, [&](const asz_product &piece) {
+            multiply_and_finish(queue, piece, products.data());
+        });
     }
-    if (!asz_blas_multiply(queue, products ? into_dense(p, products) : p, 0))
-        return false;
-    launch_threads(queue, results, finish_job{p, products});
-    return true;
 }
 
 } // namespace
 
 asz_status KERNEL(asz_product)(const asz_call *call, const asz_product *plan) {
     asz_queue queue(call);
-    const reduction_size size = {loop_count(&plan->batch), plan->rows, plan->columns,
-                                 loop_count(&plan->segments), plan->depth};
-    const int64_t results = size.entries * size.rows * size.columns;
     if (plan->depth == 0)
-        launch_threads(queue, results, finish_job{*plan, nullptr});
-    else if (!multiply_with_blas(queue, *plan, results))
-        reduce(queue, product_sum{size, *plan});
+        launch_threads(queue, results_of(*plan), finish_job{*plan, nullptr});
+    else
+        multiply_with_blas(queue, *plan);
     return queue.status();
 }

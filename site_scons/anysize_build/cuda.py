@@ -98,7 +98,8 @@ def build(lib: Library, settings: Settings, found: Found, targets: list[str]) ->
         include = next(iter(_folders(toolkit.get("INCLUDES", ""), "-I")), "/usr/include")
         for path in _folders(toolkit.get("LIBRARIES", ""), "-L"):
             flags += [f"-L{path}", f"-Wl,-rpath,{path}"]
-        flags += "-lcublas -lcudart_static -ldl -lrt -lpthread -lstdc++".split()
+        # cuBLAS is loaded when a GPU is opened, and found by these paths.
+        flags += "-lcudart_static -ldl -lrt -lpthread -lstdc++".split()
     else:
         objects = env.Object(f"{folder}/absent.o", "#cuda/absent.c")
 

@@ -13,7 +13,7 @@
 #include "kit/test.h"
 #include "launch_limits.h"
 
-enum { TINY_GRID = 3, MOST_MIRRORS = 16 };
+enum { TINY_GRID = 3, LITTLE_SCRATCH = 2048, MOST_MIRRORS = 16 };
 
 static asz_context context;
 static asz_cuda_limits no_limits;
@@ -94,7 +94,8 @@ static void fetch(void) {
 
 static const asz_context *context_for(bool strained) {
     drop_mirrors(); /* of a test that ended early */
-    *asz_cuda_limits_of(&context) = strained ? (asz_cuda_limits){TINY_GRID, true} : no_limits;
+    *asz_cuda_limits_of(&context) =
+        strained ? (asz_cuda_limits){TINY_GRID, LITTLE_SCRATCH, true} : no_limits;
     return &context;
 }
 

@@ -29,6 +29,16 @@ TEST(cuda_emulated, no_driver) {
     CHECK(cudaGetLastError() == cudaSuccess);
 }
 
+TEST(cuda_emulated, no_cublas) {
+    const int64_t allocations = emulated.allocations;
+    asz_context ctx = *kit_listening();
+    emulated.no_cublas = true;
+    const asz_status status = asz_cuda_open(&ctx, 0, NULL);
+    emulated.no_cublas = false;
+    CHECK(status == ASZ_ERR_DEVICE && !ctx.cuda && emulated.allocations == allocations &&
+          strstr(ctx.error->message, "cuda_open: cuBLAS cannot be loaded: no such file"));
+}
+
 /* Calls that take scratch memory, wait, scan and use cuBLAS. Stops at the first failure. */
 static asz_status mixed_work(asz_context *ctx, asz_tensor *t, float *result) {
     const asz_tensor ones = KIT_WITH(KIT_DENSE(ASZ_F16, 8, 8), 1),
@@ -75,6 +85,18 @@ TEST(cuda_emulated, every_failure_is_reported_and_leaks_nothing) {
     }
 }
 
+TEST(cuda_emulated, a_good_guest_on_the_second_gpu) {
+    const int64_t uses_of_the_first = emulated.uses[0];
+    asz_context ctx = *kit_listening();
+    asz_tensor t[4] = {{0}};
+    float result;
+    CHECK(mixed_work(&ctx, t, &result) == ASZ_OK && emulated.release_threshold >= 256 << 20);
+    for (int i = 0; i < COUNT_OF(t); i++)
+        asz_cuda_free(&ctx, &t[i]);
+    asz_cuda_close(&ctx);
+    CHECK(emulated.uses[0] == uses_of_the_first);
+}
+
 TEST(cuda_emulated, a_tensor_of_another_gpu) {
     asz_context second = *kit_listening();
     asz_tensor t = gpu_tensor(ASZ_BOOL, KIT_SHAPE(4));
@@ -117,7 +139,7 @@ static int vast_count;
 static asz_tensor *zeros(asz_dtype dtype, int ndim, const int64_t *shape) {
     emulated.end_blocks = 2;
     vast[vast_count] = gpu_tensor(dtype, ndim, shape);
-    emulated.largest_allocation = emulated.largest_grid = 0;
+    emulated.most_scratch = emulated.largest_grid = 0;
     return &vast[vast_count++];
 }
 #define ZEROS(dtype, ...) zeros(dtype, KIT_SHAPE(__VA_ARGS__))
@@ -127,8 +149,8 @@ static void free_vast(int64_t most_scratch) {
     while (vast_count > 0)
         asz_cuda_free(gpu_context(), &vast[--vast_count]);
     emulated.end_blocks = 0;
-    REQUIRE(emulated.largest_allocation <= most_scratch, "%lld bytes of scratch",
-            (long long)emulated.largest_allocation);
+    REQUIRE(emulated.most_scratch <= most_scratch, "%lld bytes of scratch",
+            (long long)emulated.most_scratch);
 }
 
 /* Element `at` of a dense tensor; a negative one counts from the end. */

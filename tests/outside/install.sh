@@ -19,6 +19,9 @@ cd "$work"
 
 nm -D --defined-only "$prefix/lib/libanysize.so" "$prefix/lib/libanysize_cuda.so" | awk 'NF == 3 {print $3}' |
     LC_ALL=C sort | diff exports.txt - || fail "the exports are not the pinned names"
+if readelf -d "$prefix/lib/libanysize_cuda.so" | grep -E 'NEEDED.*\[libcu'; then
+    fail "a program would need CUDA's libraries to start"
+fi
 for header in "$prefix"/include/anysize/*.h; do
     c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$prefix/include" -x c++ "$header"
 done

@@ -71,6 +71,14 @@ void multiply(const operand &a, const operand &b, const operand &c, int64_t entr
     }
 }
 
+/* cuBLAS has a runtime of its own, whose errors the application never sees. */
+cublasStatus_t enqueue_apart(cudaStream_t stream, std::function<void()> work) {
+    const cudaError_t pending = cudaGetLastError(),
+                      error = emulation::enqueue(stream, std::move(work));
+    emulation::failed(pending);
+    return error == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
 } // namespace
 
 const char *cublasGetStatusString(cublasStatus_t) { return "an emulated error"; }
@@ -120,6 +128,9 @@ cublasStatus_t cublasGemmStridedBatchedEx_64(
     if (a_type != b_type || f64 != (a_type == CUDA_R_64F) ||
         (c_type != a_type && (f64 || c_type != CUDA_R_32F)))
         emulation::fault("cuBLAS has no product of these types");
+    if ((a_type == CUDA_R_32F) != (compute == CUBLAS_COMPUTE_32F_PEDANTIC))
+        emulation::fault(
+            "the environment could turn this product into TF32, or it is needlessly slow");
     if (handle->device != emulation::current_device() ||
         handle->mode != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
         emulation::fault("the cuBLAS handle is of another device, or may sum in 16 bits");
@@ -128,10 +139,8 @@ cublasStatus_t cublasGemmStridedBatchedEx_64(
     if (emulated.no_bf16 && a_type == CUDA_R_16BF)
         return CUBLAS_STATUS_NOT_SUPPORTED;
     emulated.gemms++;
-    const cudaError_t error = emulation::enqueue(handle->stream, [=] {
+    return enqueue_apart(handle->stream, [=] {
         for (int64_t entry = 0; entry < batch; entry++)
             multiply(first, second, result, entry, scale, kept);
     });
-    (void)cudaGetLastError();
-    return error == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
 }

@@ -14,14 +14,17 @@ extern "C" {
 
 /* All zero is a machine with two sound GPUs. */
 typedef struct {
-    bool no_driver, no_pools, no_bf16;
+    bool no_driver, no_cublas, no_pools, no_bf16;
     int failing_call; /* if n, the n-th from now that takes memory or queues work fails */
     /* For problems too large to emulate: only the first and last this many blocks of a grid run,
      * and new memory starts as zeros. */
     int end_blocks;
 
     int64_t launches, gemms, allocations; /* the last counts those not yet freed */
-    int64_t largest_grid, largest_allocation;
+    int64_t largest_grid;
+    int64_t scratch, most_scratch; /* bytes taken from pools and not yet freed, and their peak */
+    uint64_t release_threshold;    /* of the newest pool */
+    int64_t uses[2];               /* calls that would make a context on each GPU */
 } emulation_state;
 
 extern emulation_state emulated;

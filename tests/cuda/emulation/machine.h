@@ -13,11 +13,14 @@ namespace emulation {
 /* Whether this call is the one that emulated.failing_call names. */
 bool fails_now();
 cudaError_t failed(cudaError_t error);
-int current_device();
+int current_device(); /* and notes its use */
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work);
-void drain(cudaStream_t stream);
 void drain_all();
+
+/* For a call that is not ordered by a stream: it fails, and spoils a capture, unless that is
+ * relaxed. */
+cudaError_t check_uncaptured();
 
 /* Whether the bytes are within one allocation of the current device. */
 bool is_on_device(const void *data, size_t bytes);

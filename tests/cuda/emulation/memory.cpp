@@ -3,12 +3,17 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "machine.h"
+
+struct emulated_pool {
+    int device;
+};
 
 namespace {
 
@@ -23,7 +28,8 @@ struct allocation {
     bool freed; /* by queued work that has yet to run */
 };
 
-std::map<const char *, allocation> allocations;
+/* Never destroyed, since work that is still queued at exit may hold memory. */
+auto &allocations = *new std::map<const char *, allocation>; /* NOLINT(cert-err58-cpp) */
 
 const allocation *holder_of(const void *data, size_t bytes) {
     const char *first = static_cast<const char *>(data);
@@ -47,12 +53,40 @@ void unmap(const void *data) {
     allocations.erase(found);
 }
 
-void mark_freed(const void *data) {
+const allocation &mark_freed(const void *data) {
     const auto found = allocations.find(static_cast<const char *>(data));
     if (found == allocations.end() || found->second.freed)
         emulation::fault("freeing what is not an allocation");
     found->second.freed = true;
     emulated.allocations--;
+    return found->second;
+}
+
+/* Its pages must be open. */
+void poison(const allocation &a) {
+    if (!emulated.end_blocks && a.page_bytes <= MOST_POISON)
+        std::memset(a.pages, 0xff, a.page_bytes);
+}
+
+cudaError_t allocate(void **data, size_t bytes) {
+    if (emulation::fails_now() || bytes > MOST_MEMORY)
+        return emulation::failed(cudaErrorMemoryAllocation);
+    const size_t page_bytes = (bytes + PAGE - 1) / PAGE * PAGE;
+    void *mapping = mmap(nullptr, page_bytes + 2 * PAGE, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return emulation::failed(cudaErrorMemoryAllocation);
+    const allocation a = {static_cast<char *>(mapping) + PAGE, page_bytes, bytes,
+                          emulation::current_device(), false};
+    protect(a, true);
+    poison(a);
+    protect(a, false);
+    /* A size in whole units of 256 bytes thus gets CUDA's own alignment. */
+    char *const first = a.pages + (page_bytes - bytes) / 16 * 16;
+    allocations[first] = a;
+    emulated.allocations++;
+    *data = first;
+    return cudaSuccess;
 }
 
 } // namespace
@@ -68,53 +102,72 @@ void emulation::set_device_memory_open(bool open) {
 }
 
 cudaError_t cudaMalloc(void **data, size_t bytes) {
-    if (emulation::fails_now() || bytes > MOST_MEMORY)
-        return emulation::failed(cudaErrorMemoryAllocation);
-    const size_t page_bytes = (bytes + PAGE - 1) / PAGE * PAGE;
-    void *mapping = mmap(nullptr, page_bytes + 2 * PAGE, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
-        return emulation::failed(cudaErrorMemoryAllocation);
-    const allocation a = {static_cast<char *>(mapping) + PAGE, page_bytes, bytes,
-                          emulation::current_device(), false};
-    if (!emulated.end_blocks && page_bytes <= MOST_POISON) {
-        protect(a, true);
-        std::memset(a.pages, 0xff, page_bytes);
-        protect(a, false);
-    }
-    char *const first = a.pages + (page_bytes - bytes) / 16 * 16;
-    allocations[first] = a;
-    emulated.allocations++;
-    emulated.largest_allocation = std::max(emulated.largest_allocation, (int64_t)bytes);
-    *data = first;
-    return cudaSuccess;
+    const cudaError_t error = emulation::check_uncaptured();
+    return error != cudaSuccess ? error : allocate(data, bytes);
 }
 
 cudaError_t cudaFree(void *data) {
-    if (data) {
+    const cudaError_t error = emulation::check_uncaptured();
+    if (data && error == cudaSuccess) {
         emulation::drain_all();
         mark_freed(data);
         unmap(data);
     }
+    return error;
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties) {
+    if (emulated.no_pools || emulation::fails_now() ||
+        properties->allocType != cudaMemAllocationTypePinned ||
+        properties->location.type != cudaMemLocationTypeDevice)
+        return emulation::failed(cudaErrorNotSupported);
+    *pool = new emulated_pool{properties->location.id};
+    emulated.release_threshold = 0;
+    emulated.allocations++;
     return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void **data, size_t bytes, cudaStream_t) {
-    return emulated.no_pools ? emulation::failed(cudaErrorNotSupported) : cudaMalloc(data, bytes);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void *value) {
+    emulated.release_threshold = *static_cast<const uint64_t *>(value);
+    return cudaSuccess;
 }
 
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+    delete pool;
+    emulated.allocations--;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **data, size_t bytes, cudaMemPool_t pool, cudaStream_t) {
+    if (pool->device != emulation::current_device())
+        emulation::fault("the pool is another device's");
+    const cudaError_t error = allocate(data, bytes);
+    if (error == cudaSuccess)
+        emulated.most_scratch = std::max(emulated.most_scratch, emulated.scratch += (int64_t)bytes);
+    return error;
+}
+
+/* The memory goes once this step can run no more, which in a graph is long after its first run. */
 cudaError_t cudaFreeAsync(void *data, cudaStream_t stream) {
     const int failing_call = std::exchange(emulated.failing_call, 0);
-    mark_freed(data);
-    const cudaError_t error = emulation::enqueue(stream, [data] { unmap(data); });
+    emulated.scratch -= (int64_t)mark_freed(data).bytes;
+    const cudaError_t error = emulation::enqueue(
+        stream, [held = std::shared_ptr<char>(static_cast<char *>(data), unmap)] {
+            poison(allocations.at(held.get()));
+        });
     emulated.failing_call = failing_call;
     return error;
 }
 
-cudaError_t cudaMallocHost(void **data, size_t bytes) {
+cudaError_t cudaHostAlloc(void **data, size_t bytes, unsigned) {
     *data = emulation::fails_now() ? nullptr : std::malloc(bytes);
     emulated.allocations += *data != nullptr;
     return *data ? cudaSuccess : emulation::failed(cudaErrorMemoryAllocation);
+}
+
+cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned) {
+    *on_device = on_host;
+    return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void *data) {
@@ -124,6 +177,7 @@ cudaError_t cudaFreeHost(void *data) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *found, const void *data) {
+    (void)emulation::current_device();
     const allocation *holder = holder_of(data, 1);
     *found = holder ? cudaPointerAttributes{cudaMemoryTypeDevice, holder->device,
                                             const_cast<void *>(data)}
@@ -134,7 +188,10 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *found, const void *d
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
     const bool upload = kind == cudaMemcpyHostToDevice;
-    if (!emulation::is_on_device(upload ? to : from, bytes) || holder_of(upload ? from : to, 1))
+    const void *const other = upload ? from : to;
+    if (!emulation::is_on_device(upload ? to : from, bytes) ||
+        (kind == cudaMemcpyDefault ? !emulation::is_on_device(other, bytes)
+                                   : holder_of(other, 1) != nullptr))
         return emulation::failed(cudaErrorInvalidValue);
     return emulation::enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }

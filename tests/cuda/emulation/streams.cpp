@@ -1,112 +1,185 @@
-/* Devices, errors, and streams whose work waits until the host does. */
-#include <cstdio>
-#include <cstdlib>
+/* Streams, whose work waits until the host does, and graphs that are captured from them. */
+#include <deque>
 #include <map>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "machine.h"
 
-emulation_state emulated;
+using work_list = std::vector<std::function<void()>>;
+
+struct emulated_graph {
+    work_list work;
+    bool spoiled = false;
+};
+
+struct emulated_executable {
+    work_list work;
+};
 
 struct emulated_stream {
     int device;
+    std::deque<std::function<void()>> queued;
+    std::unique_ptr<emulated_graph> capture;
+};
+
+struct emulated_event {
+    emulated_stream *stream;
+    std::shared_ptr<bool> reached;
 };
 
 namespace {
 
-constexpr int DEVICES = 2;
-int device_in_use;
-cudaError_t last_error;
+/* By device and handle. A device's default stream has none. */
+std::map<std::pair<int, cudaStream_t>, std::unique_ptr<emulated_stream>> streams;
+cudaStreamCaptureMode capture_mode;
 
-using stream_key = std::pair<int, cudaStream_t>; /* Each device has a default stream. */
-std::map<stream_key, std::vector<std::function<void()>>> queued;
+emulated_stream &stream_of(cudaStream_t handle) {
+    if (handle)
+        return *handle;
+    const int device = emulation::current_device();
+    auto &stream = streams[{device, nullptr}];
+    if (!stream)
+        stream = std::make_unique<emulated_stream>(device);
+    return *stream;
+}
 
-void run(std::vector<std::function<void()>> &work) {
-    if (work.empty())
+void run_until(emulated_stream &stream, const bool &enough) {
+    if (stream.queued.empty())
         return;
     emulation::set_device_memory_open(true);
-    for (const auto &step : std::exchange(work, {}))
-        step();
+    for (; !stream.queued.empty() && !enough; stream.queued.pop_front())
+        stream.queued.front()();
     emulation::set_device_memory_open(false);
+}
+
+cudaError_t spoil_capture(emulated_stream &stream) {
+    stream.capture->spoiled = true;
+    return emulation::failed(cudaErrorStreamCaptureUnsupported);
 }
 
 } // namespace
 
 namespace emulation {
 
-void fault(const char *what) {
-    (void)std::fprintf(stderr, "emulated GPU: %s\n", what);
-    std::abort();
-}
-
-bool fails_now() { return emulated.failing_call > 0 && --emulated.failing_call == 0; }
-cudaError_t failed(cudaError_t error) { return last_error = error; }
-int current_device() { return device_in_use; }
-
-cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
-    if (stream && stream->device != device_in_use)
+cudaError_t enqueue(cudaStream_t handle, std::function<void()> work) {
+    emulated_stream &stream = stream_of(handle);
+    if (stream.device != current_device())
         return failed(cudaErrorInvalidValue);
     if (fails_now())
         return failed(cudaErrorLaunchFailure);
-    queued[{device_in_use, stream}].push_back(std::move(work));
+    if (stream.capture)
+        stream.capture->work.push_back(std::move(work));
+    else
+        stream.queued.push_back(std::move(work));
     return cudaSuccess;
 }
 
-void drain(cudaStream_t stream) { run(queued[{stream ? stream->device : device_in_use, stream}]); }
-
 void drain_all() {
-    for (auto &[key, work] : queued)
-        if (key.first == device_in_use)
-            run(work);
+    for (auto &[key, stream] : streams)
+        if (key.first == current_device())
+            run_until(*stream, false);
+}
+
+cudaError_t check_uncaptured() {
+    for (auto &[key, stream] : streams)
+        if (stream->capture && capture_mode != cudaStreamCaptureModeRelaxed)
+            return spoil_capture(*stream);
+    return cudaSuccess;
 }
 
 } // namespace emulation
 
-const char *cudaGetErrorString(cudaError_t error) {
-    return error == cudaErrorMemoryAllocation     ? "out of memory"
-           : error == cudaErrorInsufficientDriver ? "no driver"
-                                                  : "an emulated error";
-}
-
-cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
-
-cudaError_t cudaGetDeviceCount(int *count) {
-    if (emulated.no_driver)
-        return emulation::failed(cudaErrorInsufficientDriver);
-    *count = DEVICES;
+cudaError_t cudaStreamCreate(cudaStream_t *handle) {
+    *handle = new emulated_stream{emulation::current_device()};
+    streams[{(*handle)->device, *handle}].reset(*handle);
     return cudaSuccess;
 }
 
-cudaError_t cudaGetDevice(int *device) {
-    *device = device_in_use;
+cudaError_t cudaStreamDestroy(cudaStream_t handle) {
+    run_until(*handle, false);
+    streams.erase({handle->device, handle});
     return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int device) {
-    if (device < 0 || device >= DEVICES)
-        return emulation::failed(cudaErrorInvalidDevice);
-    device_in_use = device;
+cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
+    emulated_stream &stream = stream_of(handle);
+    if (stream.capture)
+        return spoil_capture(stream);
+    run_until(stream, false);
     return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int) {
-    *value = !emulated.no_pools;
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) {
+    if (emulation::fails_now())
+        return emulation::failed(cudaErrorMemoryAllocation);
+    *event = new emulated_event{};
+    emulated.allocations++;
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream) {
-    *stream = new emulated_stream{device_in_use};
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    delete event;
+    emulated.allocations--;
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-    emulation::drain(stream);
-    delete stream;
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
+    *event = {&stream_of(handle), std::make_shared<bool>(false)};
+    return emulation::enqueue(handle, [reached = event->reached] { *reached = true; });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    if (event->stream->capture)
+        return spoil_capture(*event->stream);
+    run_until(*event->stream, *event->reached);
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    emulation::drain(stream);
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode) {
+    if (!handle || handle->capture)
+        return emulation::failed(cudaErrorStreamCaptureUnsupported);
+    handle->capture = std::make_unique<emulated_graph>();
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
+    std::unique_ptr<emulated_graph> captured = std::move(handle->capture);
+    *graph = captured->spoiled ? nullptr : captured.release();
+    return *graph ? cudaSuccess : emulation::failed(cudaErrorStreamCaptureInvalidated);
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus *status) {
+    *status =
+        stream_of(handle).capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+    return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+    std::swap(*mode, capture_mode);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                          unsigned long long) {
+    *executable = new emulated_executable{graph->work};
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
+    return emulation::enqueue(handle, [work = executable->work] {
+        for (const auto &step : work)
+            step();
+    });
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+    delete executable;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+    delete graph;
     return cudaSuccess;
 }
