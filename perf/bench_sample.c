@@ -26,10 +26,9 @@ typedef struct {
     const char *name;
     int64_t input[5], points[3]; /* a volume has five sizes; no points means the input's own */
     asz_dtype from, to;          /* 0 means f32, and the input's */
-    bool interleaved, to_planar, backward;
+    bool interleaved, to_planar, backward, wide;
     pattern pattern;
     asz_sample_options options;
-    bool wide;
 } sample_row;
 
 static void fill_grid(const asz_tensor *grid, const sample_row *row) {

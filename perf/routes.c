@@ -17,6 +17,7 @@ typedef struct {
 static route_record records[MOST_ROUTES];
 static int record_count;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument. */
 #define EACH_RECORD(r) for (route_record *r = records; (r) < records + record_count; (r)++)
 
 void note_route(const asz_route_table *table, const asz_route *route, bool preferred) {

@@ -17,7 +17,7 @@ class Case:
     """`bind(context=...)` prepares our call, which fills `outputs`."""
 
     name: str
-    bind: Callable[..., Callable[[], None]]
+    bind: Callable[..., Callable[[], object]]
     outputs: Sequence[Array]
     peers: dict[str, Side]
     tolerance: float = 1e-3

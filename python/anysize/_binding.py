@@ -6,13 +6,13 @@ import operator
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Result = TypeVar("Result", covariant=True)
 
 ISAS = ["best", "scalar", "avx2", "avx512", "neon"]
 # NumPy's names, in the order of asz_dtype. bfloat16 is that of the ml_dtypes package.
@@ -170,10 +170,19 @@ class CountingCall:
         return self._count.value
 
 
+class Prepared(Protocol[Result]):
+    """A Call or a CountingCall."""
+
+    @property
+    def arguments(self) -> tuple[Any, ...]: ...
+
+    def __call__(self) -> Result: ...
+
+
 class Operator(Generic[Arguments, Result]):
     """Turns a function that prepares a call into one that makes it."""
 
-    def __init__(self, bind: Callable[Arguments, Callable[[], Result]]) -> None:
+    def __init__(self, bind: Callable[Arguments, Prepared[Result]]) -> None:
         self.bind = bind
         self.__doc__ = bind.__doc__
 

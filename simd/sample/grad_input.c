@@ -266,7 +266,7 @@ static NOINLINE bool add_if_crowded(const asz_sample_plan *plan, sample_packet *
     packet->walk = part->start;
     if (!is_crowded(plan, packet, &met))
         return false;
-    const int pixels = (int)min64(met.count, CROWDED_TOTALS);
+    const int pixels = (int)max64(min64(met.count, CROWDED_TOTALS), 1);
     const band owned = part->owned;
     for (const int64_t end = part->end; part->begin < end; part->begin = part->end) {
         part->end = min64(part->begin + CROWDED_TOTALS / pixels, end);

@@ -45,7 +45,9 @@ unsigned emulated_lane();
 inline void __syncwarp(unsigned lanes = ~0U) { emulated_exchange(emulated_step::sync, lanes, 0); }
 
 unsigned __ballot_sync(unsigned lanes, int predicate);
-inline int __any_sync(unsigned lanes, int predicate) { return __ballot_sync(lanes, predicate) != 0; }
+inline int __any_sync(unsigned lanes, int predicate) {
+    return __ballot_sync(lanes, predicate) != 0;
+}
 inline int __all_sync(unsigned lanes, int predicate) { return !__any_sync(lanes, !predicate); }
 
 /* A source past either end of the warp stands for the lane itself. */
