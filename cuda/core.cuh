@@ -24,9 +24,11 @@ extern "C" {
 #define OUT_OF_LINE __device__ __attribute__((noinline)) /* for what is long and rare */
 
 #ifdef __CUDA_ARCH__
-#define KEEP_LOOP _Pragma("unroll 1")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(times) PRAGMA(unroll times)
 #else
-#define KEEP_LOOP
+#define UNROLL_BY(times)
 #endif
+#define KEEP_LOOP UNROLL_BY(1)
 
 #endif

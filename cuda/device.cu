@@ -30,6 +30,7 @@ const asz_cuda back_end = {
     .zero = asz_gpu_zero,
     .blend = asz_gpu_blend,
     .move = asz_gpu_move,
+    .move_async = asz_gpu_move_async,
     .sample = BOTH(asz_sample),
     .grad_input = BOTH(asz_grad_input),
     .grad_grid = BOTH(asz_grad_grid),
@@ -120,6 +121,9 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
         return REFUSE(call, ASZ_ERR_DEVICE, "the context has no GPU; asz_cuda_open gives it one");
     return asz_begin_call(call, name, ctx, operands, count);
 }
+
+const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes, &asz_gpu_move_routes,
+                                                       &asz_gpu_blend_routes, nullptr};
 
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {
     return &static_cast<asz_device_state *>(ctx->cuda)->limits;

@@ -3,7 +3,7 @@
 #define ASZ_CUDA_DEVICE_CUH
 
 #include "driver.cuh"
-#include "launch_limits.h"
+#include "inspection.h"
 
 struct asz_blas_state;
 
@@ -34,6 +34,8 @@ constexpr int64_t STAGING_BYTES = 1 << 20;
 asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_context *ctx,
                               asz_operand *operands, int count);
 
+extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes;
+
 #define DECLARE_FOR_GPU(type, name) type name##_cuda_f32, name##_cuda_f64
 
 extern "C" {
@@ -43,6 +45,8 @@ asz_status asz_gpu_zero(const asz_call *call, const asz_sequence *sequence, int6
 asz_status asz_gpu_blend(const asz_call *call, const asz_mask_plan *plan);
 asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t room,
                         int64_t *trues);
+asz_status asz_gpu_move_async(const asz_call *call, const asz_mask_plan *plan, int64_t room,
+                              int64_t *trues);
 DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_sample);
 DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_grad_input);
 DECLARE_FOR_GPU(asz_gpu_grad_grid_fn, asz_grad_grid);

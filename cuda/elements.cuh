@@ -4,6 +4,10 @@
 
 #include "core.cuh"
 
+inline bool is_dense(const asz_sequence &sequence) {
+    return sequence.rows.ndim == 0 && (sequence.stride == sequence.size || sequence.length == 1);
+}
+
 namespace {
 
 /* Takes the lowest digit, in a base of `size`, off an index. */

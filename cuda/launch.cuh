@@ -66,6 +66,15 @@ void launch_blocks(asz_queue &queue, block_counts blocks, const Job &job,
     }
 }
 
+/* Calls use(constant) with the listed one that equals `value`, or else with the last. */
+template <auto FIRST, auto... REST, class Use> void with_constant(decltype(FIRST) value, Use use) {
+    if constexpr (sizeof...(REST) > 0) {
+        if (value != FIRST)
+            return with_constant<REST...>(value, use);
+    }
+    use(std::integral_constant<decltype(FIRST), FIRST>{});
+}
+
 template <class Index, class Job> struct per_thread {
     static constexpr int THREADS = 256, BLOCKS = 1;
     using shared = no_shared_memory;

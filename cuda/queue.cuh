@@ -22,6 +22,11 @@ struct asz_queue {
      * capture sound. */
     bool may_wait();
 
+    /* No route of a GPU's has a `prepare`, so the plan stays as it is. */
+    const asz_route &route(const asz_route_table &table, const void *plan) const {
+        return *asz_take_route(call, &table, const_cast<void *>(plan));
+    }
+
     /* Whether 32 bits hold every offset into the call's tensors, and so many items. */
     bool is_narrow(int64_t items) const {
         return call->fits_32_bits && items <= INT32_MAX && !state.limits.always_wide;

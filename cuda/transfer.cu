@@ -4,6 +4,7 @@
 #include <anysize/cuda.h>
 
 #include "boxes.cuh"
+#include "elements.cuh"
 #include "queue.cuh"
 
 namespace {
@@ -12,10 +13,6 @@ asz_sequence sequence_of(const asz_tensor &t) {
     asz_sequence sequence;
     asz_sequence_init(&sequence, &t, t.ndim, t.shape);
     return sequence;
-}
-
-bool is_dense(const asz_sequence &sequence) {
-    return sequence.rows.ndim == 0 && (sequence.stride == sequence.size || sequence.length == 1);
 }
 
 void cross(asz_queue &queue, const asz_sequence &host, char *on_gpu, int64_t count, bool upload) {

@@ -1,4 +1,5 @@
-/* asz_copy, and zeroing. */
+/* A thread for each element: any copy, and zeroing. */
+#include "copy/kernels.cuh"
 #include "elements.cuh"
 #include "launch.cuh"
 
@@ -39,25 +40,27 @@ struct zero_job {
 
 } // namespace
 
-asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan) {
-    asz_queue queue(call);
-    const int64_t count = loop_count(&plan->planes);
-    const element_mover move(dtype_size(plan->dst_dtype), plan->dst, plan->src);
-    const unsigned held_by_f32 = DTYPE_BIT(ASZ_F32) | DTYPES_NARROW;
-    if (plan->dst_dtype == plan->src_dtype)
-        launch_indexed(queue, count, copy_job<conversion::none>{*plan, move});
-    else if (dtype_in(plan->dst_dtype, held_by_f32) && dtype_in(plan->src_dtype, held_by_f32))
-        launch_indexed(queue, count, copy_job<conversion::through_f32>{*plan, move});
+void asz_copy_general(asz_queue &queue, const asz_copy_plan &plan) {
+    const int64_t count = loop_count(&plan.planes);
+    const element_mover move(dtype_size(plan.dst_dtype), plan.dst, plan.src);
+    if (plan.dst_dtype == plan.src_dtype)
+        launch_indexed(queue, count, copy_job<conversion::none>{plan, move});
+    else if (goes_through_f32(plan))
+        launch_indexed(queue, count, copy_job<conversion::through_f32>{plan, move});
     else
-        launch_indexed(queue, count, copy_job<conversion::through_f64>{*plan, move});
-    return queue.status();
+        launch_indexed(queue, count, copy_job<conversion::through_f64>{plan, move});
 }
 
 asz_status asz_gpu_zero(const asz_call *call, const asz_sequence *sequence, int64_t first,
                         int64_t count) {
     asz_queue queue(call);
-    launch_indexed(
-        queue, count,
-        zero_job{*sequence, first, element_mover(sequence->size, sequence->data, nullptr)});
+    if (!is_dense(*sequence))
+        launch_indexed(
+            queue, count,
+            zero_job{*sequence, first, element_mover(sequence->size, sequence->data, nullptr)});
+    else if (queue.ok())
+        queue.check(cudaMemsetAsync(sequence->data + first * sequence->size, 0,
+                                    (size_t)(count * sequence->size), queue.device().stream),
+                    "zeroing");
     return queue.status();
 }

@@ -1,153 +1,184 @@
-/* The masked operators. Each block counts its true positions; a scan of those counts says where its
- * share of the compact side starts; and ballots place each element within the block. */
-#include <cub/device/device_scan.cuh>
-
-#include "elements.cuh"
-#include "launch.cuh"
+/* Scatter and select. One kernel counts the true positions of each span. In the next, a block adds
+ * those counts up itself, which says whether they fit, and where its share of the compact side
+ * starts. So nothing comes between the two, and the host need not take part. */
+#include "mask/bits.cuh"
+#include "mask/kernels.cuh"
 
 namespace {
 
-constexpr int ROUNDS = 16, WARPS = 8, BLOCK_POSITIONS = ROUNDS * WARPS * WARP;
+constexpr int WARPS = 8, BLOCK_POSITIONS = WARPS * WARP_POSITIONS;
 
-/* A block's mask. Each warp has consecutive positions, and takes a round of them at a time. */
-struct block_mask {
-    unsigned bits[WARPS][ROUNDS];
-    int count[WARPS];
+/* Enough blocks to fill a GPU, and few enough counts for each of them to read them all. */
+constexpr int MOST_SPANS = 1024;
+static_assert(MOST_SPANS * sizeof(int64_t) <= STAGING_BYTES);
 
-    static DEVICE int warp() { return (int)threadIdx.x / WARP; }
-    static DEVICE int lane() { return (int)threadIdx.x % WARP; }
-    static DEVICE int64_t position(int64_t block, int round) {
-        return block * BLOCK_POSITIONS + ((warp() * ROUNDS + round) * WARP + lane());
-    }
+/* visit(first position) for each step of a block through its span. */
+template <class Visit> DEVICE void each_step(const asz_move_plan &plan, int64_t span, Visit visit) {
+    const int64_t first = span * plan.span, length = min64(plan.mask.positions - first, plan.span);
+    KEEP_LOOP
+    for (int64_t done = 0; done < length; done += BLOCK_POSITIONS)
+        visit(first + done);
+}
 
-    template <class Index> DEVICE void read(const asz_mask_plan &plan, int64_t block) {
-        int trues = 0;
-        for (int r = 0; r < ROUNDS; r++) {
-            const int64_t at = position(block, r);
-            const unsigned ballot =
-                at - lane() >= plan.positions
-                    ? 0
-                    : __ballot_sync(~0U, at < plan.positions && *element_at(plan.mask, (Index)at));
-            trues += __popc(ballot);
-            if (lane() == 0)
-                bits[warp()][r] = ballot;
-        }
-        if (lane() == 0)
-            count[warp()] = trues;
-        __syncthreads();
-    }
+DEVICE unsigned own_bits(const asz_move_plan &plan, int64_t step) {
+    return read_mask(plan.mask, step + int64_t{THREAD_POSITIONS} * own_thread());
+}
 
-    DEVICE int count_before(int later_warp) const {
-        int trues = 0;
-        for (int w = 0; w < later_warp; w++)
-            trues += count[w];
-        return trues;
+struct count_job {
+    static constexpr int THREADS = WARPS * WARP, BLOCKS = 4;
+    using shared = block_fold<int64_t, THREADS>;
+    asz_move_plan plan;
+    int64_t *copy;
+
+    DEVICE void operator()(block_place block, shared &fold) const {
+        int64_t trues = 0;
+        each_step(plan, block.x, [&](int64_t step) { trues += __popc(own_bits(plan, step)); });
+        trues = fold.sum(trues);
+        if (own_thread() == 0)
+            plan.mask.counts[block.x] = trues;
+        if (own_thread() == 0 && copy)
+            copy[block.x] = trues;
     }
 };
 
-/* One block more than the positions need writes 0, where the scan will put the total. */
-template <class Index> struct count_job {
-    static constexpr int THREADS = WARPS * WARP, BLOCKS = 1;
-    using shared = block_mask;
-    asz_mask_plan plan;
+/* A warp's piece of the mask. In each round its lanes take 32 neighbouring positions. */
+struct piece {
+    static constexpr int ROUNDS = THREAD_POSITIONS;
+    int64_t first_position, first_true;
+    unsigned
+        ranked_bits; /* a thread's bits, and above them the piece's true positions before those */
 
-    DEVICE void operator()(block_place place, shared &mask) const {
-        const int64_t block = place.x;
-        mask.read<Index>(plan, block);
-        if (threadIdx.x == 0)
-            plan.counts[block] = mask.count_before(WARPS);
+    static DEVICE int position(int round) { return round * WARP + own_lane(); }
+
+    /* Among the piece's true positions; negative for a false one. */
+    DEVICE int rank(int round) const {
+        const unsigned of_owner =
+                           __shfl_sync(ALL_LANES, ranked_bits, position(round) / THREAD_POSITIONS),
+                       bit = 1U << own_lane() % THREAD_POSITIONS;
+        return of_owner & bit ? (int)(of_owner >> THREAD_POSITIONS) + __popc(of_owner & (bit - 1))
+                              : -1;
     }
 };
 
-template <class Index> struct move_job {
-    static constexpr int THREADS = WARPS * WARP, BLOCKS = 1;
-    using shared = block_mask;
-    asz_mask_plan plan;
-    element_mover move;
+/* All of a batch's loads are under way before its first store. */
+template <int SIZE> struct dense_mover {
+    static constexpr int BATCH = SIZE <= 4 ? piece::ROUNDS : piece::ROUNDS * 4 / SIZE;
+    using element = bits_of_size<SIZE>;
 
-    DEVICE void operator()(block_place place, shared &mask) const {
-        const int64_t block = place.x;
-        mask.read<Index>(plan, block);
-        const unsigned own_bit = 1U << shared::lane();
-        const bool selects = plan.move == MOVE_SELECT;
-        Index next = (Index)plan.counts[block] + mask.count_before(shared::warp());
+    template <bool SELECTS>
+    static DEVICE void move(const element *from, element *to, const piece &p) {
         KEEP_LOOP
-        for (int r = 0; r < ROUNDS; r++) {
-            const unsigned bits = mask.bits[shared::warp()][r];
-            if (bits & own_bit) {
-                char *spread = element_at(plan.spread, (Index)shared::position(block, r));
-                char *compact = element_at(plan.other, next + __popc(bits & (own_bit - 1)));
-                move(selects ? compact : spread, selects ? spread : compact);
+        for (int first = 0; first < piece::ROUNDS; first += BATCH) {
+            int rank[BATCH];
+            element value[BATCH] = {};
+            UNROLL
+            for (int i = 0; i < BATCH; i++) {
+                rank[i] = p.rank(first + i);
+                if (rank[i] >= 0)
+                    value[i] = from[SELECTS ? piece::position(first + i) : rank[i]];
             }
-            next += __popc(bits);
+            UNROLL
+            for (int i = 0; i < BATCH; i++)
+                if (rank[i] >= 0)
+                    to[SELECTS ? rank[i] : piece::position(first + i)] = value[i];
+        }
+    }
+
+    DEVICE void operator()(const asz_mask_plan &plan, const piece &p) const {
+        element *const spread = reinterpret_cast<element *>(plan.spread.data) + p.first_position,
+                       *const compact = reinterpret_cast<element *>(plan.other.data) + p.first_true;
+        if (plan.move == MOVE_SELECT)
+            move<true>(spread, compact, p);
+        else
+            move<false>(compact, spread, p);
+    }
+};
+
+struct general_mover {
+    element_mover move;
+
+    DEVICE void operator()(const asz_mask_plan &plan, const piece &p) const {
+        const bool selects = plan.move == MOVE_SELECT;
+        KEEP_LOOP
+        for (int round = 0; round < piece::ROUNDS; round++) {
+            const int rank = p.rank(round);
+            if (rank < 0)
+                continue;
+            char *const spread = element_at(plan.spread, p.first_position + piece::position(round)),
+                        *const compact = element_at(plan.other, p.first_true + rank);
+            move(selects ? compact : spread, selects ? spread : compact);
         }
     }
 };
 
-struct blend_job {
-    asz_mask_plan plan;
-    element_mover move;
+template <class Mover> struct move_job {
+    static constexpr int THREADS = WARPS * WARP, BLOCKS = 4;
+    struct shared {
+        block_fold<int64_t, THREADS> fold;
+        int trues[2][WARPS]; /* of each piece; steps take turns, and so need one barrier each */
+    };
+    asz_move_plan plan;
+    Mover move;
 
-    template <class Index> DEVICE void operator()(Index position) const {
-        const bool chosen = *element_at(plan.mask, position), copies = plan.move == MOVE_COPY;
-        if (chosen && !copies)
-            move(element_at(plan.spread, position), plan.value);
-        else if (chosen == copies && plan.other.data)
-            move(element_at(plan.spread, position), element_at(plan.other, position));
+    DEVICE void operator()(block_place block, shared &memory) const {
+        int64_t total = 0, before = 0;
+        for (int span = own_thread(); span < plan.mask.parts; span += THREADS) {
+            const int64_t count = plan.mask.counts[span];
+            total += count;
+            before += span < block.x ? count : 0;
+        }
+        total = memory.fold.sum(total);
+        if (plan.total && block.x == 0 && own_thread() == 0)
+            *plan.total = total;
+        if (total > plan.room || plan.mask.counts[block.x] == 0)
+            return;
+        before = memory.fold.sum(before);
+
+        each_step(plan, block.x, [&](int64_t step) {
+            const unsigned bits = own_bits(plan, step);
+            const int up_to_own = running_sum(__popc(bits));
+            int *const trues = memory.trues[(uint64_t)step / BLOCK_POSITIONS % 2];
+            if (own_lane() == WARP - 1)
+                trues[own_warp()] = up_to_own;
+            __syncthreads();
+            int in_step = 0, before_warp = 0;
+            UNROLL
+            for (int w = 0; w < WARPS; w++) {
+                in_step += trues[w];
+                before_warp += w < own_warp() ? trues[w] : 0;
+            }
+            if (trues[own_warp()] > 0)
+                move(plan.mask,
+                     piece{step + int64_t{WARP_POSITIONS} * own_warp(), before + before_warp,
+                           (unsigned)(up_to_own - __popc(bits)) << THREAD_POSITIONS | bits});
+            before += in_step;
+        });
     }
 };
-
-/* In place. CUB sums in the type of its input, which is why the counts are 64-bit already. */
-void scan_counts(asz_queue &queue, int64_t *counts, int64_t length) {
-    const auto scan = [&](void *room, size_t &bytes) {
-        return queue.ok() &&
-               queue.check(cub::DeviceScan::ExclusiveSum(room, bytes, counts, counts, length,
-                                                         queue.device().stream),
-                           "the scan");
-    };
-    size_t bytes = 0;
-    if (scan(nullptr, bytes))
-        scan(scratch<char>(queue, (int64_t)bytes).data(), bytes);
-}
-
-template <class Index>
-void count_and_move(asz_queue &queue, asz_mask_plan plan, int64_t room, int64_t *trues) {
-    const int64_t blocks = ceil_div(plan.positions, BLOCK_POSITIONS);
-    if (!queue.may_wait())
-        return;
-    const scratch<int64_t> counts(queue, blocks + 1);
-    plan.counts = counts.data();
-    launch_blocks(queue, {blocks + 1}, count_job<Index>{plan});
-    scan_counts(queue, plan.counts, blocks + 1);
-    char *const total = queue.device().staging;
-    if (!queue.ok() ||
-        !queue.copy(total, plan.counts + blocks, sizeof *trues, cudaMemcpyDeviceToHost) ||
-        !queue.wait())
-        return;
-    memcpy(trues, total, sizeof *trues);
-    if (*trues > 0 && *trues <= room)
-        launch_blocks(queue, {blocks},
-                      move_job<Index>{plan, element_mover(plan.spread.size, plan.spread.data,
-                                                          plan.other.data)});
-}
 
 } // namespace
 
-asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t room,
-                        int64_t *trues) {
-    asz_queue queue(call);
-    if (queue.is_narrow(plan->positions))
-        count_and_move<int32_t>(queue, *plan, room, trues);
-    else
-        count_and_move<int64_t>(queue, *plan, room, trues);
-    return queue.status();
+asz_move_plan asz_plan_move(const asz_mask_plan &plan, int64_t room) {
+    asz_move_plan cut = {plan, round_up(ceil_div(plan.positions, MOST_SPANS), BLOCK_POSITIONS),
+                         room, nullptr};
+    cut.mask.parts = (int)ceil_div(plan.positions, cut.span);
+    return cut;
 }
 
-asz_status asz_gpu_blend(const asz_call *call, const asz_mask_plan *plan) {
-    static_assert(offsetof(asz_mask_plan, value) % 8 == 0, "the value is moved in wide units");
-    asz_queue queue(call);
-    launch_indexed(
-        queue, plan->positions,
-        blend_job{*plan, element_mover(plan->spread.size, plan->spread.data, plan->other.data)});
-    return queue.status();
+void asz_count_spans(asz_queue &queue, const asz_move_plan &plan, int64_t *copy) {
+    launch_blocks(queue, {plan.mask.parts}, count_job{plan, copy});
+}
+
+void asz_move_dense(asz_queue &queue, const asz_move_plan &plan) {
+    with_constant<1, 2, 4, 8, 16>(plan.mask.spread.size, [&](auto size) {
+        launch_blocks(queue, {plan.mask.parts},
+                      move_job<dense_mover<decltype(size)::value>>{plan, {}});
+    });
+}
+
+void asz_move_general(asz_queue &queue, const asz_move_plan &plan) {
+    const asz_mask_plan &mask = plan.mask;
+    launch_blocks(queue, {mask.parts},
+                  move_job<general_mover>{
+                      plan, {element_mover(mask.spread.size, mask.spread.data, mask.other.data)}});
 }

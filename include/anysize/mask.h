@@ -35,6 +35,16 @@ ASZ_OPERATOR asz_status asz_masked_select(const asz_context *ctx, const asz_tens
                                           int64_t *count, const asz_tensor *input,
                                           const asz_tensor *mask);
 
+/* Scatter and select that never wait for a GPU, and so can be captured in a graph. `count` is NULL,
+ * or one i64 on the context's device. If source or out is too short, only count is written, and the
+ * status is still ASZ_OK. */
+ASZ_OPERATOR asz_status asz_masked_scatter_async(const asz_context *ctx, const asz_tensor *self,
+                                                 const asz_tensor *count, const asz_tensor *mask,
+                                                 const asz_tensor *source);
+ASZ_OPERATOR asz_status asz_masked_select_async(const asz_context *ctx, const asz_tensor *out,
+                                                const asz_tensor *count, const asz_tensor *input,
+                                                const asz_tensor *mask);
+
 /* The true positions get `value`, converted as by asz_copy; for complex data it is the real part.
  */
 ASZ_OPERATOR asz_status asz_masked_fill(const asz_context *ctx, const asz_tensor *self,

@@ -12,8 +12,10 @@ from ._masks import (
     masked_copy,
     masked_fill,
     masked_scatter,
+    masked_scatter_async,
     masked_scatter_backward,
     masked_select,
+    masked_select_async,
 )
 from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
@@ -42,8 +44,10 @@ __all__ = [
     "masked_copy",
     "masked_fill",
     "masked_scatter",
+    "masked_scatter_async",
     "masked_scatter_backward",
     "masked_select",
+    "masked_select_async",
     "matmul",
     "pdist",
     "pdist_backward",

@@ -47,6 +47,23 @@ def masked_select(
 
 
 @Operator
+def masked_scatter_async(
+    data: Array, count: Array | None, mask: Array, source: Array, *, context: Context | None = None
+) -> Call:
+    """masked_scatter, but if source is too short it writes only count, which is one int64."""
+    arguments = (output(data), output(count), view(mask), view(source))
+    return Call("masked_scatter_async", context, *arguments)
+
+
+@Operator
+def masked_select_async(
+    out: Array, count: Array | None, data: Array, mask: Array, *, context: Context | None = None
+) -> Call:
+    """masked_select, but if out is too short it writes only count, which is one int64."""
+    return Call("masked_select_async", context, output(out), output(count), view(data), view(mask))
+
+
+@Operator
 def masked_fill(data: Array, mask: Array, value: float, *, context: Context | None = None) -> Call:
     """The true positions get the value."""
     if data.dtype == np.int64 and isinstance(value, numbers.Integral):

@@ -19,7 +19,7 @@ from .toolchain import Found, optional
 # Other named targets neither look for nvcc nor wait for it.
 TARGETS = {"cuda", "install", "example-offload", "test-gpu"}
 
-PROBE = "#include <cub/version.cuh>\n#include <cublas_v2.h>\n"
+PROBE = "#include <cublas_v2.h>\n"
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,6 @@ static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_cop
 
 enum { BLOCK_ELEMENTS = 1 << 14, TRANSPOSED_SIDE = 64, SHORT_ROW = 8 };
 
-/* The dimension along which src has its shortest stride, if that beats `stride`; else the last. */
-static int nearest_in_src(const asz_loop *loop, ptrdiff_t stride) {
-    int nearest = loop->ndim - 1;
-    for (int d = 0; d < loop->ndim; d++) {
-        const ptrdiff_t step = loop->dim[d].stride[COPY_SRC];
-        if (step != 0 && magnitude(step) < magnitude(stride)) {
-            nearest = d;
-            stride = step;
-        }
-    }
-    return nearest;
-}
-
 static void plan_copy(asz_copy_plan *plan, const asz_tensor *dst, const asz_tensor *src) {
     plan->dst = dst->data;
     plan->src = src->data;

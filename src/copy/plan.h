@@ -2,6 +2,7 @@
 #ifndef ASZ_COPY_PLAN_H
 #define ASZ_COPY_PLAN_H
 
+#include "core/arith.h"
 #include "core/dispatch.h"
 #include "core/loop.h"
 #include "core/parallel.h"
@@ -17,6 +18,19 @@ typedef struct asz_copy_plan {
     int block_rows, block_columns;
     int64_t blocks_down, blocks_across; /* in a plane; an item of the job is one block */
 } asz_copy_plan;
+
+/* The dimension along which src has its shortest stride, if that beats `stride`; else the last. */
+static inline int nearest_in_src(const asz_loop *loop, ptrdiff_t stride) {
+    int nearest = loop->ndim - 1;
+    for (int d = 0; d < loop->ndim; d++) {
+        const ptrdiff_t step = loop->dim[d].stride[COPY_SRC];
+        if (step != 0 && magnitude(step) < magnitude(stride)) {
+            nearest = d;
+            stride = step;
+        }
+    }
+    return nearest;
+}
 
 DECLARE_KERNEL(asz_range_fn, asz_copy_blocks);
 

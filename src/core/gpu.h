@@ -38,6 +38,9 @@ struct asz_cuda {
     /* Waits for the number of true positions, and then moves them unless there are over `room`. */
     asz_status (*move)(const asz_call *call, const struct asz_mask_plan *plan, int64_t room,
                        int64_t *trues);
+    /* The same with no wait: `trues` is in the GPU's memory, or NULL. */
+    asz_status (*move_async)(const asz_call *call, const struct asz_mask_plan *plan, int64_t room,
+                             int64_t *trues);
 
     asz_gpu_sample_fn *sample[2], *grad_input[2];
     asz_gpu_grad_grid_fn *grad_grid[2];

@@ -12,6 +12,10 @@ typedef bool asz_route_test(const void *plan, const asz_isa_traits *traits);
 /* Sets up a loop that another kernel then runs. */
 typedef void asz_setup_fn(void *loop);
 
+/* Queues a plan's work on a GPU. */
+struct asz_queue;
+typedef void asz_queue_fn(struct asz_queue *queue, const void *plan);
+
 /* The three functions may be NULL. Some route without needs or preferences can run any plan. */
 typedef struct asz_route {
     const char *name;
@@ -22,6 +26,7 @@ typedef struct asz_route {
     union {
         asz_range_fn *items[ISA_SLOTS][2];
         asz_setup_fn *setup[ISA_SLOTS][2];
+        asz_queue_fn *gpu[2];
     } kernel;
 } asz_route;
 

@@ -8,6 +8,8 @@
 #define MASK_OPERAND(view) \
     OPERAND("mask", view, ROLE_UNCONVERTED, DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_U8))
 #define DATA_OPERAND(name, view, role) OPERAND(name, view, (role) | ROLE_UNCONVERTED, DTYPES_ALL)
+#define COUNT_OPERAND(view) \
+    OPERAND("count", view, ROLE_OUTPUT | ROLE_OPTIONAL | ROLE_UNCONVERTED, DTYPE_BIT(ASZ_I64))
 
 enum {
     /* Positions in one step of the work that asz_parallel shares out. */
@@ -35,6 +37,11 @@ asz_status asz_count_and_move(const asz_call *call, asz_mask_plan *plan, asz_ran
  * *count gets the number of true positions either way. */
 asz_status asz_move_masked(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
                            const asz_operand *compact, const asz_tensor *mask, int64_t *count);
+
+/* The same for the calls that do not wait, which refuse only a `count` that is not one element. */
+asz_status asz_move_masked_async(const asz_call *call, asz_mask_move move, const asz_tensor *spread,
+                                 const asz_operand *compact, const asz_tensor *mask,
+                                 const asz_operand *count);
 
 /* With a `value`, of MOST_ELEMENT_BYTES, a fill: out = mask ? value : other, where `other` is NULL
  * for out itself. With none, a copy: out = mask ? other : out. */

@@ -104,6 +104,8 @@ TEST(abi, signatures) {
     OPERATOR(asz_masked_scatter, T, int64_t *, T, T);
     OPERATOR(asz_masked_scatter_backward, T, T, T, T);
     OPERATOR(asz_masked_select, T, int64_t *, T, T);
+    OPERATOR(asz_masked_scatter_async, T, T, T, T);
+    OPERATOR(asz_masked_select_async, T, T, T, T);
     OPERATOR(asz_masked_fill, T, T, double);
     OPERATOR(asz_masked_copy, T, T, T);
     OPERATOR(asz_mask_count, int64_t *, T);

@@ -7,17 +7,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cuda_runtime_api.h>
-
+#include "inspection.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
-#include "launch_limits.h"
 
 enum { TINY_GRID = 3, LITTLE_SCRATCH = 2048, MOST_MIRRORS = 16 };
 
 static asz_context context;
 static asz_cuda_limits no_limits;
-static cudaStream_t stream;
+static cudaStream_t stream, uploads; /* Those go on while the other is captured. */
 
 static struct {
     const kit_memory *of;
@@ -29,7 +27,7 @@ static void copy(int mirror, char *host, size_t bytes, bool upload) {
     char *there = mirrors[mirror].pages + (host - mirrors[mirror].of->pages);
     CHECK(cudaMemcpyAsync(upload ? there : host, upload ? host : there, bytes,
                           upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost,
-                          stream) == cudaSuccess);
+                          upload ? uploads : stream) == cudaSuccess);
 }
 
 static void copy_slabs(int mirror, bool upload) {
@@ -44,7 +42,7 @@ static void upload_sparse(int mirror) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), pages = m->page_bytes / page;
     unsigned char *in_use = malloc(pages);
     CHECK(in_use && mincore(m->pages, m->page_bytes, in_use) == 0 &&
-          cudaMemsetAsync(mirrors[mirror].pages, 0, m->page_bytes, stream) == cudaSuccess);
+          cudaMemsetAsync(mirrors[mirror].pages, 0, m->page_bytes, uploads) == cudaSuccess);
     for (size_t i = 0; i < pages; i++)
         if (in_use[i] & 1)
             copy(mirror, m->pages + i * page, page, true);
@@ -56,15 +54,22 @@ static char *mirror_of(const kit_memory *m) {
         if (mirrors[i].of == m)
             return mirrors[i].pages;
     void *pages;
-    CHECK(mirror_count < MOST_MIRRORS);
-    if (cudaMalloc(&pages, m->page_bytes) != cudaSuccess)
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    CHECK(mirror_count < MOST_MIRRORS && cudaThreadExchangeStreamCaptureMode(&mode) == cudaSuccess);
+    const cudaError_t error = cudaMalloc(&pages, m->page_bytes);
+    if (error == cudaSuccess) {
+        mirrors[mirror_count].of = m;
+        mirrors[mirror_count].pages = pages;
+        if (m->slabs)
+            copy_slabs(mirror_count++, true);
+        else
+            upload_sparse(mirror_count++);
+    }
+    CHECK(cudaStreamSynchronize(uploads) == cudaSuccess &&
+          cudaThreadExchangeStreamCaptureMode(&mode) == cudaSuccess);
+    if (error == cudaErrorMemoryAllocation && cudaGetLastError() == error)
         kit_skip("the GPU has too little memory");
-    mirrors[mirror_count].of = m;
-    mirrors[mirror_count].pages = pages;
-    if (m->slabs)
-        copy_slabs(mirror_count++, true);
-    else
-        upload_sparse(mirror_count++);
+    REQUIRE(error == cudaSuccess, "%s", cudaGetErrorString(error));
     return pages;
 }
 
@@ -85,7 +90,34 @@ static void drop_mirrors(void) {
         CHECK(cudaFree(mirrors[--mirror_count].pages) == cudaSuccess);
 }
 
+static void capture(void) {
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+}
+
+static bool is_captured(void) {
+    enum cudaStreamCaptureStatus status;
+    CHECK(cudaStreamIsCapturing(stream, &status) == cudaSuccess);
+    return status != cudaStreamCaptureStatusNone;
+}
+
+cudaGraphExec_t gpu_end_capture(void) {
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    CHECK(cudaStreamEndCapture(stream, &graph) == cudaSuccess &&
+          cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess &&
+          cudaGraphDestroy(graph) == cudaSuccess);
+    return executable;
+}
+
+cudaStream_t gpu_stream(void) { return stream; }
+
 static void fetch(void) {
+    if (is_captured()) {
+        cudaGraphExec_t graph = gpu_end_capture();
+        CHECK(cudaGraphLaunch(graph, stream) == cudaSuccess &&
+              cudaStreamSynchronize(stream) == cudaSuccess &&
+              cudaGraphExecDestroy(graph) == cudaSuccess);
+    }
     for (int i = 0; i < mirror_count; i++)
         copy_slabs(i, false);
     REQUIRE(asz_cuda_synchronize(&context) == ASZ_OK, "%s", context.error->message);
@@ -93,7 +125,11 @@ static void fetch(void) {
 }
 
 static const asz_context *context_for(bool strained) {
-    drop_mirrors(); /* of a test that ended early */
+    /* A test may have ended early. */
+    cudaGraph_t graph;
+    if (is_captured() && cudaStreamEndCapture(stream, &graph) == cudaSuccess)
+        CHECK(cudaGraphDestroy(graph) == cudaSuccess);
+    drop_mirrors();
     *asz_cuda_limits_of(&context) =
         strained ? (asz_cuda_limits){TINY_GRID, LITTLE_SCRATCH, true} : no_limits;
     return &context;
@@ -105,25 +141,38 @@ asz_tensor gpu_tensor(asz_dtype dtype, int ndim, const int64_t *shape) {
     return t;
 }
 
+/* A driver that is too old is not the lack of one. */
+static bool has_no_gpu(void) {
+    int count, version = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    return error == cudaErrorNoDevice || error == cudaErrorStubLibrary ||
+           (error == cudaErrorInsufficientDriver && cudaDriverGetVersion(&version) == cudaSuccess &&
+            version == 0);
+}
+
 static void open_gpu(void) {
-    context.error = kit_listening()->error;
-    if (cudaStreamCreate(&stream) != cudaSuccess)
-        stream = NULL;
-    const asz_status status = asz_cuda_open(&context, 0, stream);
-#ifdef KIT_EMULATED_GPU
-    CHECK(status == ASZ_OK);
-    puts("cuda    the kernels and the host code, emulated; no GPU, cuBLAS or CUB takes part");
-#else
-    if (status != ASZ_OK) {
-        printf("skipped: the tests on a real GPU (%s)\n", context.error->message);
-        exit(status != ASZ_ERR_DEVICE);
+    if (has_no_gpu()) {
+        puts("skipped: the tests on a real GPU, for want of one");
+        exit(EXIT_SUCCESS);
     }
+    context.error = kit_listening()->error;
+    cudaError_t error = cudaStreamCreate(&stream);
+    error = error == cudaSuccess ? cudaStreamCreate(&uploads) : error;
+    if (error != cudaSuccess || asz_cuda_open(&context, 0, stream) != ASZ_OK) {
+        printf("FAILED to open the GPU: %s\n",
+               error == cudaSuccess ? context.error->message : cudaGetErrorString(error));
+        exit(EXIT_FAILURE);
+    }
+#ifdef KIT_EMULATED_GPU
+    puts("cuda    the kernels and the host code, emulated; no GPU or cuBLAS takes part");
+#else
     puts("cuda    on a real GPU");
 #endif
     no_limits = *asz_cuda_limits_of(&context);
 }
 
 __attribute__((constructor)) static void choose_gpu(void) {
-    static const kit_gpu_hooks hooks = {open_gpu, context_for, place, fetch};
+    static const kit_gpu_hooks hooks = {open_gpu, asz_gpu_route_tables, context_for, capture, place,
+                                        fetch};
     kit_gpu = &hooks;
 }

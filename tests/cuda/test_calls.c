@@ -5,6 +5,9 @@
 #include "kit/random.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
+#ifdef KIT_EMULATED_GPU
+#include "control.h"
+#endif
 
 static void fill_bits(const asz_tensor *t) {
     ORACLE_EACH(t, e) {
@@ -120,4 +123,76 @@ TEST(cuda, a_short_source_writes_nothing) {
     ORACLE_EACH(&self, e) {
         CHECK(*(float *)e.address == 0);
     }
+}
+
+/* The graph runs twice, on other data each time. */
+static void check_replays(const asz_context *ctx) {
+    const asz_tensor input = KIT_WITH(KIT_DENSE(ASZ_F32, 4), 1, 2, 3, 4),
+                     out = KIT_DENSE(ASZ_F32, 2), count = KIT_DENSE(ASZ_I64, 1),
+                     mask = KIT_DENSE(ASZ_BOOL, 4);
+    const asz_tensor *here[] = {&out, &count, &input, &mask};
+    asz_tensor there[4];
+    for (int i = 0; i < 4; i++)
+        CHECK(asz_cuda_alloc(ctx, &there[i], here[i]) == ASZ_OK);
+    kit_gpu->capture();
+    CHECK(asz_masked_select_async(ctx, &there[0], &there[1], &there[2], &there[3]) == ASZ_OK);
+    cudaGraphExec_t graph = gpu_end_capture();
+    for (int run = 0; run < 2; run++) {
+        KIT_WITH(mask, run, 1, 0, 1);
+        CHECK(asz_cuda_transfer(ctx, &there[2], &input) == ASZ_OK &&
+              asz_cuda_transfer(ctx, &there[3], &mask) == ASZ_OK &&
+              cudaGraphLaunch(graph, gpu_stream()) == cudaSuccess &&
+              asz_cuda_transfer(ctx, &out, &there[0]) == ASZ_OK &&
+              asz_cuda_transfer(ctx, &count, &there[1]) == ASZ_OK);
+        /* The second time three do not fit, and out stays as it was. */
+        CHECK(ORACLE_AT(&count, 0) == 2 + run && ORACLE_AT(&out, 0) == 2 &&
+              ORACLE_AT(&out, 1) == 4);
+    }
+    CHECK(cudaGraphExecDestroy(graph) == cudaSuccess);
+    for (int i = 0; i < 4; i++)
+        asz_cuda_free(ctx, &there[i]);
+}
+
+TEST(cuda, a_graph_is_replayed) { check_replays(gpu_context()); }
+
+#ifdef KIT_EMULATED_GPU
+TEST(cuda_emulated, a_graph_on_a_gpu_without_pools) {
+    const int64_t allocations = emulated.allocations;
+    asz_context ctx = *kit_listening();
+    emulated.no_pools = true;
+    const asz_status status = asz_cuda_open(&ctx, 0, gpu_stream());
+    emulated.no_pools = false;
+    CHECK(status == ASZ_OK);
+    check_replays(&ctx);
+    asz_cuda_close(&ctx);
+    CHECK(emulated.allocations == allocations);
+}
+#endif
+
+TEST(cuda, a_call_that_waits_leaves_a_capture_sound) {
+    const asz_context *ctx = gpu_context();
+    const asz_tensor host = KIT_WITH(KIT_DENSE(ASZ_U8, 4), 1);
+    asz_tensor mask = gpu_tensor(ASZ_U8, KIT_SHAPE(4)), other;
+    int64_t count;
+    kit_gpu->capture();
+    REFUSED(asz_mask_count(ctx, &count, &mask), ASZ_ERR_UNSUPPORTED,
+            "mask_count: it waits for the stream, and so cannot be captured in a graph");
+    REFUSED(asz_cuda_transfer(ctx, &mask, &host), ASZ_ERR_UNSUPPORTED, "cannot be captured");
+    REFUSED(asz_cuda_alloc(ctx, &other, &host), ASZ_ERR_UNSUPPORTED, "cannot be captured");
+    REFUSED(asz_cuda_synchronize(ctx), ASZ_ERR_UNSUPPORTED, "cannot be captured");
+    CHECK(cudaGraphExecDestroy(gpu_end_capture()) == cudaSuccess);
+    asz_cuda_free(ctx, &mask);
+}
+
+TEST(cuda, an_error_of_the_application_is_left_alone) {
+    const asz_context *ctx = gpu_context();
+    const asz_tensor self = KIT_WITH(KIT_DENSE(ASZ_F32, 3), 0),
+                     mask = KIT_WITH(KIT_DENSE(ASZ_BOOL, 3), 1, 0, 1),
+                     source = KIT_WITH(KIT_DENSE(ASZ_F32, 2), 7, 8);
+    const asz_tensor *placed[] = {PLACED(&self), PLACED(&mask), PLACED(&source)};
+    CHECK(cudaSetDevice(-1) == cudaErrorInvalidDevice);
+    CHECK(asz_masked_scatter(ctx, placed[0], NULL, placed[1], placed[2]) == ASZ_OK);
+    CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+    kit_gpu->fetch();
+    CHECK(ORACLE_AT(&self, 2) == 8);
 }

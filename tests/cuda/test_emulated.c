@@ -39,7 +39,7 @@ TEST(cuda_emulated, no_cublas) {
           strstr(ctx.error->message, "cuda_open: cuBLAS cannot be loaded: no such file"));
 }
 
-/* Calls that take scratch memory, wait, scan and use cuBLAS. Stops at the first failure. */
+/* Calls that take scratch memory, wait, and use cuBLAS. Stops at the first failure. */
 static asz_status mixed_work(asz_context *ctx, asz_tensor *t, float *result) {
     const asz_tensor ones = KIT_WITH(KIT_DENSE(ASZ_F16, 8, 8), 1),
                      bytes = KIT_WITH(KIT_DENSE(ASZ_U8, 8), 1, 0), out = kit_like(&ones);
@@ -251,12 +251,13 @@ TEST(cuda_vast, more_than_2_to_the_32_samples) {
     free_vast(0);
 }
 
-/* The counts take a five-hundredth of the mask's own bytes. */
 TEST(cuda_vast, more_than_2_to_the_32_masked_elements) {
-    const asz_context *ctx = gpu_context();
     const int64_t n = (INT64_C(1) << 32) + 1000;
     const asz_tensor *data = ZEROS(ASZ_I16, n), *mask = ZEROS(ASZ_BOOL, n),
                      *compact = ZEROS(ASZ_I16, 2), *copy = ZEROS(ASZ_F32, n);
+    /* In a new context, the counts of the blocks that do not run are zeros. */
+    asz_context own = *kit_listening(), *const ctx = &own;
+    CHECK(asz_cuda_open(ctx, 0, gpu_stream()) == ASZ_OK);
     int64_t count = -1;
     put(mask, 3, 1);
     put(mask, -1, 1);
@@ -269,7 +270,8 @@ TEST(cuda_vast, more_than_2_to_the_32_masked_elements) {
     CHECK(asz_masked_fill(ctx, data, mask, 33) == ASZ_OK && get(data, -1) == 33 &&
           get(data, -2) == 0);
     CHECK(asz_masked_select(ctx, compact, NULL, data, mask) == ASZ_OK && get(compact, 1) == 33);
-    free_vast(n / 500);
+    asz_cuda_close(ctx);
+    free_vast(1 << 13);
 }
 
 TEST(cuda_vast, a_batch_of_70000_products) {

@@ -122,10 +122,10 @@ void check_neighbours(measuring m) {
     oracle_answer *truth = kit_blank_answer(&matrix);
     oracle_distances(truth, &matrix, &m.x, m.y, &m.options);
     m.truth = truth;
-    kit_check(&(kit_case){
-        call_distances,
-        &m,
-        1,
-        {{&m.out, .judge = judge_neighbours}, {m.indices, .judge = judged_with_distances}},
-        .large_stack = true});
+    kit_check(&(kit_case){call_distances,
+                          &m,
+                          1,
+                          {{&m.out, .judge = judge_neighbours, .varies = true},
+                           {m.indices, .judge = judged_with_distances, .varies = true}},
+                          .large_stack = true});
 }

@@ -9,6 +9,8 @@ BEFORE(check_masking, masking m) {
     else if (m.call == BACKWARD)
         FUZZ_TENSORS(2, fuzz_own(&m.grad_self), m.grad_source ? &m.compact : NULL, &m.spread,
                      &m.mask);
+    else if (m.async)
+        FUZZ_TENSORS(2, fuzz_own(&m.count), &m.compact, &m.spread, &m.mask);
     else
         FUZZ_TENSORS(1, &m.compact, &m.spread, &m.mask);
     m.grad_source = m.grad_source ? &m.compact : NULL;

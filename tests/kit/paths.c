@@ -148,11 +148,18 @@ static bool run_path(const kit_case *c, path p) {
     return true;
 }
 
-static void run_on_gpu(const kit_case *c, int variant, bool strained) {
-    kit_describe_path(strained ? "GPU, 64-bit indices and a tiny grid" : "GPU");
-    const asz_context *ctx = kit_gpu->context(strained);
-    const asz_status status = c->call(ctx, c->arguments, variant);
-    REQUIRE(status == ASZ_OK, "refused: %s", ctx->error->message);
+static void run_on_gpu(const kit_case *c, const asz_route *forced, int variant, bool strained) {
+    static char name[96];
+    (void)snprintf(name, sizeof name, "GPU, route %s%s", forced ? forced->name : "as preferred",
+                   strained ? ", strained" : "");
+    kit_describe_path(name);
+    asz_steering steering = {.forced = forced, .watch = strained ? NULL : kit_watch_route};
+    asz_context ctx = *kit_gpu->context(strained);
+    ctx.threads = steered(&steering);
+    if (strained && !c->waits)
+        kit_gpu->capture();
+    const asz_status status = c->call(&ctx, c->arguments, variant);
+    REQUIRE(status == ASZ_OK, "refused: %s", ctx.error->message);
     kit_gpu->fetch();
 }
 
@@ -170,7 +177,7 @@ static void check_outputs(const kit_case *c, const void **first, const void *con
         const kit_output *output = &c->outputs[i];
         if (!output->view)
             continue;
-        const bool anew = !first[i] || c->foreign || (kit_gpu && output->atomic);
+        const bool anew = !first[i] || c->foreign || (kit_gpu && output->varies);
         if (anew && output->judge)
             output->judge(c->arguments);
         else
@@ -209,12 +216,17 @@ static void check_on_cpu(const kit_case *c, const void *const *initial) {
     }
 }
 
-/* The first variant as planned, and the last one strained. */
+/* The first variant as planned, and the last one strained; then each other route, strained. */
 static void check_on_gpu(const kit_case *c, const void *const *initial) {
+    const kit_route_set *others = &kit_start_route_log(ASZ_ISA_SCALAR)->passed_over;
     const void *first[KIT_OUTPUTS] = {0};
     for (int strained = 0; strained < 2; strained++) {
-        run_on_gpu(c, strained * (variants_of(c) - 1), strained);
+        run_on_gpu(c, NULL, strained * (variants_of(c) - 1), strained);
         check_outputs(c, first, initial);
+    }
+    for (int i = 0; i < others->count; i++) {
+        run_on_gpu(c, others->at[i], 0, true);
+        check_outputs(c, (const void *[KIT_OUTPUTS]){0}, initial);
     }
 }
 

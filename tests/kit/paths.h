@@ -28,8 +28,11 @@ void kit_generate_large(int count, void (*body)(void));
 /* In the programs of tests/cuda, kit_check runs its cases on this, and not on the CPU. */
 typedef struct {
     void (*open)(void); /* and says what it is */
-    /* Strained: with 64-bit indices, and grids so small that a launch takes many. */
+    const struct asz_route_table *const *route_tables;
+    /* Strained: with 64-bit indices, little scratch, and grids so small that a launch takes many.
+     */
     const asz_context *(*context)(bool strained);
+    void (*capture)(void); /* What is queued next goes into a graph, which `fetch` launches. */
     const asz_tensor *(*place)(const asz_tensor *t); /* its copy on the GPU */
     void (*fetch)(void);                             /* brings all copies back */
 } kit_gpu_hooks;
@@ -45,7 +48,7 @@ typedef struct {
     const void *packed;                   /* instead of an answer: the very bytes */
     void (*judge)(const void *arguments); /* instead of either: checks what was written */
     bool read_too; /* the call reads it, so each run starts from what it holds now */
-    bool atomic;   /* on a GPU, its last bits vary */
+    bool varies;   /* on a GPU its last bits do, with the order of atomics or the cut of the work */
 } kit_output;
 
 /* Makes the call under test. Variants are ways that must give the same bits. For variant 1 the kit
@@ -61,6 +64,7 @@ typedef struct {
     kit_output outputs[KIT_OUTPUTS];
     bool large_stack; /* a product or a distance */
     bool foreign;     /* another library takes part: no promise of bits or of stack */
+    bool waits;       /* for a GPU, and so cannot be captured in a graph */
 } kit_case;
 
 /* Checks, on each instruction set and by each route that can run: the outputs against their

@@ -1,13 +1,18 @@
 #include "kit/routes.h"
 
 #include "distance/planner.h"
+#include "kit/paths.h"
 #include "kit/test.h"
 #include "matmul/product.h"
 #include "sample/planner.h"
 
-const asz_route_table *const kit_route_tables[] = {
+static const asz_route_table *const cpu_tables[] = {
     &asz_product_routes, &asz_distance_routes,  &asz_knn_routes,        &asz_gradient_routes,
     &asz_sample_routes,  &asz_grad_grid_routes, &asz_grad_input_routes, NULL};
+
+const asz_route_table *const *kit_route_tables(void) {
+    return kit_gpu ? kit_gpu->route_tables : cpu_tables;
+}
 
 static kit_route_log logs[ISA_SLOTS], *current;
 
@@ -27,10 +32,10 @@ const kit_route_log *kit_start_route_log(asz_isa isa) {
 const kit_route_log *kit_route_log_of(asz_isa isa) { return &logs[isa]; }
 
 void kit_watch_route(const asz_route_table *table, const asz_route *route, bool preferred) {
-    int listed = 0;
-    while (kit_route_tables[listed] && kit_route_tables[listed] != table)
+    const asz_route_table *const *listed = kit_route_tables();
+    while (*listed && *listed != table)
         listed++;
-    REQUIRE(kit_route_tables[listed], "kit_route_tables lacks the routes of %s", table->family);
+    REQUIRE(*listed, "kit_route_tables lacks the routes of %s", table->family);
     kit_route_set *set = preferred ? &current->preferred : &current->passed_over;
     if (kit_has_route(set, route))
         return;

@@ -5,8 +5,9 @@
 
 #include "core/route.h"
 
-/* Every table, then NULL. A call that consults any other fails its test. */
-extern const asz_route_table *const kit_route_tables[];
+/* Every table of the device under test, then NULL. A call that consults any other fails its test.
+ */
+const asz_route_table *const *kit_route_tables(void);
 
 enum { KIT_MOST_ROUTES = 16 };
 
@@ -21,7 +22,8 @@ typedef struct {
     kit_route_set preferred, passed_over;
 } kit_route_log;
 
-/* Empties the instruction set's log, and has kit_watch_route add to it from now on. */
+/* Empties the instruction set's log, and has kit_watch_route add to it from now on. A GPU
+ * uses the scalar set's. */
 const kit_route_log *kit_start_route_log(asz_isa isa);
 void kit_watch_route(const asz_route_table *table, const asz_route *route, bool preferred);
 

@@ -18,6 +18,12 @@ asz_status call_masked(const asz_context *ctx, const void *arguments, int varian
         return CALLING(asz_masked_scatter_backward)(ctx, PLACED(m->grad_self),
                                                     PLACED(m->grad_source), PLACED(&m->spread),
                                                     PLACED(&m->mask));
+    if (m->async)
+        return m->call == SCATTER
+                   ? CALLING(asz_masked_scatter_async)(ctx, PLACED(&m->spread), PLACED(m->count),
+                                                       PLACED(&m->mask), PLACED(&m->compact))
+                   : CALLING(asz_masked_select_async)(ctx, PLACED(&m->compact), PLACED(m->count),
+                                                      PLACED(&m->spread), PLACED(&m->mask));
     const asz_status status =
         m->call == SCATTER ? CALLING(asz_masked_scatter)(ctx, PLACED(&m->spread), wanted,
                                                          PLACED(&m->mask), PLACED(&m->compact))
@@ -72,7 +78,8 @@ void check_masking(masking m) {
     kit_describe_tensor("spread", &m.spread);
     kit_describe_tensor("mask", &m.mask);
     kit_describe_tensor("compact", &m.compact);
-    kit_check(&(kit_case){call_count, &(masking){.mask = whole_mask, .trues = m.trues}});
+    kit_check(
+        &(kit_case){call_count, &(masking){.mask = whole_mask, .trues = m.trues}, .waits = true});
 
     const size_t size = (size_t)oracle_size(dtype);
     char *const spread = kit_pack(&whole),
@@ -87,8 +94,9 @@ void check_masking(masking m) {
         *(uint16_t *)value = dtype == ASZ_F16 ? 0x7e00 : 0x7fc0;
     if (m.call == BACKWARD && has_compact)
         memset(compact, 0, size * (size_t)oracle_count(&m.compact));
+    const bool fits = !has_compact || m.trues <= oracle_count(&m.compact);
     ORACLE_EACH(&whole, e) {
-        if (!is_true(&m.mask, &whole, e.index))
+        if (!fits || !is_true(&m.mask, &whole, e.index))
             continue;
         if (m.call == COPY)
             memcpy(value, oracle_address(&m.compact, e.index + whole.ndim - m.compact.ndim), size);
@@ -107,5 +115,7 @@ void check_masking(masking m) {
         &m,
         2,
         {{on_spread, .packed = spread, .read_too = on_spread && on_spread->data == m.spread.data},
-         {on_compact, .packed = compact, .read_too = m.call == SELECT}}});
+         {on_compact, .packed = compact, .read_too = m.call == SELECT},
+         {m.count, .packed = &m.trues}},
+        .waits = has_compact && !m.async});
 }

@@ -11,6 +11,8 @@ typedef struct {
     const asz_tensor *grad_self, *grad_source;
     double value;
     int64_t trues;
+    bool async;              /* scatter and select: the calls that do not wait */
+    const asz_tensor *count; /* theirs */
 } masking;
 
 /* Variant 0 also checks the count against `trues`, unless that is negative. */

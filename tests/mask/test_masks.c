@@ -71,9 +71,13 @@ static void mask_case(int64_t budget, bool large) {
     m.mask =
         kit_any_input(kit_one_in(2) ? ASZ_BOOL : ASZ_U8, ndim - dropped, of_mask + dropped, -1);
     fill_mask(&m.mask);
+    const asz_tensor count = kit_dense(ASZ_I64, (int)kit_between(0, 2), (int64_t[]){1, 1});
+    m.async = (m.call == SCATTER || m.call == SELECT) && kit_one_in(2);
+    m.count = m.async && !kit_one_in(4) ? &count : NULL;
+    const int64_t trues = count_trues(&m), missing = m.async && trues > 0 && kit_one_in(4);
     m.compact =
         random_bits(m.call == COPY ? any_source(&m.spread)
-                                   : any_compact(dtype, count_trues(&m), m.call != SCATTER));
+                                   : any_compact(dtype, trues - missing, m.call != SCATTER));
     const asz_tensor grad_self = in_place ? m.spread : kit_any_output(dtype, ndim, shape, -1);
     m.grad_self = kit_one_in(5) ? NULL : &grad_self;
     m.grad_source = kit_one_in(5) ? NULL : &m.compact;
@@ -95,7 +99,8 @@ TEST(mask, index_order_and_not_memory_order) {
         &(kit_case){call_masked,
                     &m,
                     1,
-                    {{&m.spread, KIT_ANSWER(&m.spread, 0, 1, 2, 0, 3, 0, 4), .read_too = true}}});
+                    {{&m.spread, KIT_ANSWER(&m.spread, 0, 1, 2, 0, 3, 0, 4), .read_too = true}},
+                    .waits = true});
 }
 
 TEST(mask, rows_more_than_2_to_the_32_apart) {
@@ -104,8 +109,11 @@ TEST(mask, rows_more_than_2_to_the_32_apart) {
                        KIT_WITH(kit_far(ASZ_I16, KIT_SHAPE(2, 50), -1, 0, -apart), 1, 2),
                        KIT_WITH(kit_far(ASZ_U8, KIT_SHAPE(2, 100), -1, 0, apart), 0, 9),
                        .trues = 100};
-    kit_check(&(kit_case){
-        call_masked, &m, 1, {{&m.spread, KIT_ANSWER(&m.spread, 0, 7, 1, 7, 2), .read_too = true}}});
+    kit_check(&(kit_case){call_masked,
+                          &m,
+                          1,
+                          {{&m.spread, KIT_ANSWER(&m.spread, 0, 7, 1, 7, 2), .read_too = true}},
+                          .waits = true});
 }
 
 TEST(mask, a_copy_fills_with_what_no_double_holds) {
@@ -161,5 +169,13 @@ TEST(mask, refusals) {
     REFUSED(asz_masked_copy(ctx, &self, &mask, &pair), ASZ_ERR_DTYPE,
             "source has dtype u8 but self has f32");
     REFUSED(asz_masked_copy(ctx, &self, &mask, &self), ASZ_ERR_OVERLAP, "self overlaps source");
+    const asz_tensor counts = KIT_DENSE(ASZ_I64, 2), first = asz_slice(&counts, 0, 0, 1, 1);
+    REFUSED(asz_masked_scatter_async(ctx, &self, &counts, &mask, F32(6)), ASZ_ERR_SHAPE,
+            "masked_scatter_async: count has shape [2] but must have one element");
+    REFUSED(asz_masked_select_async(ctx, F32(6), F32(1), &self, &mask), ASZ_ERR_DTYPE,
+            "masked_select_async: count has dtype f32");
+    REFUSED(
+        asz_masked_select_async(ctx, &counts, &first, (asz_tensor[]){KIT_DENSE(ASZ_I64, 3)}, &mask),
+        ASZ_ERR_OVERLAP, "out overlaps count");
     REFUSED(asz_mask_count(ctx, NULL, &mask), ASZ_ERR_ARGUMENT, "mask_count: count is NULL");
 }

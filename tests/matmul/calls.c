@@ -50,8 +50,10 @@ void check_product(const product *p, const oracle_answer *answer) {
                      p->form == LINEAR ? p->c != NULL : p->beta, p->c, p->activation);
         answer = computed;
     }
-    const kit_output output = {
-        .view = &p->out, .answer = answer, .read_too = p->c && p->c->data == p->out.data};
+    const kit_output output = {.view = &p->out,
+                               .answer = answer,
+                               .read_too = p->c && p->c->data == p->out.data,
+                               .varies = true};
     kit_check(
         &(kit_case){call_product, p, 1, {output}, .large_stack = true, .foreign = p->with_blas});
 }

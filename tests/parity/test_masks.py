@@ -55,6 +55,15 @@ def test_torch(context, dtype):
         )
         assert_array_equal(got, torch.tensor(data).masked_select(theirs).numpy())
 
+        trues = np.full(1, -1)
+        anysize.masked_scatter_async(got := data.copy(), trues, mask, source, context=context)
+        assert_array_equal(got, wanted.detach().numpy())
+        anysize.masked_select_async(
+            got := np.zeros(count, dtype), None, data, mask, context=context
+        )
+        assert_array_equal(got, torch.tensor(data).masked_select(theirs).numpy())
+        assert trues[0] == count
+
         if differentiable:
             gradients = [output_like(random, array) for array in (data, source)]
             anysize.masked_scatter_backward(*gradients, grad_out, mask, context=context)

@@ -63,7 +63,7 @@ void check_backward(const sampling *s, const oracle_answer *grad_input,
         call_backward,
         s,
         2,
-        {{.view = s->grad_input, .answer = grad_input ? grad_input : of_input, .atomic = true},
+        {{.view = s->grad_input, .answer = grad_input ? grad_input : of_input, .varies = true},
          {.view = s->grad_grid, .answer = grad_grid ? grad_grid : of_grid}}});
 }
 

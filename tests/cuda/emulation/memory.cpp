@@ -161,6 +161,8 @@ cudaError_t cudaFreeAsync(void *data, cudaStream_t stream) {
 
 cudaError_t cudaHostAlloc(void **data, size_t bytes, unsigned) {
     *data = emulation::fails_now() ? nullptr : std::malloc(bytes);
+    if (*data)
+        std::memset(*data, emulated.end_blocks ? 0 : 0xff, bytes);
     emulated.allocations += *data != nullptr;
     return *data ? cudaSuccess : emulation::failed(cudaErrorMemoryAllocation);
 }

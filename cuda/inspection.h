@@ -1,6 +1,7 @@
-/* What lets tests take the ways of very large problems with small ones. */
-#ifndef ASZ_CUDA_LAUNCH_LIMITS_H
-#define ASZ_CUDA_LAUNCH_LIMITS_H
+/* What tests know of the back end: its routes, and the limits that let small problems take the ways
+ * of very large ones. */
+#ifndef ASZ_CUDA_INSPECTION_H
+#define ASZ_CUDA_INSPECTION_H
 
 #include <anysize/context.h>
 
@@ -16,6 +17,9 @@ typedef struct asz_cuda_limits {
 
 /* Those of an open context, to read or to change. */
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx);
+
+/* Every table, then NULL. */
+extern const struct asz_route_table *const asz_gpu_route_tables[];
 
 #ifdef __cplusplus
 }

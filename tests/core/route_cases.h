@@ -1,0 +1,22 @@
+/* A route by name, with a case that it is there for. */
+#ifndef TESTS_CORE_ROUTE_CASES_H
+#define TESTS_CORE_ROUTE_CASES_H
+
+#include <anysize/anysize.h>
+
+typedef struct {
+    const char *family, *route;
+    /* Products: rows, depth, columns. Distances: rows, columns, dimensions, k. Sampling: channels.
+     * Copies and masks: rows, columns. */
+    int64_t size[4];
+    bool turned;     /* b, or the data, is column-major; the image is interleaved */
+    asz_dtype dtype; /* 0 means f32 */
+    asz_distance_options metric;
+    asz_interpolation interpolation;
+    bool strided; /* the image or the data is every other column of one; a copy converts */
+} route_case;
+
+/* Each route of the device under test must be the preferred one for its case, and pass it. */
+void check_each_route_is_reached(const route_case *cases, int count);
+
+#endif

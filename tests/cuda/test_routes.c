@@ -1,0 +1,16 @@
+/* Each of the GPU's routes, with a case that it is there for. One that is not listed here fails. */
+#include "core/route_cases.h"
+#include "kit/test.h"
+
+static const route_case cases[] = {
+    {"copy", "bytes", {30, 70}},
+    {"copy", "transposing", {130, 70}, .turned = true},
+    {"copy", "general", {30, 70}, .strided = true},
+
+    {"move", "dense", {30, 300}},
+    {"move", "general", {30, 300}, .strided = true},
+    {"blend", "packets", {30, 300}},
+    {"blend", "general", {30, 300}, .strided = true},
+};
+
+TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }
