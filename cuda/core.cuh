@@ -20,6 +20,8 @@ extern "C" {
 }
 #include "vec/dtypes.h"
 
+constexpr int WARP = 32;
+
 #define DEVICE __device__ __forceinline__
 #define OUT_OF_LINE __device__ __attribute__((noinline)) /* for what is long and rare */
 

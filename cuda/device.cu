@@ -31,12 +31,11 @@ const asz_cuda back_end = {
     .blend = asz_gpu_blend,
     .move = asz_gpu_move,
     .move_async = asz_gpu_move_async,
-    .sample = BOTH(asz_sample),
-    .grad_input = BOTH(asz_grad_input),
-    .grad_grid = BOTH(asz_grad_grid),
+    .sample = asz_gpu_sample,
+    .sample_backward = asz_gpu_sample_backward,
     .affine_grid = BOTH(asz_affine_grid),
     .grad_theta = BOTH(asz_grad_theta),
-    .product = BOTH(asz_product),
+    .product = asz_gpu_product,
     .distances = BOTH(asz_distances),
     .neighbours = BOTH(asz_neighbours),
     .gradient = BOTH(asz_gradient),
@@ -122,8 +121,13 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
     return asz_begin_call(call, name, ctx, operands, count);
 }
 
-const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes, &asz_gpu_move_routes,
-                                                       &asz_gpu_blend_routes, nullptr};
+const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes,
+                                                       &asz_gpu_move_routes,
+                                                       &asz_gpu_blend_routes,
+                                                       &asz_gpu_sample_routes,
+                                                       &asz_gpu_sample_backward_routes,
+                                                       &asz_gpu_product_routes,
+                                                       nullptr};
 
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {
     return &static_cast<asz_device_state *>(ctx->cuda)->limits;

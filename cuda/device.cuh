@@ -34,7 +34,8 @@ constexpr int64_t STAGING_BYTES = 1 << 20;
 asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_context *ctx,
                               asz_operand *operands, int count);
 
-extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes;
+extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes,
+    asz_gpu_sample_routes, asz_gpu_sample_backward_routes, asz_gpu_product_routes;
 
 #define DECLARE_FOR_GPU(type, name) type name##_cuda_f32, name##_cuda_f64
 
@@ -47,12 +48,11 @@ asz_status asz_gpu_move(const asz_call *call, const asz_mask_plan *plan, int64_t
                         int64_t *trues);
 asz_status asz_gpu_move_async(const asz_call *call, const asz_mask_plan *plan, int64_t room,
                               int64_t *trues);
-DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_sample);
-DECLARE_FOR_GPU(asz_gpu_sample_fn, asz_grad_input);
-DECLARE_FOR_GPU(asz_gpu_grad_grid_fn, asz_grad_grid);
+asz_status asz_gpu_sample(const asz_call *call, const asz_sample_plan *plan);
+asz_status asz_gpu_sample_backward(const asz_call *call, const asz_sample_gradients *wanted);
 DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_affine_grid);
 DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_grad_theta);
-DECLARE_FOR_GPU(asz_gpu_product_fn, asz_product);
+asz_status asz_gpu_product(const asz_call *call, const asz_product *plan);
 DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_distances);
 DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_neighbours);
 DECLARE_FOR_GPU(asz_gpu_gradient_fn, asz_gradient);

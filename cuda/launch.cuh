@@ -18,8 +18,6 @@ extern __shared__ __align__(16) char asz_shared_memory[];
 
 namespace {
 
-constexpr int WARP = 32;
-
 /* What every GPU allows. */
 constexpr int MOST_RESIDENT_THREADS = 1024, MOST_BLOCKS_IN_Y_AND_Z = 65535;
 constexpr size_t MOST_SHARED_BYTES = size_t{48} * 1024, MOST_JOB_BYTES = 4000;

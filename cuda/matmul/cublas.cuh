@@ -2,14 +2,19 @@
 #ifndef ASZ_CUDA_MATMUL_CUBLAS_CUH
 #define ASZ_CUDA_MATMUL_CUBLAS_CUH
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include "matmul/blas.cuh"
 
-#define BLAS_FUNCTIONS(X)                                                    \
-    X(cublasGetStatusString)                                                 \
-    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) \
-        X(cublasGemmStridedBatchedEx_64)
+/* libcublas brings libcublasLt along, and its handle serves for both. */
+#define BLAS_FUNCTIONS(X)                                                                        \
+    X(cublasGetStatusString)                                                                     \
+    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode)                     \
+        X(cublasGemmStridedBatchedEx_64) X(cublasLtMatrixLayoutInit_internal)                    \
+            X(cublasLtMatmulDescInit_internal) X(cublasLtMatmulDescSetAttribute)                 \
+                X(cublasLtMatmulPreferenceInit_internal) X(cublasLtMatmulPreferenceSetAttribute) \
+                    X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
 
 struct asz_blas_state {
     BLAS_FUNCTIONS(POINTER_TO)

@@ -1,10 +1,10 @@
-/* asz_grid_sample and asz_warp. */
+/* asz_grid_sample and asz_warp in any layout, dtype and size: a thread for each point. */
+#include "sample/kernels.cuh"
 #include "sample/points.cuh"
 
 namespace {
 
 template <int DIMS, int TAPS> struct sample_job {
-
     asz_sample_plan plan;
     int sharers;
 
@@ -20,18 +20,13 @@ template <int DIMS, int TAPS> struct sample_job {
         return sum;
     }
 
-    /* The commonest dtypes are settled once for all of a channel's taps. */
     template <class Index>
     DEVICE real sample_of(const tap_set<Index, DIMS, TAPS> &f, const char *image) const {
-        const asz_dtype dtype = plan.image.dtype;
         if (!f.somewhere)
             return fill_of(plan);
-        if (dtype == REAL_DTYPE)
-            return blend(
-                f, [&](Index offset) { return *reinterpret_cast<const real *>(image + offset); });
-        if (dtype_is(dtype, ASZ_U8) && !REAL_IS_F64)
-            return blend(f, [&](Index offset) { return load_real(ASZ_U8, image + offset); });
-        return blend(f, [&](Index offset) { return load_real(dtype, image + offset); });
+        if (plan.image.dtype == REAL_DTYPE)
+            return blend(f, [&](Index offset) { return load_real(REAL_DTYPE, image + offset); });
+        return blend(f, [&](Index offset) { return load_real(plan.image.dtype, image + offset); });
     }
 
     template <class Index> DEVICE void operator()(Index item) const {
@@ -52,9 +47,8 @@ template <int DIMS, int TAPS> struct sample_job {
 
 } // namespace
 
-asz_status KERNEL(asz_sample)(const asz_call *call, const asz_sample_plan *plan) {
-    const int sharers = threads_per_point(*plan);
-    return launch_mode<sample_job>(call, *plan,
-                                   plan->points.batch * points_per_image(&plan->points) * sharers,
-                                   *plan, sharers);
+void KERNEL(asz_sample_general)(asz_queue &queue, const asz_sample_plan &plan) {
+    const int sharers = threads_per_point(plan);
+    launch_mode<sample_job, 1, 2, 4>(
+        queue, plan, plan.points.batch * points_per_image(&plan.points) * sharers, plan, sharers);
 }

@@ -1,4 +1,5 @@
-/* The two gradients of asz_grid_sample. */
+/* The two gradients of asz_grid_sample in any layout, dtype and size, a pass for each. */
+#include "sample/kernels.cuh"
 #include "sample/points.cuh"
 #include "vec/compensated.h"
 
@@ -16,7 +17,6 @@ DEVICE real grad_out_of(const asz_sample_plan &plan, const char *point, int64_t 
 }
 
 template <int DIMS, int TAPS> struct grad_input_job {
-
     asz_sample_plan plan;
     int sharers;
 
@@ -41,7 +41,6 @@ template <int DIMS, int TAPS> struct grad_input_job {
 };
 
 template <int DIMS, int TAPS> struct grad_grid_job {
-
     asz_sample_plan plan;
     asz_field grad_grid;
     int64_t repeats;
@@ -92,16 +91,13 @@ template <int DIMS, int TAPS> struct grad_grid_job {
 
 } // namespace
 
-asz_status KERNEL(asz_grad_input)(const asz_call *call, const asz_sample_plan *plan) {
-    const int sharers = threads_per_point(*plan);
-    return launch_mode<grad_input_job>(
-        call, *plan, plan->points.batch * points_per_image(&plan->points) * sharers, *plan,
-        sharers);
-}
-
-asz_status KERNEL(asz_grad_grid)(const asz_call *call, const asz_grad_grid_plan *plan) {
-    const asz_sample_plan &sample = *plan->sample;
-    return launch_mode<grad_grid_job, 2>(
-        call, sample, sample.points.batch / plan->repeats * points_per_image(&sample.points),
-        sample, plan->grad_grid, plan->repeats);
+void KERNEL(asz_sample_backward_general)(asz_queue &queue, const asz_sample_gradients &wanted) {
+    const asz_points &points = any_plan_of(wanted).points;
+    const int64_t count = points.batch * points_per_image(&points);
+    if (const asz_grad_grid_plan *const plan = wanted.of_grid)
+        launch_mode<grad_grid_job, 2, 4>(queue, *plan->sample, count / plan->repeats, *plan->sample,
+                                         plan->grad_grid, plan->repeats);
+    if (const asz_sample_plan *const plan = wanted.of_input)
+        launch_mode<grad_input_job, 1, 2, 4>(queue, *plan, count * threads_per_point(*plan), *plan,
+                                             threads_per_point(*plan));
 }

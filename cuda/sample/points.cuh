@@ -28,16 +28,11 @@ template <class Index> struct output_point {
     }
 };
 
-template <class Index>
-DEVICE void find_coordinates(const asz_points &points, int dims, const output_point<Index> &point,
-                             real coordinate[3]) {
+/* `dtype` is the transform's, which a caller may know as a constant. */
+template <class Point>
+DEVICE void transform_point(const asz_points &points, int dims, const Point &point,
+                            real coordinate[3], asz_dtype dtype) {
     const asz_field &map = points.map;
-    if (points.source == POINTS_GRID) {
-        UNROLL
-        for (int a = 0; a < 3; a++)
-            coordinate[a] = a < dims ? load_real(map.dtype, point.in(map) + a * map.channel) : 0;
-        return;
-    }
     real own[3];
     UNROLL
     for (int a = 0; a < 3; a++)
@@ -50,8 +45,8 @@ DEVICE void find_coordinates(const asz_points &points, int dims, const output_po
         for (int column = 0; column < 4; column++)
             m[column] =
                 row < dims + projective && column <= dims
-                    ? load_real(map.dtype, map.data + (point.entry * map.batch + row * map.channel +
-                                                       column * map.axis[0]))
+                    ? load_real(dtype, map.data + (point.entry * map.batch + row * map.channel +
+                                                   column * map.axis[0]))
                     : 0;
         coordinate[row] = transformed(transform_row_from(m, dims, own), own[0]);
     }
@@ -59,6 +54,19 @@ DEVICE void find_coordinates(const asz_points &points, int dims, const output_po
     for (int a = 0; a < 2; a++)
         coordinate[a] =
             projective ? coordinate[a] / perspective_divisor(coordinate[2]) : coordinate[a];
+}
+
+template <class Index>
+DEVICE void find_coordinates(const asz_points &points, int dims, const output_point<Index> &point,
+                             real coordinate[3]) {
+    const asz_field &map = points.map;
+    if (points.source != POINTS_GRID) {
+        transform_point(points, dims, point, coordinate, map.dtype);
+        return;
+    }
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        coordinate[a] = a < dims ? load_real(map.dtype, point.in(map) + a * map.channel) : 0;
 }
 
 /* values[i], without the indexing that would move an array out of the registers. */
@@ -78,29 +86,59 @@ template <class Index> struct tap {
 };
 
 template <class Index, int DIMS, int TAPS> struct tap_set {
-    bool somewhere = true; /* or else every tap is `fill` */
+    bool somewhere; /* or else every tap is `fill` */
+    bool inside;    /* every tap is a pixel, and no padding takes part */
     padded_axis axis[DIMS];
     Index offset[DIMS][TAPS];
     real weight[DIMS][4];
 
+    tap_set() = default;
+
     DEVICE tap_set(const asz_sample_plan &plan, const output_point<Index> &point) {
-        const sampling_mode mode = {TAPS, plan.padding, plan.points.align_corners};
-        real position[3];
-        find_coordinates(plan.points, DIMS, point, position);
-        bool near = true;
+        real coordinate[3];
+        find_coordinates(plan.points, DIMS, point, coordinate);
+        locate(plan, point.at, coordinate);
+    }
+
+    /* `at` is the output point's own index on each axis. */
+    DEVICE void locate(const asz_sample_plan &plan, const Index at[3], const real coordinate[3]) {
+        real position[DIMS];
+        somewhere = inside = true;
         UNROLL
         for (int a = 0; a < DIMS; a++) {
-            position[a] = position_of(axis_map_at(&plan, a, (real)point.at[a]), position[a]);
-            near = near && is_somewhere(mode.padding, position[a], NUMBER(plan.axis[a].last));
+            position[a] = position_of(axis_map_at(&plan, a, (real)at[a]), coordinate[a]);
+            const real pixel = pixel_of(TAPS, position[a]);
+            UNROLL
+            for (int k = 0; k < TAPS; k++) {
+                axis[a].index[k] = pixel + ((real)k - taps_before(TAPS));
+                axis[a].present[k] = true;
+            }
+            axis[a].fraction = position[a] - pixel;
+            axis[a].moves = true;
+            inside = inside && axis[a].index[0] >= NUMBER(plan.axis[a].inner_first) &&
+                     axis[a].index[TAPS - 1] <= NUMBER(plan.axis[a].inner_last);
         }
+        if (!inside)
+            pad(plan, position);
         UNROLL
         for (int a = 0; a < DIMS; a++) {
-            pad_axis(&axis[a], mode, near ? position[a] : 0, near, NUMBER(plan.axis[a].last));
-            somewhere = somewhere && axis[a].any_present;
             tap_weights(TAPS, axis[a].fraction, weight[a]);
             UNROLL
             for (int k = 0; k < TAPS; k++)
                 offset[a][k] = (Index)axis[a].index[k] * (Index)plan.image.axis[a];
+        }
+    }
+
+    DEVICE void pad(const asz_sample_plan &plan, const real position[DIMS]) {
+        const sampling_mode mode = {TAPS, plan.padding, plan.points.align_corners};
+        bool near = true;
+        UNROLL
+        for (int a = 0; a < DIMS; a++)
+            near = near && is_somewhere(mode.padding, position[a], NUMBER(plan.axis[a].last));
+        UNROLL
+        for (int a = 0; a < DIMS; a++) {
+            pad_axis(&axis[a], mode, near ? position[a] : 0, near, NUMBER(plan.axis[a].last));
+            somewhere = somewhere && axis[a].any_present;
         }
     }
 
@@ -129,7 +167,10 @@ DEVICE real fill_of(const asz_sample_plan &plan) {
 }
 
 DEVICE real channel_value(const asz_field &field, int64_t channel, real otherwise) {
-    return field.data ? load_real(field.dtype, field.data + channel * field.channel) : otherwise;
+    if (!field.data)
+        return otherwise;
+    const char *const from = field.data + channel * field.channel;
+    return field.dtype == ASZ_F64 ? load_real(ASZ_F64, from) : load_real(ASZ_F32, from);
 }
 
 /* How many threads share a point's channels: several, if those are neighbours in memory. */
@@ -137,28 +178,17 @@ inline int threads_per_point(const asz_sample_plan &plan) {
     return is_interleaved(&plan.image) && plan.channels > 4 ? (int)min64(plan.channels, WARP) : 1;
 }
 
-/* Launches Job<dimensions, taps>{arguments...} for the plan's mode, which has at least FEWEST_TAPS.
- */
-template <template <int, int> class Job, int FEWEST_TAPS, int DIMS, class... Arguments>
-void launch_taps(asz_queue &queue, const asz_sample_plan &plan, int64_t items,
+/* Launches Job<dimensions, taps>{arguments...} for the plan's mode, which has one of these TAPS. */
+template <template <int, int> class Job, int... TAPS, class... Arguments>
+void launch_mode(asz_queue &queue, const asz_sample_plan &plan, int64_t items,
                  const Arguments &...arguments) {
-    if (plan.taps == 2)
-        launch_indexed(queue, items, Job<DIMS, 2>{arguments...}, plan.wide);
-    else if (plan.taps == 4)
-        launch_indexed(queue, items, Job<DIMS, 4>{arguments...}, plan.wide);
-    else if constexpr (FEWEST_TAPS == 1)
-        launch_indexed(queue, items, Job<DIMS, 1>{arguments...}, plan.wide);
-}
-
-template <template <int, int> class Job, int FEWEST_TAPS = 1, class... Arguments>
-asz_status launch_mode(const asz_call *call, const asz_sample_plan &plan, int64_t items,
-                       const Arguments &...arguments) {
-    asz_queue queue(call);
-    if (plan.points.dims == 2)
-        launch_taps<Job, FEWEST_TAPS, 2>(queue, plan, items, arguments...);
-    else
-        launch_taps<Job, FEWEST_TAPS, 3>(queue, plan, items, arguments...);
-    return queue.status();
+    with_constant<2, 3>(plan.points.dims, [&](auto dims) {
+        with_constant<TAPS...>(plan.taps, [&](auto taps) {
+            launch_indexed(queue, items,
+                           Job<decltype(dims)::value, decltype(taps)::value>{arguments...},
+                           plan.wide);
+        });
+    });
 }
 
 } // namespace

@@ -9,19 +9,15 @@
 struct asz_affine_plan;
 struct asz_copy_plan;
 struct asz_distance_plan;
-struct asz_grad_grid_plan;
 struct asz_gradient_plan;
 struct asz_mask_plan;
 struct asz_product;
+struct asz_sample_gradients;
 struct asz_sample_plan;
 struct asz_sequence;
 
 /* Each takes a plan that has something to do, less whatever only cuts it into a CPU's items. */
-typedef asz_status asz_gpu_sample_fn(const asz_call *call, const struct asz_sample_plan *plan);
-typedef asz_status asz_gpu_grad_grid_fn(const asz_call *call,
-                                        const struct asz_grad_grid_plan *plan);
 typedef asz_status asz_gpu_affine_fn(const asz_call *call, const struct asz_affine_plan *plan);
-typedef asz_status asz_gpu_product_fn(const asz_call *call, const struct asz_product *plan);
 typedef asz_status asz_gpu_distance_fn(const asz_call *call, const struct asz_distance_plan *plan);
 typedef asz_status asz_gpu_gradient_fn(const asz_call *call, const struct asz_gradient_plan *plan);
 
@@ -42,10 +38,10 @@ struct asz_cuda {
     asz_status (*move_async)(const asz_call *call, const struct asz_mask_plan *plan, int64_t room,
                              int64_t *trues);
 
-    asz_gpu_sample_fn *sample[2], *grad_input[2];
-    asz_gpu_grad_grid_fn *grad_grid[2];
+    asz_status (*sample)(const asz_call *call, const struct asz_sample_plan *plan);
+    asz_status (*sample_backward)(const asz_call *call, const struct asz_sample_gradients *wanted);
     asz_gpu_affine_fn *affine_grid[2], *grad_theta[2];
-    asz_gpu_product_fn *product[2];
+    asz_status (*product)(const asz_call *call, const struct asz_product *plan);
     asz_gpu_distance_fn *distances[2], *neighbours[2];
     asz_gpu_gradient_fn *gradient[2];
 

@@ -92,7 +92,7 @@ asz_status asz_run_product(const asz_call *call, asz_product *product) {
     product->blas = call->context->blas;
     choose_rows(product);
     if (gpu_of(call))
-        return gpu_of(call)->product[f64](call, product);
+        return gpu_of(call)->product(call, product);
     product->transposed = asz_prefers_transposed(product, asz_traits_of(call->isa));
     if (product->transposed)
         transpose_product(product);

@@ -101,6 +101,12 @@ typedef struct asz_grad_input_plan {
     ptrdiff_t lowest; /* offset in a plane */
 } asz_grad_input_plan;
 
+/* What a GPU gets, so that it can find both in one pass. NULL for one that is not wanted. */
+typedef struct asz_sample_gradients {
+    const asz_sample_plan *of_input; /* Its image starts as zeros. */
+    const asz_grad_grid_plan *of_grid;
+} asz_sample_gradients;
+
 /* An item is one strip of the grid. */
 typedef struct asz_affine_plan {
     asz_points points;

@@ -22,10 +22,8 @@ static bool shares_evenly(int64_t count, int64_t threads) {
     return count % threads == 0 || count >= PLENTY_PER_THREAD * threads;
 }
 
-static asz_status add_grad_input(const asz_call *call, asz_sample_plan *plan, int64_t images) {
+static void add_grad_input(const asz_call *call, asz_sample_plan *plan, int64_t images) {
     enum { ADDING_COSTS_FETCHES = 4 };
-    if (gpu_of(call))
-        return gpu_of(call)->grad_input[plan->points.f64](call, plan);
     const asz_route *route = asz_take_route(call, &asz_grad_input_routes, plan);
     const int64_t work = mul_saturated(asz_sample_work(plan), ADDING_COSTS_FETCHES);
     const int64_t threads = asz_useful_threads(&call->context->threads, work);
@@ -37,18 +35,25 @@ static asz_status add_grad_input(const asz_call *call, asz_sample_plan *plan, in
         job.lowest += (ptrdiff_t)min64((plan->axis[a].size - 1) * plan->image.axis[a], 0);
     asz_parallel(&call->context->threads, images * job.parts, work,
                  route->kernel.items[call->isa][plan->f64], &job);
-    return ASZ_OK;
 }
 
-static asz_status find_grad_grid(const asz_call *call, asz_sample_plan *plan,
-                                 const asz_grad_grid_plan *job) {
-    if (gpu_of(call))
-        return gpu_of(call)->grad_grid[plan->points.f64](call, job);
+static void find_grad_grid(const asz_call *call, asz_sample_plan *plan,
+                           const asz_grad_grid_plan *job) {
     const asz_route *route = asz_take_route(call, &asz_grad_grid_routes, plan);
     asz_parallel(&call->context->threads,
                  plan->points.batch / job->repeats * strips_per_image(&plan->points),
                  asz_sample_work(plan), route->kernel.items[call->isa][plan->f64], job);
-    return ASZ_OK;
+}
+
+static NOINLINE asz_status find_on_gpu(const asz_call *call, const asz_grad_grid_plan *job,
+                                       const asz_tensor *grad_input) {
+    asz_sample_plan of_input = *job->sample;
+    if (grad_input)
+        asz_plan_image(&of_input, call, grad_input);
+    const asz_sample_gradients wanted = {grad_input ? &of_input : NULL,
+                                         job->grad_grid.data ? job : NULL};
+    return wanted.of_input || wanted.of_grid ? gpu_of(call)->sample_backward(call, &wanted)
+                                             : ASZ_OK;
 }
 
 /* Plans all but the image, unless there are no samples. Out of line, so that the kernels find the
@@ -99,12 +104,15 @@ asz_status asz_grid_sample_backward(const asz_context *ctx, const asz_tensor *gr
         /* A position exactly on the first pixel counts as clamped, which only edges can tell. */
         for (int a = 0; a < plan.points.dims && plan.padding == ASZ_PAD_BORDER; a++)
             plan.axis[a].inner_first = number_of(1, plan.points.f64);
-        TRY(find_grad_grid(&call, &plan, &job));
+        if (!gpu_of(&call))
+            find_grad_grid(&call, &plan, &job);
     }
+    TRY(asz_zero(&call, grad_input));
+    if (gpu_of(&call))
+        return find_on_gpu(&call, &job, grad_input);
     if (grad_input) {
-        TRY(asz_zero(&call, grad_input));
         asz_plan_image(&plan, &call, grad_input);
-        TRY(add_grad_input(&call, &plan, grad_input->shape[0]));
+        add_grad_input(&call, &plan, grad_input->shape[0]);
     }
     return ASZ_OK;
 }

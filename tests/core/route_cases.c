@@ -20,10 +20,14 @@ static asz_tensor random_tensor(const route_case *c, int ndim, const int64_t *sh
 
 static void run_product(const route_case *c) {
     const int64_t *size = c->size;
+    const int64_t step = c->strided ? 2 : 1;
+    const asz_tensor b = random_tensor(c, KIT_SHAPE(size[1], step * size[2]), c->turned ? 0 : -1),
+                     bias = random_tensor(c, KIT_SHAPE(size[2]), -1);
     check_product(&(product){ADDMM, KIT_DENSE(ASZ_F32, size[0], size[2]),
                              random_tensor(c, KIT_SHAPE(size[0], size[1]), -1),
-                             random_tensor(c, KIT_SHAPE(size[1], size[2]), c->turned ? 0 : -1),
-                             .alpha = 1, .with_blas = !kit_gpu && strcmp(c->route, "blas") == 0},
+                             asz_slice(&b, 1, 0, step * size[2], step), c->biased ? &bias : NULL,
+                             .alpha = 1, .beta = c->biased,
+                             .with_blas = !kit_gpu && strcmp(c->route, "blas") == 0},
                   NULL);
 }
 

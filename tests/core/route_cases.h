@@ -13,7 +13,8 @@ typedef struct {
     asz_dtype dtype; /* 0 means f32 */
     asz_distance_options metric;
     asz_interpolation interpolation;
-    bool strided; /* the image or the data is every other column of one; a copy converts */
+    bool strided; /* b, the image or the data is every other column of one; a copy converts */
+    bool biased;
 } route_case;
 
 /* Each route of the device under test must be the preferred one for its case, and pass it. */

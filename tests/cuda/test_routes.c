@@ -11,6 +11,19 @@ static const route_case cases[] = {
     {"move", "general", {30, 300}, .strided = true},
     {"blend", "packets", {30, 300}},
     {"blend", "general", {30, 300}, .strided = true},
+
+    {"sample", "packets", {32}, .turned = true},
+    {"sample", "across", {7}, .turned = true},
+    {"sample", "rows", {3}},
+    {"sample", "general", {3}, .dtype = ASZ_BF16},
+    {"sample_backward", "across", {32}, .turned = true},
+    {"sample_backward", "rows", {3}},
+    {"sample_backward", "general", {3}, .interpolation = ASZ_INTERP_CUBIC},
+
+    {"product", "few_rows", {8, 1000, 41}, .turned = true},
+    {"product", "biased", {20, 300, 40}, .turned = true, .biased = true},
+    {"product", "blas", {20, 300, 40}},
+    {"product", "general", {20, 300, 40}, .strided = true},
 };
 
 TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }

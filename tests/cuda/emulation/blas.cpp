@@ -1,9 +1,9 @@
-/* cuBLAS's gemm as its manual describes it, in plain loops. What the manual leaves open, and
- * anysize must therefore never ask for, is a fault. */
+/* cuBLAS's and cuBLASLt's products as their manual describes them, in plain loops. What the manual
+ * leaves open, and anysize must therefore never ask for, is a fault. */
 #include <algorithm>
 #include <vector>
 
-#include "cublas_v2.h"
+#include "cublasLt.h"
 #include "machine.h"
 
 extern "C" {
@@ -51,7 +51,7 @@ struct operand {
 };
 
 void multiply(const operand &a, const operand &b, const operand &c, int64_t entry, double alpha,
-              double beta) {
+              double beta, const char *bias) {
     std::vector<long double> of_a, of_b;
     for (int64_t k = 0; k < a.columns; k++) {
         for (int64_t i = 0; i < c.rows; i++)
@@ -66,7 +66,8 @@ void multiply(const operand &a, const operand &b, const operand &c, int64_t entr
                 sum += of_a[(size_t)(k * c.rows + i)] * of_b[(size_t)(k * c.columns + j)];
             char *result = c.at(entry, i, j);
             oracle_write(c.dtype, result,
-                         alpha * sum + (beta == 0 ? 0 : beta * oracle_read(c.dtype, result)));
+                         alpha * sum + (beta == 0 ? 0 : beta * oracle_read(c.dtype, result)) +
+                             (bias ? oracle_read(c.dtype, bias + i * oracle_size(c.dtype)) : 0));
         }
     }
 }
@@ -77,6 +78,55 @@ cublasStatus_t enqueue_apart(cudaStream_t stream, std::function<void()> work) {
                       error = emulation::enqueue(stream, std::move(work));
     emulation::failed(pending);
     return error == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
+cublasStatus_t queue_product(cublasHandle_t handle, cudaStream_t stream,
+                             cublasComputeType_t compute, const operand &a, const operand &b,
+                             const operand &c, int64_t batch, const void *alpha, const void *beta,
+                             const char *bias) {
+    const bool f64 = compute == CUBLAS_COMPUTE_64F;
+    const double scale =
+                     f64 ? *static_cast<const double *>(alpha) : *static_cast<const float *>(alpha),
+                 kept =
+                     f64 ? *static_cast<const double *>(beta) : *static_cast<const float *>(beta);
+    if (std::min({c.rows, c.columns, a.columns, batch}) <= 0 || scale == 0)
+        emulation::fault("an empty product, or alpha = 0, reached cuBLAS");
+    if (a.dtype != b.dtype || f64 != (a.dtype == ASZ_F64) ||
+        (c.dtype != a.dtype && (f64 || c.dtype != ASZ_F32)))
+        emulation::fault("cuBLAS has no product of these types");
+    if ((a.dtype == ASZ_F32) != (compute == CUBLAS_COMPUTE_32F_PEDANTIC))
+        emulation::fault(
+            "the environment could turn this product into TF32, or it is needlessly slow");
+    if (handle->device != emulation::current_device())
+        emulation::fault("the cuBLAS handle is of another device");
+    if (!a.is_on_device(batch) || !b.is_on_device(batch) || !c.is_on_device(batch))
+        emulation::fault("a matrix for cuBLAS is not in device memory");
+    if (emulated.no_bf16 && a.dtype == ASZ_BF16)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    emulated.gemms++;
+    return enqueue_apart(stream, [=] {
+        for (int64_t entry = 0; entry < batch; entry++)
+            multiply(a, b, c, entry, scale, kept, bias);
+    });
+}
+
+operand operand_of(const void *data, const cublasLtMatrixLayoutOpaque_t &layout,
+                   int32_t operation) {
+    const bool turned = operation == CUBLAS_OP_T;
+    return {data,
+            layout.type,
+            (cublasOperation_t)operation,
+            turned ? layout.columns : layout.rows,
+            turned ? layout.rows : layout.columns,
+            layout.leading,
+            0};
+}
+
+template <class Value> cublasStatus_t set(Value &attribute, const void *value, size_t size) {
+    if (size != sizeof attribute)
+        emulation::fault("an attribute of cuBLASLt has another size");
+    attribute = *static_cast<const Value *>(value);
+    return CUBLAS_STATUS_SUCCESS;
 }
 
 } // namespace
@@ -118,29 +168,92 @@ cublasStatus_t cublasGemmStridedBatchedEx_64(
         result(c, c_type, CUBLAS_OP_N, m, n, ldc, c_stride);
     if (!first.is_valid() || !second.is_valid() || !result.is_valid())
         return CUBLAS_STATUS_INVALID_VALUE;
-    const bool f64 = compute == CUBLAS_COMPUTE_64F;
-    const double scale =
-                     f64 ? *static_cast<const double *>(alpha) : *static_cast<const float *>(alpha),
-                 kept =
-                     f64 ? *static_cast<const double *>(beta) : *static_cast<const float *>(beta);
-    if (std::min({m, n, k, batch}) <= 0 || scale == 0)
-        emulation::fault("an empty product, or alpha = 0, reached cuBLAS");
-    if (a_type != b_type || f64 != (a_type == CUDA_R_64F) ||
-        (c_type != a_type && (f64 || c_type != CUDA_R_32F)))
-        emulation::fault("cuBLAS has no product of these types");
-    if ((a_type == CUDA_R_32F) != (compute == CUBLAS_COMPUTE_32F_PEDANTIC))
-        emulation::fault(
-            "the environment could turn this product into TF32, or it is needlessly slow");
-    if (handle->device != emulation::current_device() ||
-        handle->mode != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
-        emulation::fault("the cuBLAS handle is of another device, or may sum in 16 bits");
-    if (!first.is_on_device(batch) || !second.is_on_device(batch) || !result.is_on_device(batch))
-        emulation::fault("a matrix for cuBLAS is not in device memory");
-    if (emulated.no_bf16 && a_type == CUDA_R_16BF)
-        return CUBLAS_STATUS_NOT_SUPPORTED;
-    emulated.gemms++;
-    return enqueue_apart(handle->stream, [=] {
-        for (int64_t entry = 0; entry < batch; entry++)
-            multiply(first, second, result, entry, scale, kept);
-    });
+    if (handle->mode != CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
+        emulation::fault("cuBLAS may sum in 16 bits");
+    return queue_product(handle, handle->stream, compute, first, second, result, batch, alpha, beta,
+                         nullptr);
+}
+
+cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t layout, size_t,
+                                                 cudaDataType type, uint64_t rows, uint64_t columns,
+                                                 int64_t leading) {
+    *layout = {type, (int64_t)rows, (int64_t)columns, leading};
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t operation, size_t,
+                                               cublasComputeType_t compute, cudaDataType scale) {
+    if (scale != CUDA_R_32F)
+        emulation::fault("only f32 factors alpha and beta are emulated");
+    *operation = {compute, {CUBLAS_OP_N, CUBLAS_OP_N}, CUBLASLT_EPILOGUE_DEFAULT, nullptr};
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t operation,
+                                              cublasLtMatmulDescAttributes_t attribute,
+                                              const void *value, size_t size) {
+    if (attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER)
+        return set(operation->bias, value, size);
+    if (attribute == CUBLASLT_MATMUL_DESC_EPILOGUE)
+        return set(operation->epilogue, value, size);
+    return set(operation->operation[attribute - CUBLASLT_MATMUL_DESC_TRANSA], value, size);
+}
+
+cublasStatus_t cublasLtMatmulPreferenceInit_internal(cublasLtMatmulPreference_t wishes, size_t) {
+    *wishes = {0, CUBLASLT_REDUCTION_SCHEME_MASK, {256, 256, 256, 256}};
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t wishes,
+                                                    cublasLtMatmulPreferenceAttributes_t attribute,
+                                                    const void *value, size_t size) {
+    if (attribute == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES)
+        return set(wishes->workspace, value, size);
+    if (attribute == CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK)
+        return set(wishes->reductions, value, size);
+    return set(wishes->alignment[attribute - CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES], value,
+               size);
+}
+
+/* As with the real one, some products have no kernel: here, those of mixed dtypes. */
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t,
+                                              cublasLtMatrixLayout_t of_a, cublasLtMatrixLayout_t,
+                                              cublasLtMatrixLayout_t, cublasLtMatrixLayout_t of_d,
+                                              cublasLtMatmulPreference_t wishes, int,
+                                              cublasLtMatmulHeuristicResult_t *results,
+                                              int *found) {
+    *found = of_a->type == of_d->type;
+    *results = {{*wishes}, std::min<size_t>(wishes->workspace, 1000)};
+    results->algo.needs.workspace = results->workspaceSize;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
+                              const void *alpha, const void *a, cublasLtMatrixLayout_t of_a,
+                              const void *b, cublasLtMatrixLayout_t of_b, const void *beta,
+                              const void *c, cublasLtMatrixLayout_t, void *d,
+                              cublasLtMatrixLayout_t of_d, const cublasLtMatmulAlgo_t *algorithm,
+                              void *workspace, size_t workspace_bytes, cudaStream_t stream) {
+    const operand first = operand_of(a, *of_a, operation->operation[0]),
+                  second = operand_of(b, *of_b, operation->operation[1]),
+                  result = operand_of(d, *of_d, CUBLAS_OP_N);
+    if (!first.is_valid() || !second.is_valid() || !result.is_valid() ||
+        first.columns != second.rows || first.rows != result.rows ||
+        second.columns != result.columns || c != d)
+        return CUBLAS_STATUS_INVALID_VALUE;
+    const cublasLtMatmulPreferenceOpaque_t &needs = algorithm->needs;
+    if ((uintptr_t)a % needs.alignment[0] || (uintptr_t)b % needs.alignment[1] ||
+        (uintptr_t)c % needs.alignment[2] ||
+        ((uintptr_t)d | (uintptr_t)operation->bias) % needs.alignment[3] ||
+        (uintptr_t)workspace % 256)
+        emulation::fault("memory for cuBLASLt is not as aligned as it was told");
+    if (workspace_bytes < needs.workspace || !emulation::is_on_device(workspace, workspace_bytes))
+        emulation::fault("cuBLASLt lacks its workspace");
+    if (needs.reductions != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE)
+        emulation::fault("cuBLASLt may sum in 16 bits");
+    return queue_product(reinterpret_cast<cublasHandle_t>(handle), stream, operation->compute,
+                         first, second, result, 1, alpha, beta,
+                         operation->epilogue == CUBLASLT_EPILOGUE_BIAS
+                             ? static_cast<const char *>(operation->bias)
+                             : nullptr);
 }

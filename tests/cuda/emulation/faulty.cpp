@@ -27,7 +27,7 @@ void pass_on(int *mistakes, unsigned apart, waiting how) {
 template <class... Arguments>
 int mistakes_of(void (*kernel)(int *, Arguments...), Arguments... of) {
     int mistakes = 0;
-    const cudaLaunchConfig_t config = {{2, 3, 2}, {16, THREADS / 16}, 0, nullptr};
+    const cudaLaunchConfig_t config = {{8, 6, 4}, {16, THREADS / 16}, 0, nullptr};
     if (cudaLaunchKernelEx(&config, kernel, &mistakes, of...) != cudaSuccess)
         return -1;
     cudaStreamSynchronize(nullptr);
