@@ -132,9 +132,6 @@ void load_row(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride, i
         load_vectors(reals, ASZ_BF16, src, stride, count);
     else if (dtype_is(dtype, ASZ_U8))
         load_vectors(reals, ASZ_U8, src, stride, count);
-    else if (dtype_is(dtype, ASZ_F64))
-        for (int i = 0; i < count; i++)
-            reals[i] = (float)*(const double *)(src + i * stride);
     else
         load_vectors(reals, dtype, src, stride, count);
 }
@@ -148,9 +145,6 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
         store_vectors(ASZ_BF16, dst, stride, reals, count);
     else if (dtype_is(dtype, ASZ_U8))
         store_vectors(ASZ_U8, dst, stride, reals, count);
-    else if (dtype_is(dtype, ASZ_F64))
-        for (int i = 0; i < count; i++)
-            *(double *)(dst + i * stride) = (double)reals[i];
     else
         store_vectors(dtype, dst, stride, reals, count);
 }

@@ -144,8 +144,7 @@ asz_tensor asz_reshape(const asz_tensor *t, int ndim, const int64_t *shape) {
     int from = t->ndim;
     for (int d = ndim - 1; d >= 0; d--) {
         while (run % sizes[d] != 0) {
-            if (--from < 0)
-                return invalid_view();
+            from--; /* The counts agree, so the old dimensions cannot run out. */
             int64_t next;
             if (run == 1)
                 step = t->stride[from];

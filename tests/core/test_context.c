@@ -10,6 +10,7 @@
 TEST(context, names) {
     CHECK(strcmp(asz_version(), ASZ_VERSION) == 0);
     CHECK(strcmp(asz_isa_name(ASZ_ISA_AVX512), "avx512") == 0 &&
+          strcmp(asz_isa_name(ASZ_ISA_BEST), "best") == 0 &&
           strcmp(asz_isa_name(9), "unknown") == 0);
     for (asz_status a = ASZ_OK; a <= ASZ_ERR_DEVICE + 1; a++)
         for (asz_status b = ASZ_OK; b < a; b++)

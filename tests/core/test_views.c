@@ -84,6 +84,9 @@ TEST(views, image) {
              LIST(0, 1, 32, 3)));
     CHECK(is(asz_image(memory + 48, ASZ_F32, 4, 5, 3, -64), memory + 48, KIT_SHAPE(1, 3, 4, 5),
              LIST(0, 1, -16, 3)));
+    /* The stride of its one image would overflow. */
+    CHECK(is(asz_image(memory, ASZ_U8, 2, 5, 3, INT64_MAX), memory, KIT_SHAPE(1, 3, 2, 5),
+             LIST(0, 1, INT64_MAX, 3)));
     INVALID(asz_image(memory, ASZ_U16, 4, 5, 3, 31));
     INVALID(asz_image(memory, ASZ_U16, 4, 5, 3, 28));
     INVALID(asz_image(memory, ASZ_U8, -4, 5, 3, 0));

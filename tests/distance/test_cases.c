@@ -144,7 +144,7 @@ TEST(distance_cases, nan_neighbours_come_last) {
     for (int form = 0; form < 12; form++) {
         kit_describe("form %d", form);
         const asz_dtype dtype = form % 2 ? ASZ_F64 : ASZ_F32;
-        const int64_t k = form / 2 % 2 ? 3 : 50, first_good = form / 4 * 180;
+        const int64_t k = form / 2 % 2 ? 3 : 50, first_good = form / 4 * INT64_C(180);
         const asz_tensor points = KIT_WITH(KIT_DENSE(dtype, 400, 4), NAN),
                          good = asz_slice(&points, 0, first_good, first_good + 40, 1),
                          indices = KIT_DENSE(ASZ_I64, 1, k);
