@@ -29,4 +29,12 @@ template <class Visit> void each_box(const asz_loop &loop, int64_t most, Visit v
     }
 }
 
+/* Lets an operand's entries, of so many bytes each, follow each other in the loop's order. */
+inline void make_dense(asz_loop &loop, int operand, ptrdiff_t entry_bytes) {
+    for (int d = loop.ndim - 1; d >= 0; d--) {
+        loop.dim[d].stride[operand] = entry_bytes;
+        entry_bytes *= loop.dim[d].size;
+    }
+}
+
 #endif

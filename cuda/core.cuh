@@ -23,7 +23,8 @@ extern "C" {
 constexpr int WARP = 32;
 
 #define DEVICE __device__ __forceinline__
-#define OUT_OF_LINE __device__ __attribute__((noinline)) /* for what is long and rare */
+#define OUT_OF_LINE \
+    [[maybe_unused]] __device__ __attribute__((noinline)) /* for what is long and rare */
 
 #ifdef __CUDA_ARCH__
 #define PRAGMA(text) _Pragma(#text)

@@ -21,9 +21,6 @@ bool holds(const asz_cuda *gpu, const void *data) {
     return found.type != cudaMemoryTypeUnregistered && found.devicePointer == data;
 }
 
-#define BOTH(name) \
-    { name##_cuda_f32, name##_cuda_f64 }
-
 const asz_cuda back_end = {
     .holds = holds,
     .copy = asz_gpu_copy,
@@ -33,12 +30,12 @@ const asz_cuda back_end = {
     .move_async = asz_gpu_move_async,
     .sample = asz_gpu_sample,
     .sample_backward = asz_gpu_sample_backward,
-    .affine_grid = BOTH(asz_affine_grid),
-    .grad_theta = BOTH(asz_grad_theta),
+    .affine_grid = {BOTH(asz_affine_grid)},
+    .grad_theta = {BOTH(asz_grad_theta)},
     .product = asz_gpu_product,
-    .distances = BOTH(asz_distances),
-    .neighbours = BOTH(asz_neighbours),
-    .gradient = BOTH(asz_gradient),
+    .distances = asz_gpu_distances,
+    .neighbours = asz_gpu_neighbours,
+    .gradient = asz_gpu_gradient,
     .one = {},
 };
 
@@ -127,6 +124,9 @@ const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes,
                                                        &asz_gpu_sample_routes,
                                                        &asz_gpu_sample_backward_routes,
                                                        &asz_gpu_product_routes,
+                                                       &asz_gpu_distance_routes,
+                                                       &asz_gpu_knn_routes,
+                                                       &asz_gpu_gradient_routes,
                                                        nullptr};
 
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {

@@ -35,9 +35,12 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
                               asz_operand *operands, int count);
 
 extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes,
-    asz_gpu_sample_routes, asz_gpu_sample_backward_routes, asz_gpu_product_routes;
+    asz_gpu_sample_routes, asz_gpu_sample_backward_routes, asz_gpu_product_routes,
+    asz_gpu_distance_routes, asz_gpu_knn_routes, asz_gpu_gradient_routes;
 
-#define DECLARE_FOR_GPU(type, name) type name##_cuda_f32, name##_cuda_f64
+/* Declares both copies of a kernel that is compiled once for each arithmetic. */
+#define DECLARE_BOTH(type, name) type name##_cuda_f32, name##_cuda_f64
+#define BOTH(name) name##_cuda_f32, name##_cuda_f64
 
 extern "C" {
 asz_status asz_gpu_copy(const asz_call *call, const asz_copy_plan *plan);
@@ -50,12 +53,12 @@ asz_status asz_gpu_move_async(const asz_call *call, const asz_mask_plan *plan, i
                               int64_t *trues);
 asz_status asz_gpu_sample(const asz_call *call, const asz_sample_plan *plan);
 asz_status asz_gpu_sample_backward(const asz_call *call, const asz_sample_gradients *wanted);
-DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_affine_grid);
-DECLARE_FOR_GPU(asz_gpu_affine_fn, asz_grad_theta);
+DECLARE_BOTH(asz_gpu_affine_fn, asz_affine_grid);
+DECLARE_BOTH(asz_gpu_affine_fn, asz_grad_theta);
 asz_status asz_gpu_product(const asz_call *call, const asz_product *plan);
-DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_distances);
-DECLARE_FOR_GPU(asz_gpu_distance_fn, asz_neighbours);
-DECLARE_FOR_GPU(asz_gpu_gradient_fn, asz_gradient);
+asz_status asz_gpu_distances(const asz_call *call, const asz_distance_plan *given);
+asz_status asz_gpu_neighbours(const asz_call *call, const asz_distance_plan *plan);
+asz_status asz_gpu_gradient(const asz_call *call, const asz_gradient_plan *plan);
 }
 
 #endif

@@ -54,8 +54,30 @@ DEVICE void store_real(asz_dtype dtype, char *to, real x) {
 #endif
 }
 
+/* use(dtype), as a constant if it is a common one, so that a loop within has no choice to make. */
+template <class Use> DEVICE void with_dtype(asz_dtype dtype, Use use) {
+    if (dtype == ASZ_F32)
+        use(ASZ_F32);
+    else if (dtype == ASZ_F16)
+        use(ASZ_F16);
+    else if (dtype == ASZ_U8)
+        use(ASZ_U8);
+    else if (dtype == ASZ_U16)
+        use(ASZ_U16);
+    else
+        use(dtype);
+}
+
 DEVICE char *entry_of(const asz_matrix &m, int64_t row, int64_t column) {
     return m.data + (row * m.row + column * m.column);
+}
+
+DEVICE real real_at(const asz_matrix &m, int64_t row, int64_t column) {
+    return *reinterpret_cast<const real *>(entry_of(m, row, column));
+}
+
+DEVICE bool is_nearer_in_memory(ptrdiff_t stride, ptrdiff_t other) {
+    return other == 0 || (stride != 0 && magnitude(stride) < magnitude(other));
 }
 
 /* Moves elements bit for bit, in the widest units that the tensors' addresses allow. */

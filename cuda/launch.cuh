@@ -64,6 +64,20 @@ void launch_blocks(asz_queue &queue, block_counts blocks, const Job &job,
     }
 }
 
+/* The least power of two that is not below a count, or else `most`. */
+__host__ __device__ inline int power_of_two_for(int64_t count, int most) {
+    int power = 1;
+    while (power < most && power < count)
+        power *= 2;
+    return power;
+}
+
+/* Into how many parts to cut each of so few pieces of work, to have about `wanted` of them. It goes
+ * by the shapes alone, so every GPU adds in the same order. */
+inline int64_t parts_for(int64_t pieces, int64_t most, int64_t wanted = 1024) {
+    return max64(min64(wanted / pieces, most), 1);
+}
+
 /* Calls use(constant) with the listed one that equals `value`, or else with the last. */
 template <auto FIRST, auto... REST, class Use> void with_constant(decltype(FIRST) value, Use use) {
     if constexpr (sizeof...(REST) > 0) {

@@ -9,6 +9,7 @@
 #ifndef ASZ_CUDA_REDUCTION_CUH
 #define ASZ_CUDA_REDUCTION_CUH
 
+#include "partial_sums.cuh"
 #include "tiles.cuh"
 
 namespace {
@@ -77,18 +78,13 @@ template <class Sum, class Tiling> struct tile_job {
     }
 };
 
-template <class Sum> struct merge_job {
+template <class Sum> struct numbered_writer {
     Sum sum;
-    int64_t parts, results;
-    const real *partials;
 
-    DEVICE void operator()(int64_t item) const {
-        compensated total = {0, 0};
-        for (int64_t part = 0; part < parts; part++)
-            add_compensated(&total, partials[part * results + item]);
-        const int64_t column = take_digit(item, sum.size.columns),
-                      row = take_digit(item, sum.size.rows);
-        sum.writer(item)(row, column, compensated_value(total));
+    DEVICE void operator()(int64_t number, real total) const {
+        const int64_t column = take_digit(number, sum.size.columns),
+                      row = take_digit(number, sum.size.rows);
+        sum.writer(number)(row, column, total);
     }
 };
 
@@ -101,12 +97,11 @@ template <class Tiling, class Sum> void reduce_with(asz_queue &queue, const Sum 
                   results = size.entries * size.rows * size.columns;
     const int64_t parts =
         parts_for(tiles, mul_saturated(size.segments, size.depth) / SHORTEST_PART);
-    const scratch<real> partials(queue, parts > 1 ? parts * results : 0);
+    const partial_sums partials(queue, parts, results);
     launch_blocks(queue, {down * across, parts, size.entries},
                   tile_job<Sum, Tiling>{sum, across, parts, ceil_div(size.depth, Tiling::SLICE),
                                         partials.data()});
-    if (parts > 1)
-        launch_threads(queue, results, merge_job<Sum>{sum, parts, results, partials.data()});
+    partials.merge(numbered_writer<Sum>{sum});
 }
 
 template <class Sum> void reduce(asz_queue &queue, const Sum &sum) {

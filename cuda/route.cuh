@@ -31,10 +31,6 @@ template <class Plan> struct routes_for {
     }
 };
 
-/* Declares both copies of a kernel that is compiled once for each arithmetic. */
-#define DECLARE_BOTH(type, name) type name##_cuda_f32, name##_cuda_f64
-#define BOTH(name) name##_cuda_f32, name##_cuda_f64
-
 /* A whole call, by the route that suits its plan. */
 inline asz_status run_by_route(const asz_call *call, const asz_route_table &table, const void *plan,
                                bool f64 = false) {

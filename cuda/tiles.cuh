@@ -72,16 +72,6 @@ template <class Use> void with_tiling(int64_t rows, int64_t columns, Use use) {
         use(large_tiles{});
 }
 
-/* Into how many parts to cut each of so few tiles, to fill a GPU. It goes by the shapes alone, so
- * every GPU adds in the same order. */
-inline int64_t parts_for(int64_t tiles, int64_t most) {
-    return max64(min64(1024 / tiles, most), 1);
-}
-
-DEVICE bool is_nearer_in_memory(ptrdiff_t stride, ptrdiff_t other) {
-    return other == 0 || (stride != 0 && magnitude(stride) < magnitude(other));
-}
-
 } // namespace
 
 #endif

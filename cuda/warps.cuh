@@ -13,6 +13,13 @@ DEVICE int own_thread() { return (int)threadIdx.x; }
 DEVICE int own_lane() { return (int)(threadIdx.x % WARP); }
 DEVICE int own_warp() { return (int)(threadIdx.x / WARP); }
 
+/* visit(i) for each bit i that is set, the lowest first. A thread may do this alone. */
+template <class Visit> DEVICE void each_bit(unsigned long long bits, Visit visit) {
+    KEEP_LOOP
+    for (; bits; bits &= bits - 1)
+        visit(__ffsll((long long)bits) - 1);
+}
+
 /* Each lane gets the result of its group of neighbours, whose size is a power of two. */
 template <class Value, class Combine>
 DEVICE Value fold_lanes(Value value, int lanes, Combine combine) {

@@ -9,20 +9,6 @@ namespace {
 /* A tile has 2^TILE_BITS elements, and each of its sides is a power of two. */
 constexpr int TILE_BITS = 12, LEAST_SIDE_BITS = 2;
 
-/* use(dtype as a constant), so that a loop within has no choice to make. */
-template <class Use> DEVICE void with_dtype(asz_dtype dtype, Use use) {
-    if (dtype == ASZ_F32)
-        use(ASZ_F32);
-    else if (dtype == ASZ_F16)
-        use(ASZ_F16);
-    else if (dtype == ASZ_U8)
-        use(ASZ_U8);
-    else if (dtype == ASZ_U16)
-        use(ASZ_U16);
-    else
-        use(dtype);
-}
-
 struct transposing_job {
     static constexpr int THREADS = 256, BLOCKS = 4, EACH = (1 << TILE_BITS) / THREADS;
     struct shared {

@@ -1,7 +1,6 @@
-/* asz_cdist and asz_pdist. */
+/* asz_cdist and asz_pdist for any metric, dtype and size. */
+#include "distance/kernels.cuh"
 #include "distance/measure.cuh"
-
-#include "distance/pair_index.h"
 
 namespace {
 
@@ -14,30 +13,24 @@ template <class Tiling> struct matrix_job {
         const int64_t left = block.x * Tiling::SIDE, top = block.y * Tiling::SIDE;
         if (plan.condensed && left < top)
             return;
-        const offsets<int64_t> entry = offsets_at(plan.batch, block.z);
-        const tile_points points(plan, entry, top, left, Tiling::SIDE);
+        const distance_entry entry(plan, block.z);
+        const tile_points points(entry, top, left, Tiling::SIDE);
         sum_tile(tile, plan.metric, points);
         each_pair<Tiling>(points, [&](int row, int column) {
-            const int64_t i = top + row, j = left + column;
-            if (plan.condensed && i >= j)
-                return;
-            char *to = plan.condensed ? entry_of(plan.out, 0, pair_index(plan.rows, i, j))
-                                      : entry_of(plan.out, i, j);
-            *reinterpret_cast<real *>(to + entry.of[DISTANCE_OUT]) =
-                distance_at(tile, plan.metric, points, row, column);
+            if (left + column >= entry.first_column(top + row))
+                *entry.result(top + row, left + column) =
+                    distance_at(tile, plan.metric, points, row, column);
         });
     }
 };
 
 } // namespace
 
-asz_status KERNEL(asz_distances)(const asz_call *call, const asz_distance_plan *plan) {
-    asz_queue queue(call);
-    with_tiling(plan->rows, plan->columns, [&](auto tiles) {
+void KERNEL(asz_distances_general)(asz_queue &queue, const asz_distance_plan &plan) {
+    with_tiling(plan.rows, plan.columns, [&](auto tiles) {
         using Tiling = decltype(tiles);
-        const int64_t down = ceil_div(plan->rows, Tiling::SIDE),
-                      across = ceil_div(plan->columns, Tiling::SIDE);
-        launch_blocks(queue, {across, down, loop_count(&plan->batch)}, matrix_job<Tiling>{*plan});
+        const int64_t down = ceil_div(plan.rows, Tiling::SIDE),
+                      across = ceil_div(plan.columns, Tiling::SIDE);
+        launch_blocks(queue, {across, down, loop_count(&plan.batch)}, matrix_job<Tiling>{plan});
     });
-    return queue.status();
 }

@@ -1,17 +1,14 @@
-/* The gradient of distances, as a reduction whose rows are the own points, whose columns are their
- * coordinates, and whose depth is the other points. Each slice of pairs takes the quickest form
- * that is accurate for all of them: for p = 2 that is a product of weights and centred points. */
+/* The gradient of any distances, as a reduction whose rows are the own points, whose columns are
+ * their coordinates, and whose depth is the other points. Each slice of pairs takes the quickest
+ * form that is accurate for all of them: for p = 2 that is a product of weights and centred points.
+ */
+#include "distance/kernels.cuh"
+#include "distance/pairs.cuh"
 #include "reduction.cuh"
 
-#include "distance/pair_index.h"
 #include "distance/rescue.h"
-#include "distance/slopes.h"
 
 namespace {
-
-DEVICE real real_at(const asz_matrix &m, int64_t row, int64_t column) {
-    return *reinterpret_cast<const real *>(entry_of(m, row, column));
-}
 
 template <class Tiling> struct pair_slices {
     typename Tiling::slice weight, distance; /* [other][own] */
@@ -63,15 +60,6 @@ struct gradient_sum {
     }
     DEVICE real other_length(int64_t entry, int64_t segment, int64_t other) const {
         return own_length(entry, size.rows + segment * size.depth + other);
-    }
-
-    DEVICE real pair_value(const asz_matrix &pairs, int64_t other, int64_t own) const {
-        if (!plan.condensed)
-            return real_at(pairs, other, own);
-        return own == other
-                   ? 0
-                   : real_at(pairs, 0,
-                             pair_index(plan.own_count, min64(own, other), max64(own, other)));
     }
 
     template <class Tiling> struct tile_sum;
@@ -148,12 +136,15 @@ template <class Tiling> struct gradient_sum::tile_sum {
         Tiling::each_place(is_nearer_in_memory(of.gradient.row, of.gradient.column), [&](int j,
                                                                                          int row) {
             const bool exists = j < steps && row < tile.rows;
-            const real distance =
-                exists ? g.pair_value(of.distances, first + j, tile.top + row) : 0;
+            const real distance = exists ? pair_value(g.plan, g.plan.condensed, of.distances,
+                                                      first + j, tile.top + row)
+                                         : 0;
             const bool counts =
                 exists &&
                 (g.is_cosine() ? g.other_length(tile.entry, segment, first + j) : distance) != 0;
-            const real gradient = counts ? g.pair_value(of.gradient, first + j, tile.top + row) : 0;
+            const real gradient = counts ? pair_value(g.plan, g.plan.condensed, of.gradient,
+                                                      first + j, tile.top + row)
+                                         : 0;
             const real weight = s.weight.at[j][row] =
                 counts ? weight_of(how, gradient, distance) : 0;
             s.distance.at[j][row] = g.is_cosine() ? distance : divisor_of(distance);
@@ -250,19 +241,17 @@ struct length_job {
 
 } // namespace
 
-asz_status KERNEL(asz_gradient)(const asz_call *call, const asz_gradient_plan *plan) {
-    asz_queue queue(call);
-    gradient_sum sum = {{plan->entries, plan->own_count, plan->metric.dimensions,
-                         loop_count(&plan->segments), plan->other_count},
-                        *plan,
+void KERNEL(asz_gradient_general)(asz_queue &queue, const asz_gradient_plan &plan) {
+    gradient_sum sum = {{plan.entries, plan.own_count, plan.metric.dimensions,
+                         loop_count(&plan.segments), plan.other_count},
+                        plan,
                         nullptr};
-    const int64_t points = mul_saturated(plan->entries, sum.points_in_entry());
+    const int64_t points = mul_saturated(plan.entries, sum.points_in_entry());
     const bool keeps_lengths =
-        plan->metric.formula == FORMULA_COSINE && points <= room_for<real>(queue) / 2;
+        plan.metric.formula == FORMULA_COSINE && points <= room_for<real>(queue) / 2;
     const scratch<real> lengths(queue, keeps_lengths ? points : 0);
     sum.lengths = lengths.data();
     if (keeps_lengths)
         launch_threads(queue, points, length_job{sum});
     reduce(queue, sum);
-    return queue.status();
 }

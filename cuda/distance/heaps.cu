@@ -1,6 +1,7 @@
-/* asz_knn. A block takes a tile's worth of queries past the points, and one thread for each query
- * keeps its heap, in the outputs as on the CPU. With few queries the points are cut into parts,
- * each with heaps of its own, which a second kernel merges. */
+/* The knn route "heaps". A block takes a tile's worth of queries past the points, and one thread
+ * for each query keeps its heap, in the outputs as on the CPU. With few queries the points are cut
+ * into parts, each with heaps of its own, which a second kernel merges. */
+#include "distance/kernels.cuh"
 #include "distance/measure.cuh"
 
 #include "distance/heap.h"
@@ -58,11 +59,11 @@ template <class Tiling> struct search_job {
         const heap h = s.heap_of(block.z, has_query ? top + own : top, part);
         if (has_query)
             clear_heap(&h, plan.neighbours);
-        const offsets<int64_t> entry = offsets_at(plan.batch, block.z);
+        const distance_entry entry(plan, block.z);
         const int64_t end = part_start(across, part + 1, s.parts) * Tiling::SIDE;
         for (int64_t left = part_start(across, part, s.parts) * Tiling::SIDE; left < end;
              left += Tiling::SIDE) {
-            const tile_points points(plan, entry, top, left, Tiling::SIDE);
+            const tile_points points(entry, top, left, Tiling::SIDE);
             sum_tile(tile, plan.metric, points);
             each_pair<Tiling>(points, [&](int row, int column) {
                 tile.at[row][column] = distance_at(tile, plan.metric, points, row, column);
@@ -93,22 +94,20 @@ struct merge_job {
 
 } // namespace
 
-asz_status KERNEL(asz_neighbours)(const asz_call *call, const asz_distance_plan *plan) {
-    asz_queue queue(call);
-    with_tiling(plan->rows, plan->columns, [&](auto tiles) {
+void KERNEL(asz_knn_in_heaps)(asz_queue &queue, const asz_distance_plan &plan) {
+    with_tiling(plan.rows, plan.columns, [&](auto tiles) {
         using Tiling = decltype(tiles);
-        const int64_t entries = loop_count(&plan->batch), down = ceil_div(plan->rows, Tiling::SIDE);
+        const int64_t entries = loop_count(&plan.batch), down = ceil_div(plan.rows, Tiling::SIDE);
         /* A part is worth its heaps if it has many more points than they have places. */
-        const int64_t places = entries * plan->rows * plan->neighbours,
-                      worthwhile = plan->columns / 8 / max64(plan->neighbours, Tiling::SIDE),
+        const int64_t places = entries * plan.rows * plan.neighbours,
+                      worthwhile = plan.columns / 8 / max64(plan.neighbours, Tiling::SIDE),
                       parts = parts_for(entries * down,
                                         min64(worthwhile, room_for<neighbour>(queue) / places));
         const scratch<neighbour> candidates(queue, parts > 1 ? parts * places : 0);
-        const search s = {*plan, parts, candidates.data()};
+        const search s = {plan, parts, candidates.data()};
         launch_blocks(queue, {down, parts, entries},
-                      search_job<Tiling>{s, ceil_div(plan->columns, Tiling::SIDE)});
+                      search_job<Tiling>{s, ceil_div(plan.columns, Tiling::SIDE)});
         if (parts > 1)
-            launch_threads(queue, entries * plan->rows, merge_job{s});
+            launch_threads(queue, entries * plan.rows, merge_job{s});
     });
-    return queue.status();
 }

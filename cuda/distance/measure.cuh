@@ -2,9 +2,8 @@
 #ifndef ASZ_CUDA_DISTANCE_MEASURE_CUH
 #define ASZ_CUDA_DISTANCE_MEASURE_CUH
 
+#include "distance/entry.cuh"
 #include "tiles.cuh"
-
-#include "distance/rescue.h"
 
 namespace {
 
@@ -18,14 +17,15 @@ template <class Tiling> struct distance_tile {
 
 /* The points of one tile. */
 struct tile_points {
+    const distance_entry &entry;
+    int64_t top, left;
     asz_matrix of[2];
     int count[2];
 
-    DEVICE tile_points(const asz_distance_plan &plan, const offsets<int64_t> &entry, int64_t top,
-                       int64_t left, int side)
-        : of{submatrix(plan.x, entry.of[DISTANCE_X], top, 0),
-             submatrix(plan.y, entry.of[DISTANCE_Y], left, 0)},
-          count{(int)min64(plan.rows - top, side), (int)min64(plan.columns - left, side)} {}
+    DEVICE tile_points(const distance_entry &in, int64_t first_row, int64_t first_column, int side)
+        : entry(in), top(first_row),
+          left(first_column), of{submatrix(in.x, 0, top, 0), submatrix(in.y, 0, left, 0)},
+          count{(int)min64(in.plan.rows - top, side), (int)min64(in.plan.columns - left, side)} {}
 };
 
 DEVICE bool counts_bits(const asz_metric_plan &metric) {
@@ -115,12 +115,8 @@ DEVICE real distance_at(const distance_tile<Tiling> &tile, const asz_metric_plan
     bool trusted;
     const real distance = distance_of_sum(metric.formula, &metric, sum, tile.squares[0][row],
                                           tile.squares[1][column], &trusted);
-    if (trusted)
-        return distance;
-    const point_pair pair = {points.of[0].dtype, point_of(&points.of[0], row),
-                             point_of(&points.of[1], column), metric.dimensions};
-    return (real)(metric.formula == FORMULA_COSINE ? rescue_cosine(&pair)
-                                                   : rescue_minkowski(&pair, metric.p));
+    return trusted ? distance
+                   : points.entry.rescued(metric.formula, points.top + row, points.left + column);
 }
 
 /* Shares the tile's pairs out, with neighbouring threads along its rows: visit(row, column). */

@@ -28,11 +28,7 @@ struct finish_job {
 /* The plan with a dense tensor of reals for its out, and no c. */
 asz_product into_dense(asz_product p, real *products) {
     p.out = {reinterpret_cast<char *>(products), REAL_DTYPE, p.columns * REAL_SIZE, REAL_SIZE};
-    ptrdiff_t stride = p.rows * p.out.row;
-    for (int d = p.batch.ndim - 1; d >= 0; d--) {
-        p.batch.dim[d].stride[PRODUCT_OUT] = stride;
-        stride *= p.batch.dim[d].size;
-    }
+    make_dense(p.batch, PRODUCT_OUT, p.rows * p.out.row);
     return p;
 }
 

@@ -33,14 +33,6 @@ inline void split_rows(asz_sample_plan &plan, asz_field *grad_grid = nullptr) {
             field->axis[1] = field->axis[0] * plan.row_points;
 }
 
-/* The least power of two that is not below a count, or else `most`. */
-inline int power_of_two_for(int64_t count, int most) {
-    int power = 1;
-    while (power < most && power < count)
-        power *= 2;
-    return power;
-}
-
 /* A thread has POINTS of a row, a block's width apart. Each of the `parts` has some of the
  * channels. */
 template <int POINTS> struct patch_grid {
@@ -62,9 +54,8 @@ template <int POINTS> struct patch_grid {
     /* Cuts the channels, of which a block takes so many at a time, if the GPU would not be full. */
     void share_channels(int64_t channels, int at_a_time) {
         constexpr int64_t ENOUGH_BLOCKS = 4096, LEAST_TURNS = 2;
-        parts = (int)max64(min64(ENOUGH_BLOCKS / (blocks.x * blocks.y * blocks.z),
-                                 channels / (LEAST_TURNS * at_a_time)),
-                           1);
+        parts = (int)parts_for(blocks.x * blocks.y * blocks.z, channels / (LEAST_TURNS * at_a_time),
+                               ENOUGH_BLOCKS);
         blocks.z *= parts;
     }
 

@@ -1,5 +1,6 @@
 /* The converters at the edges of a tile: rows of reals from and to strided rows of any float or
- * narrow dtype. Strides are in bytes, and exactly `count` elements are written. */
+ * narrow dtype, f64 in its own copy alone. Strides are in bytes, and exactly `count` elements are
+ * written. */
 #ifndef ASZ_SIMD_COPY_ROWS_H
 #define ASZ_SIMD_COPY_ROWS_H
 

@@ -8,17 +8,13 @@ enum { PAIRS_PER_MISS = 48 };
 /* Beside the PLAIN_TERMS within a slice, so many more roundings still keep the bound of 1e-5. */
 enum { PLAIN_SLICES = 16 };
 
-/* The product's error goes by the norms, so it is trusted only for a distance of their order. */
-#define TRUSTED_SHARE ((real)0.4)
-
 /* The distances of vector i, and which of them can be trusted. */
 INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_formula formula,
                           bool centred, vmask *trusted) {
     if (centred) {
         vreal norms;
         const vreal squares = centred_squares(scan, row, i, &norms);
-        *trusted = m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), squares),
-                         v_le(squares, v_set(REAL_MAX)));
+        *trusted = is_product_trusted(squares, norms);
         return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
     }
     return distance_of_sum(formula, &scan->plan->metric, v_load(row->sums + i), v_set(row->norm),

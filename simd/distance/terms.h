@@ -96,6 +96,15 @@ INLINE vmask are_roots_safe(vreal least, vreal most) {
     return m_and(v_le(v_set(LEAST_SQUARES), least), v_le(most, v_set(REAL_MAX)));
 }
 
+/* A centred product's error goes by the sum of the two squared norms, so it is trusted only for a
+ * squared distance of that order. */
+#define TRUSTED_SHARE ((real)0.4)
+
+INLINE vmask is_product_trusted(vreal squares, vreal norms) {
+    return m_and(v_le(v_fma(norms, v_set(TRUSTED_SHARE), v_set(LEAST_SQUARES)), squares),
+                 v_le(squares, v_set(REAL_MAX)));
+}
+
 /* From sums to distances. Where a result is not `trusted`, its pair must be rescued. */
 
 INLINE vreal root_of_squares(vreal sum, vmask *trusted) {

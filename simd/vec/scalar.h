@@ -66,6 +66,17 @@ INLINE vreal v_floor(vreal x) { return REAL_MATH(floor)(x); }
 INLINE vreal v_round(vreal x) { return REAL_MATH(rint)(x); } /* ties to even */
 INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in a fixed order */
 
+#if defined(__CUDA_ARCH__) && !REAL_IS_F64
+#define HAS_QUICK_SQRT
+/* An estimate and one step of Newton's, without sqrtf's care for the ends of the range. */
+INLINE vreal v_quick_sqrt(vreal x) {
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const float root = x * inverse;
+    return v_fma(v_fma(-root, root, x), 0.5F * inverse, root);
+}
+#endif
+
 /* The largest lane, in every lane. If any is NaN, each lane gets NaN or some lane's value. */
 INLINE vreal v_largest(vreal x) { return x; }
 

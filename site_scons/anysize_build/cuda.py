@@ -19,6 +19,9 @@ from .toolchain import Found, optional
 # Other named targets neither look for nvcc nor wait for it.
 TARGETS = {"cuda", "install", "example-offload", "test-gpu"}
 
+# Machine code serves later minor versions too, but not Jetson's: Orin is 87, and Thor 110.
+USUAL_ARCHS = ["75", "80", "87", "90", "100", "110", "120"]
+
 PROBE = "#include <cublas_v2.h>\n"
 
 
@@ -40,12 +43,19 @@ def compilations() -> Iterator[tuple[str, str, list[str]]]:
         yield f"{name}_f{bits}.o", f"#{file}", defines
 
 
+def _usual_archs(nvcc: str) -> list[str]:
+    """Those that this nvcc knows."""
+    known = subprocess.check_output([nvcc, "--list-gpu-code"], text=True).split()
+    return [arch for arch in USUAL_ARCHS if f"sm_{arch}" in known]
+
+
 def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
+    archs = settings.cuda_archs or _usual_archs(nvcc)
     # Fused multiply-adds would let the GPU disagree with the CPU on a pixel position.
     command = [nvcc, "-c", "-std=c++20", "-O2", "-fmad=false", "-Xptxas=-warn-spills"]
     command += ["-Xcompiler=-fPIC,-fvisibility=hidden,-Wall"]
-    command += [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in settings.cuda_archs]
-    command += ["-gencode=arch=compute_{0},code=compute_{0}".format(settings.cuda_archs[-1])]
+    command += [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
+    command += ["-gencode=arch=compute_{0},code=compute_{0}".format(archs[-1])]
     if settings.werror:
         command += ["-Werror=all-warnings", "-Xptxas=-Werror"]
     return command + settings.nvccflags

@@ -42,7 +42,7 @@ OPTIONS = {
     "openmp": ("auto", "the OpenMP thread pool: auto, yes or no"),
     "openblas": ("auto", "the OpenBLAS adapter: auto, yes or no"),
     "cuda": ("auto", "the GPU back end, which needs nvcc 12 or later: auto, yes or no"),
-    "cuda_archs": ("75", "compute capabilities, such as 75,86,90; the last also gets PTX"),
+    "cuda_archs": ("auto", "compute capabilities, such as 75,86,90; the last also gets PTX"),
     "stack": ("normal", "small keeps SIMD products and distances within 16 KiB, not 96"),
     "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu or arm-none-eabi"),
     "sanitize": ("", "sanitizers, such as address,undefined"),
@@ -85,7 +85,7 @@ class Settings:
     openmp: str
     openblas: str
     cuda: str
-    cuda_archs: list[str]
+    cuda_archs: list[str] | None
     small_stack: bool
     target: str  # empty for the machine itself
     board: bool  # its programs are for qemu's Cortex-M4F board
@@ -118,7 +118,10 @@ def _choice(name: str, value: str, allowed: list[str]) -> str:
     return value
 
 
-def _archs(given: str) -> list[str]:
+def _archs(given: str) -> list[str] | None:
+    """None for auto."""
+    if given == "auto":
+        return None
     archs = given.split(",")
     if not all(arch.isdigit() for arch in archs):
         raise UserError(f"cuda_archs={given}: give numbers, such as 75,86,90")

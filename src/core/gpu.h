@@ -16,12 +16,10 @@ struct asz_sample_gradients;
 struct asz_sample_plan;
 struct asz_sequence;
 
-/* Each takes a plan that has something to do, less whatever only cuts it into a CPU's items. */
 typedef asz_status asz_gpu_affine_fn(const asz_call *call, const struct asz_affine_plan *plan);
-typedef asz_status asz_gpu_distance_fn(const asz_call *call, const struct asz_distance_plan *plan);
-typedef asz_status asz_gpu_gradient_fn(const asz_call *call, const struct asz_gradient_plan *plan);
 
-/* Pairs are indexed by "is f64": for sampling, that is the arithmetic of positions. */
+/* Each function takes a plan that has something to do, less whatever only cuts it into a CPU's
+ * items. Pairs are indexed by "is f64". */
 struct asz_cuda {
     /* Whether the GPU can reach this address. */
     bool (*holds)(const asz_cuda *gpu, const void *data);
@@ -42,8 +40,9 @@ struct asz_cuda {
     asz_status (*sample_backward)(const asz_call *call, const struct asz_sample_gradients *wanted);
     asz_gpu_affine_fn *affine_grid[2], *grad_theta[2];
     asz_status (*product)(const asz_call *call, const struct asz_product *plan);
-    asz_gpu_distance_fn *distances[2], *neighbours[2];
-    asz_gpu_gradient_fn *gradient[2];
+    asz_status (*distances)(const asz_call *call, const struct asz_distance_plan *plan);
+    asz_status (*neighbours)(const asz_call *call, const struct asz_distance_plan *plan);
+    asz_status (*gradient)(const asz_call *call, const struct asz_gradient_plan *plan);
 
     const void *one[2]; /* the number, in the GPU's memory */
 };

@@ -58,7 +58,7 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     plan.entries = plan_batch(&plan, (const asz_tensor *[]){others, gradient, distances, own}, out,
                               condensed ? last : last - 1);
     if (gpu_of(call))
-        return gpu_of(call)->gradient[plan.metric.f64](call, &plan);
+        return gpu_of(call)->gradient(call, &plan);
     const int64_t work = asz_distance_work(&plan.metric, mul_saturated(pairs, 2));
     plan.threads = (int)ceil_div(asz_useful_threads(&call->context->threads, work), plan.entries);
     const asz_route *route = asz_take_route(call, &asz_gradient_routes, &plan);

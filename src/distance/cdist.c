@@ -32,7 +32,7 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
     asz_distance_plan plan;
     asz_plan_distances(&plan, out, NULL, x, y, options);
     if (gpu_of(&call))
-        return gpu_of(&call)->distances[plan.metric.f64](&call, &plan);
+        return gpu_of(&call)->distances(&call, &plan);
     asz_plan_matrix(&plan, asz_traits_of(call.isa));
     asz_route_distances(&call, &plan);
     asz_parallel(&call.context->threads,

@@ -134,7 +134,7 @@ asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const as
     asz_distance_plan plan;
     asz_plan_distances(&plan, distances, indices, queries, points, options);
     if (gpu_of(&call))
-        return gpu_of(&call)->neighbours[plan.metric.f64](&call, &plan);
+        return gpu_of(&call)->neighbours(&call, &plan);
     search(&call, &plan);
     return ASZ_OK;
 }

@@ -11,7 +11,7 @@
 #include "kit/tensors.h"
 #include "kit/test.h"
 
-enum { TINY_GRID = 3, LITTLE_SCRATCH = 2048, MOST_MIRRORS = 16 };
+enum { TINY_GRID = 3, LITTLE_SCRATCH = 1 << 15, MOST_MIRRORS = 16 };
 
 static asz_context context;
 static asz_cuda_limits no_limits;

@@ -20,6 +20,20 @@ static const route_case cases[] = {
     {"sample_backward", "rows", {3}},
     {"sample_backward", "general", {3}, .interpolation = ASZ_INTERP_CUBIC},
 
+    {"distance", "thin", {133, 600, 12}},
+    {"distance", "few_rows", {6, 70, 200}},
+    {"distance", "centred", {70, 140, 136}},
+    {"distance", "direct", {70, 140, 70}, .metric = {ASZ_METRIC_MINKOWSKI, .p = 1}},
+    {"distance", "general", {9, 30, 20}, .metric = {ASZ_METRIC_MINKOWSKI, .p = 2.7}},
+
+    {"knn", "nearest", {300, 1100, 3, 1}},
+    {"knn", "select", {2, 17000, 4, 10}},
+    {"knn", "heaps", {60, 100, 8, 5}},
+
+    {"gradient", "centred", {70, 600, 140}},
+    {"gradient", "thin", {133, 700, 12}},
+    {"gradient", "general", {20, 30, 20}, .metric = {ASZ_METRIC_COSINE}},
+
     {"product", "few_rows", {8, 1000, 41}, .turned = true},
     {"product", "biased", {20, 300, 40}, .turned = true, .biased = true},
     {"product", "blas", {20, 300, 40}},

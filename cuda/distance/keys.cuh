@@ -1,0 +1,38 @@
+/* A neighbour as one number, whose order is knn's: the bits of its distance, and then its index. */
+#ifndef ASZ_CUDA_DISTANCE_KEYS_CUH
+#define ASZ_CUDA_DISTANCE_KEYS_CUH
+
+#include "distance/entry.cuh"
+#include "distance/kernels.cuh"
+
+#include "distance/heap.h"
+
+namespace {
+
+using key = unsigned long long;
+constexpr key NO_KEY = ~key{0}; /* after every neighbour's */
+
+DEVICE key join(float distance, int64_t index) {
+    return (key)rank_of(distance) << KEY_INDEX_BITS | (key)index;
+}
+
+DEVICE key key_of(float distance, int64_t index) {
+    return join(neighbour_of(distance, index).distance, index);
+}
+
+/* These two keep any key as it is, NO_KEY too. */
+
+DEVICE void write_key(const distance_entry &entry, int64_t query, int64_t rank, key found) {
+    store(entry_of(entry.out, query, rank), float_of_bits((uint32_t)(found >> KEY_INDEX_BITS)));
+    store(entry_of(entry.indices, query, rank),
+          (int64_t)(found & ((key{1} << KEY_INDEX_BITS) - 1)));
+}
+
+DEVICE key read_key(const distance_entry &entry, int64_t query, int64_t rank) {
+    return join(real_at(entry.out, query, rank),
+                load<int64_t>(entry_of(entry.indices, query, rank)));
+}
+
+} // namespace
+
+#endif
