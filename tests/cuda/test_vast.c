@@ -92,7 +92,7 @@ TEST(cuda_vast, cdist_and_its_backward) {
         check_last_pair(1, 133, 972800, 12, p, general);
         check_last_pair(1, 1, 40000000, 3, p, general);
         check_last_pair(70000, 300, 300, 2, p, general);
-        check_last_pair(1, 70000, 70000, 64, p, general);
+        check_last_pair(70000, 260, 260, 64, p, general);
     }
 }
 

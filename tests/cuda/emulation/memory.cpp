@@ -203,8 +203,12 @@ cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t st
     if (!emulation::is_on_device(data, bytes))
         return emulation::failed(cudaErrorInvalidValue);
     return emulation::enqueue(stream, [=] {
-        if (value != 0 || ((uintptr_t)data | bytes) % PAGE != 0 ||
-            madvise(data, bytes, MADV_DONTNEED) != 0)
-            std::memset(data, value, bytes);
+        char *const first = static_cast<char *>(data);
+        const size_t head = std::min(-(uintptr_t)first % PAGE, bytes),
+                     whole = (bytes - head) / PAGE * PAGE;
+        if (value != 0 || madvise(first + head, whole, MADV_DONTNEED) != 0)
+            std::memset(first + head, value, whole);
+        std::memset(first, value, head);
+        std::memset(first + head + whole, value, bytes - head - whole);
     });
 }
