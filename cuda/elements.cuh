@@ -89,6 +89,7 @@ struct element_mover {
     }
 
     template <class Unit> DEVICE void move_as(char *to, const char *from) const {
+        KEEP_LOOP
         for (int at = 0; at < size; at += (int)sizeof(Unit))
             *reinterpret_cast<Unit *>(to + at) =
                 from ? *reinterpret_cast<const Unit *>(from + at) : 0;

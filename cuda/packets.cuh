@@ -36,34 +36,11 @@ inline bool is_aligned_along(int bytes, const asz_loop &loop, int operand) {
     return true;
 }
 
-/* So many bytes, as the machine's own words. */
+/* So many bytes, in words of up to four. */
 template <int BYTES>
-using bits_of_size =
-    std::conditional_t<BYTES == 1, uint8_t,
-                       std::conditional_t<BYTES == 2, uint16_t, packet<uint32_t, (BYTES + 3) / 4>>>;
-
-/* Of f32, f16, bf16 or u8. */
-constexpr __host__ __device__ int size_of(asz_dtype dtype) {
-    return dtype == ASZ_F32 ? 4 : dtype == ASZ_U8 ? 1 : 2;
-}
-
-/* A packet of such a dtype, whose elements are read and set as reals. */
-template <asz_dtype DTYPE, int ELEMENTS> struct dtype_packet {
-    static constexpr int COUNT = ELEMENTS, SIZE = size_of(DTYPE);
-    bits_of_size<COUNT * SIZE> bits;
-
-    DEVICE real operator[](int i) const {
-        std::conditional_t<DTYPE == ASZ_F32, float, bits_of_size<SIZE>> element;
-        memcpy(&element, reinterpret_cast<const char *>(&bits) + (ptrdiff_t)i * SIZE, SIZE);
-        return v_load_as(DTYPE, &element);
-    }
-
-    DEVICE void set(int i, real value) {
-        std::conditional_t<DTYPE == ASZ_F32, float, bits_of_size<SIZE>> element;
-        v_store_as(DTYPE, &element, value);
-        memcpy(reinterpret_cast<char *>(&bits) + (ptrdiff_t)i * SIZE, &element, SIZE);
-    }
-};
+using bits_of_size = packet<
+    std::conditional_t<BYTES == 1, uint8_t, std::conditional_t<BYTES == 2, uint16_t, uint32_t>>,
+    (BYTES + 3) / 4>;
 
 } // namespace
 

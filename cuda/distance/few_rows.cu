@@ -36,7 +36,7 @@ template <bool COSINE> struct few_rows_job {
     };
 
     DEVICE void operator()(block_place block, shared &) const {
-        const distance_entry entry(plan, block.z);
+        const distance_entry entry(plan, block.z, true);
         const int64_t top = block.y * ROWS, column = block.x * COLUMNS + own_thread() / SHARERS;
         const int rows = (int)min64(plan.rows - top, ROWS), share = own_thread() % SHARERS,
                   packets = column < plan.columns ? (int)plan.metric.dimensions / 4 : 0;

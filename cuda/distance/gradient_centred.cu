@@ -20,12 +20,13 @@ constexpr int STRETCH = 1024;
 struct centred_memory {
     wide_tile tile;
     float centre[COLUMNS], reach[ROWS];
+    asz_gradient_entry entry; /* The tile leaves no registers for it. */
 };
 
 /* The part of the work that a block has. */
 struct block_task {
     const asz_gradient_plan &plan;
-    asz_gradient_entry of;
+    const asz_gradient_entry &of;
     int64_t top, left;
     int rows, columns;
 
@@ -35,7 +36,7 @@ struct block_task {
 };
 
 DEVICE bool is_awkward(const weighed_pair &pair, float distance, float reach) {
-    return pair.extreme || (distance != 0 && !(distance >= reach));
+    return m_or(pair.extreme, m_and(distance != 0, !(distance >= reach)));
 }
 
 /* A Stage. In each slice a thread has one coordinate of all the other points, and the pairs of one
@@ -46,6 +47,7 @@ template <bool CONDENSED> struct pair_stage {
     const centred_memory &memory;
     int64_t start;
     int count, step, row;
+    const char *gradients, *distances, *coordinates; /* this thread's first, in the next slice */
     float gradient[EACH], distance[EACH], coordinate[SLICE];
     float weight_sum[EACH] = {};
     unsigned awkward = 0; /* a bit for each own point */
@@ -56,23 +58,34 @@ template <bool CONDENSED> struct pair_stage {
         const bool along_others = runs_along_others(task.plan, start, task.top);
         step = along_others ? own_thread() % SLICE : own_thread() / APART;
         row = along_others ? own_thread() / SLICE : own_thread() % APART;
+        gradients = entry_of(task.of.gradient, start + step, task.top + row);
+        distances = entry_of(task.of.distances, start + step, task.top + row);
+        coordinates = entry_of(task.of.others, start, task.left + own_thread());
+    }
+
+    /* cdist takes only the strides of `pairs`, which the plan has as constants. */
+    DEVICE void fetch_pairs(float *to, const char *&from, const asz_matrix &pairs,
+                            int first) const {
+        const int rows = first + step < count ? task.rows - row : 0;
+        const char *at = from;
+        UNROLL
+        for (int i = 0; i < EACH; i++, at += pairs.column * APART)
+            to[i] = i * APART >= rows ? 0
+                    : CONDENSED       ? pair_value(task.plan, true, pairs, start + (first + step),
+                                                   task.top + (row + i * APART))
+                                      : load<float>(at);
+        from += pairs.row * SLICE;
     }
 
     DEVICE void fetch(int first) {
-        UNROLL
-        for (int i = 0; i < EACH; i++) {
-            const bool exists = first + step < count && row + i * APART < task.rows;
-            const int64_t other = start + (first + step), own = task.top + (row + i * APART);
-            gradient[i] =
-                exists ? pair_value(task.plan, CONDENSED, task.of.gradient, other, own) : 0;
-            distance[i] =
-                exists ? pair_value(task.plan, CONDENSED, task.of.distances, other, own) : 0;
-        }
-        const char *from = entry_of(task.of.others, start + first, task.left + own_thread());
+        fetch_pairs(gradient, gradients, CONDENSED ? task.of.gradient : task.plan.first.gradient,
+                    first);
+        fetch_pairs(distance, distances, CONDENSED ? task.of.distances : task.plan.first.distances,
+                    first);
         const int steps = own_thread() < task.columns ? count - first : 0;
         UNROLL
-        for (int k = 0; k < SLICE; k++, from += task.of.others.row)
-            coordinate[k] = k < steps ? load<float>(from) : 0;
+        for (int k = 0; k < SLICE; k++, coordinates += task.plan.first.others.row)
+            coordinate[k] = k < steps ? load<float>(coordinates) : 0;
     }
 
     DEVICE void put(wide_tile::slice &to) {
@@ -82,7 +95,7 @@ template <bool CONDENSED> struct pair_stage {
             const bool left_out = is_awkward(pair, distance[i], memory.reach[row + i * APART]);
             const float weight = to.a[step][row + i * APART] = left_out ? 0 : pair.weight;
             weight_sum[i] += weight;
-            awkward |= (unsigned)left_out << i;
+            awkward |= left_out ? 1U << i : 0;
         }
         /* A point that is not finite has only awkward pairs, and must not spoil their weights of 0.
          */
@@ -183,13 +196,15 @@ template <bool CONDENSED> struct centred_job {
 
     DEVICE void operator()(block_place block, shared &memory) const {
         const int64_t left = take_digit(block.x, across) * COLUMNS, top = block.x * ROWS;
-        block_task task = {plan,
-                           {},
-                           top,
-                           left,
-                           (int)min64(plan.own_count - top, ROWS),
-                           (int)min64(plan.metric.dimensions - left, COLUMNS)};
-        find_gradient_entry(&task.of, &plan, block.z);
+        const block_task task = {plan,
+                                 memory.entry,
+                                 top,
+                                 left,
+                                 (int)min64(plan.own_count - top, ROWS),
+                                 (int)min64(plan.metric.dimensions - left, COLUMNS)};
+        if (own_thread() == 0)
+            find_gradient_entry(&memory.entry, &plan, block.z);
+        __syncthreads();
         find_centre(task, memory);
         const int64_t begin = block.y * others_in_part,
                       end = min64(begin + others_in_part, plan.other_count);

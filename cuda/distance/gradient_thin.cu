@@ -3,36 +3,12 @@
  * side is dense, and passes their weights through shared memory. Warps work alone. */
 #include "distance/kernels.cuh"
 #include "distance/pairs.cuh"
+#include "distance/walk.cuh"
 #include "packets.cuh"
 #include "partial_sums.cuh"
 #include "warps.cuh"
 
 namespace {
-
-/* A lane's way through one matrix of a square of pairs, which is not on pdist's diagonal. There the
- * rows grow shorter, and so does the step. */
-struct pair_walk {
-    const char *at;
-    ptrdiff_t step, shortening;
-
-    DEVICE pair_walk(const asz_gradient_plan &plan, const asz_matrix &pairs, int64_t first,
-                     int64_t top, bool along_others) {
-        const int64_t along = (along_others ? first : top) + own_lane(),
-                      across = along_others ? top : first;
-        const asz_matrix m = along_others ? transposed(pairs) : pairs;
-        at = plan.condensed ? entry_of(pairs, 0, pair_index(plan.own_count, across, along))
-                            : entry_of(m, across, along);
-        step = plan.condensed ? (plan.own_count - across - 2) * pairs.column : m.row;
-        shortening = plan.condensed ? pairs.column : 0;
-    }
-
-    DEVICE float next(bool exists) {
-        const float value = exists ? load<float>(at) : 0;
-        at += step;
-        step -= shortening;
-        return value;
-    }
-};
 
 template <int PACKETS> struct pair_square {
     four_floats others[WARP][PACKETS];
@@ -64,33 +40,43 @@ template <int PACKETS, gradient_form FORM> struct thin_warp {
                 {point[k], point[k + 1], point[k + 2], point[k + 3]}};
     }
 
-    /* Returns whether any of this lane's pairs is extreme. */
-    DEVICE bool stage_weights(int64_t first, int others) {
+    /* Of a square that is not on pdist's diagonal. A WHOLE one is of cdist, and needs no bounds.
+     * Returns whether any of this lane's pairs is extreme. */
+    template <bool WHOLE> DEVICE bool stage_weights(int64_t first, int others) {
         const bool along_others = runs_along_others(plan, first, top);
-        const int steps = own_lane() >= (along_others ? others : owns) ? 0
-                          : along_others                               ? owns
-                                                                       : others;
-        pair_walk gradients(plan, of.gradient, first, top, along_others),
-            distances(plan, of.distances, first, top, along_others);
+        const int steps = along_others ? owns : others,
+                  own_steps = own_lane() < (along_others ? others : owns) ? steps : 0;
+        const auto walk_in = [&](const asz_matrix &pairs) {
+            const bool condensed = !WHOLE && plan.condensed;
+            return column_walk(along_others && !condensed ? transposed(pairs) : pairs,
+                               condensed ? plan.own_count : 0, along_others ? top : first,
+                               (along_others ? first : top) + own_lane());
+        };
+        const auto next = [&](column_walk &walk, int step) {
+            const float value = WHOLE || step < own_steps ? load<float>(walk.at) : 0;
+            walk.advance();
+            return value;
+        };
+        column_walk gradients = walk_in(of.gradient), distances = walk_in(of.distances);
         float *to = &square.weights[0][0] + (along_others ? own_lane() * (WARP + 1) : own_lane());
-        bool extreme = false;
+        int extremes = 0;
         KEEP_LOOP
-        for (int done = 0; done < (along_others ? owns : others); done += BATCH) {
+        for (int done = 0; done < steps; done += BATCH) {
             float gradient[BATCH], distance[BATCH];
             UNROLL
             for (int i = 0; i < BATCH; i++) {
-                gradient[i] = gradients.next(done + i < steps);
-                distance[i] = distances.next(done + i < steps);
+                gradient[i] = next(gradients, done + i);
+                distance[i] = next(distances, done + i);
             }
             UNROLL
             for (int i = 0; i < BATCH; i++, to += along_others ? 1 : WARP + 1) {
                 const weighed_pair pair(FORM == FORM_SIGN ? FORMULA_L1 : plan.metric.formula,
                                         gradient[i], distance[i]);
                 *to = pair.weight;
-                extreme |= pair.extreme;
+                extremes += pair.extreme;
             }
         }
-        return extreme && FORM == FORM_LINEAR && plan.metric.formula == FORMULA_L2;
+        return extremes > 0 && FORM == FORM_LINEAR && plan.metric.formula == FORMULA_L2;
     }
 
     DEVICE void add_pair_of(gradient_form form, int other, float weight, float distance) {
@@ -121,8 +107,10 @@ template <int PACKETS, gradient_form FORM> struct thin_warp {
     DEVICE void add_square(int64_t first) {
         const int others = (int)min64(plan.other_count - first, WARP);
         stage_others(first, others);
-        const bool singly =
-            (plan.condensed && first == top) || __any_sync(ALL_LANES, stage_weights(first, others));
+        const bool whole = !plan.condensed && owns == WARP && others == WARP,
+                   singly = (plan.condensed && first == top) ||
+                            __any_sync(ALL_LANES, whole ? stage_weights<true>(first, others)
+                                                        : stage_weights<false>(first, others));
         __syncwarp();
         if (singly) {
             add_singly(first, others);

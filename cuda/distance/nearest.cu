@@ -35,7 +35,7 @@ struct nearest_job {
     }
 
     DEVICE void operator()(block_place block, shared &memory) const {
-        const distance_entry entry(plan, block.z);
+        const distance_entry entry(plan, block.z, true);
         const int64_t first_query = block.x * QUERIES + own_thread(), left = block.y * POINTS;
         const int points = (int)min64(plan.columns - left, POINTS);
         for (int j = own_thread(); j < points; j += THREADS)

@@ -28,16 +28,27 @@ DEVICE bool runs_along_others(const asz_gradient_plan &plan, int64_t first, int6
                : is_nearer_in_memory(plan.first.distances.row, plan.first.distances.column);
 }
 
-/* As weight_of, with a quicker division, which is accurate unless the pair is extreme. */
+/* Within an ulp, for a safe x. */
+DEVICE float quick_inverse(float x) {
+#ifdef __CUDA_ARCH__
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    return 1 / x;
+#endif
+}
+
+/* As weight_of, with no division and no branch. It is accurate unless the pair is extreme. */
 struct weighed_pair {
     float weight;
     bool extreme;
 
     DEVICE weighed_pair(asz_formula formula, float gradient, float distance) {
-        weight = distance == 0                               ? 0
-                 : weighing_of(formula) == WEIGH_BY_DISTANCE ? __fdividef(gradient, distance)
-                                                             : gradient;
-        extreme = distance != 0 && !(is_safe(distance) && is_safe_weight(weight, gradient));
+        const float quotient =
+            gradient * quick_inverse(weighing_of(formula) == WEIGH_BY_DISTANCE ? distance : 1);
+        weight = v_keep(distance != 0, quotient);
+        extreme = m_and(distance != 0,
+                        m_not(m_and(is_safe(distance), is_safe_weight(quotient, gradient))));
     }
 };
 

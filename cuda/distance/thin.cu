@@ -8,8 +8,8 @@ namespace {
 
 /* Points are padded with zeros to so many packets. */
 template <int PACKETS> struct thin_job {
-    static constexpr int THREADS = 128, BLOCKS = 4, EACH = 4, COLUMNS = THREADS * EACH,
-                         WIDTH = 4 * PACKETS;
+    static constexpr int THREADS = 128, BLOCKS = PACKETS < 4 ? 4 : 3, EACH = lane_results::COUNT,
+                         COLUMNS = THREADS * EACH, WIDTH = 4 * PACKETS;
     static constexpr int MOST_ROWS = 64; /* a bit for each */
     struct shared {
         four_floats x[MOST_ROWS][PACKETS];
@@ -22,7 +22,7 @@ template <int PACKETS> struct thin_job {
     }
 
     DEVICE void operator()(block_place block, shared &memory) const {
-        const distance_entry entry(plan, block.z);
+        const distance_entry entry(plan, block.z, true);
         const int64_t top = block.y * block_rows, left = block.x * COLUMNS;
         if (left + COLUMNS <= entry.first_column(top))
             return;
@@ -39,16 +39,7 @@ template <int PACKETS> struct thin_job {
                 coordinate(entry.x, top + e / WIDTH, e % WIDTH);
         __syncthreads();
 
-        /* visit(j, address) for this thread's results in a row. */
-        const auto each_result = [&](int row, auto visit) {
-            const int first = (int)max64(entry.first_column(top + row) - left, 0);
-            char *const to = reinterpret_cast<char *>(entry.result(top + row, left + own));
-            UNROLL
-            for (int j = 0; j < EACH; j++)
-                if (own + j * WARP >= first && own + j * WARP < columns)
-                    visit(j, reinterpret_cast<float *>(to + plan.out.column * j * WARP));
-        };
-
+        lane_results results(entry, top, rows, left + own);
         /* A result that must be rescued is negative until then. */
         unsigned long long unfinished_rows = 0;
         UNROLL_BY(2)
@@ -68,19 +59,17 @@ template <int PACKETS> struct thin_job {
                 bool trusted;
                 const float distance = entry.of_squares(sum[j], &trusted);
                 sum[j] = trusted ? distance : -1;
-                finished = finished && trusted;
+                finished &= trusted;
             }
-            each_result(row, [&](int j, float *to) { *to = sum[j]; });
+            results.store_row(row, sum);
             unfinished_rows |= (unsigned long long)!finished << row;
         }
         each_bit(unfinished_rows, [&](int row) {
-            unsigned negative = 0;
-            each_result(
-                row, [&](int j, const float *stored) { negative |= (unsigned)(*stored < 0) << j; });
-            each_bit(negative, [&](int j) {
-                const int64_t column = left + (own + j * WARP);
-                *entry.result(top + row, column) = entry.rescued(FORMULA_L2, top + row, column);
-            });
+            KEEP_LOOP
+            for (int64_t column = left + own;
+                 column < min64(left + (own + EACH * WARP), plan.columns); column += WARP)
+                if (column >= entry.first_column(top + row) && *entry.result(top + row, column) < 0)
+                    *entry.result(top + row, column) = entry.rescued(FORMULA_L2, top + row, column);
         });
     }
 };

@@ -101,28 +101,24 @@ template <bool PACKETS> struct wide_block {
 
     /* Stores finish(total, x's squares, y's squares, &trusted), and returns those not trusted. */
     template <class Finish> DEVICE result_set store_all(Finish finish) const {
-        const asz_distance_plan &plan = entry.plan;
+        static_assert(wide_tile::LANE_COLUMNS == lane_results::COUNT);
         const int first_row = own_warp() * wide_tile::WARP_ROWS,
-                  rows = (int)min64(plan.rows - top - first_row, wide_tile::WARP_ROWS),
-                  columns = (int)min64(plan.columns - left, COLUMNS);
+                  rows = (int)min64(entry.plan.rows - top - first_row, wide_tile::WARP_ROWS);
+        lane_results results(entry, top + first_row, rows, left + own_lane());
         result_set doubtful = 0;
         UNROLL_BY(2)
         for (int i = 0; i < rows; i++) {
-            const int row = first_row + i,
-                      first = (int)max64(entry.first_column(top + row) - left, 0);
-            char *const to = reinterpret_cast<char *>(entry.result(top + row, left + own_lane()));
+            float distance[lane_results::COUNT];
             unsigned bits = 0;
             UNROLL
-            for (int j = 0; j < wide_tile::LANE_COLUMNS; j++) {
-                const int column = own_lane() + j * WARP;
-                const bool exists = column >= first && column < columns;
+            for (int j = 0; j < lane_results::COUNT; j++) {
+                const int row = first_row + i, column = own_lane() + j * WARP;
                 bool trusted = true;
-                const float distance = finish(memory.tile.totals[row][column], memory.squares[row],
-                                              memory.squares[ROWS + column], &trusted);
-                if (exists)
-                    store(to + plan.out.column * j * WARP, distance);
-                bits |= (unsigned)(exists && !trusted) << j;
+                distance[j] = finish(memory.tile.totals[row][column], memory.squares[row],
+                                     memory.squares[ROWS + column], &trusted);
+                bits |= results.exists(i, j) && !trusted ? 1U << j : 0;
             }
+            results.store_row(i, distance);
             doubtful |= (result_set)bits << i * wide_tile::LANE_COLUMNS;
         }
         return doubtful;
@@ -140,11 +136,11 @@ template <bool PACKETS> struct wide_block {
 
     /* In just the tile's order. */
     DEVICE float squares_of_pair(int64_t row, int64_t column) const {
-        const asz_dtype dtype = PACKETS ? ASZ_F32 : entry.x.dtype;
+        const asz_dtype dtype = entry.x.dtype;
         float total = 0;
         for (int start = 0; start < depth(); start += wide_tile::RUN) {
             float run = 0;
-            UNROLL_BY(8)
+            UNROLL_BY((PACKETS ? 8 : 1))
             for (int k = start; k < min(start + wide_tile::RUN, depth()); k++)
                 run = l2_term(v_load_as(dtype, entry_of(entry.x, row, k)),
                               v_load_as(dtype, entry_of(entry.y, column, k)), run);
@@ -207,7 +203,7 @@ template <asz_formula FORMULA, bool PACKETS> struct wide_job {
     bool rows_first; /* Blocks go along the shorter side first, so the longer is read only once. */
 
     DEVICE void operator()(block_place place, shared &memory) const {
-        const wide_block<PACKETS> block = {{plan, place.z},
+        const wide_block<PACKETS> block = {{plan, place.z, PACKETS},
                                            memory,
                                            (rows_first ? place.x : place.y) * ROWS,
                                            (rows_first ? place.y : place.x) * COLUMNS};

@@ -2,10 +2,12 @@
  * registers. Each run of terms is then added to totals in shared memory. That keeps the sums short
  * enough for the bound, and lets the results be finished in whatever order suits them.
  *
- * A Stage brings the factors, with no bounds or strides left for the inner loop:
+ * A Stage brings the factors, so that no bounds or strides are left for the inner loop:
  *
- *   fetch(first)   starts to load the slice from that step on into its registers, zeros past the
- * end put(slice)     stores what it has fetched end_run()
+ *   fetch(first)   starts to load the slice from that step on into its registers, with zeros past
+ *                  the end; it is called for each slice in turn, and then once more
+ *   put(slice)     stores what it has fetched
+ *   end_run()
  */
 #ifndef ASZ_CUDA_DISTANCE_WIDE_TILE_CUH
 #define ASZ_CUDA_DISTANCE_WIDE_TILE_CUH
@@ -44,7 +46,7 @@ struct wide_tile {
                 stage.put(s);
                 __syncthreads();
                 stage.fetch(first + SLICE);
-                UNROLL
+                UNROLL_BY(4) /* With more, the compiler loads so far ahead that it spills. */
                 for (int k = 0; k < SLICE; k++) {
                     const four_floats a[2] = {load<four_floats>(&s.a[k][row]),
                                               load<four_floats>(&s.a[k][row + ROWS / 2])},

@@ -62,7 +62,7 @@ struct piece {
 
 /* All of a batch's loads are under way before its first store. */
 template <int SIZE> struct dense_mover {
-    static constexpr int BATCH = SIZE <= 4 ? piece::ROUNDS : piece::ROUNDS * 4 / SIZE;
+    static constexpr int BATCH = SIZE == 4 ? 16 : SIZE == 16 ? 4 : 8;
     using element = bits_of_size<SIZE>;
 
     template <bool SELECTS>

@@ -1,8 +1,8 @@
 /* The route "few_rows", where reading the weights is the work: a warp takes one column of out, and
  * its lanes take that column's weights a packet at a time. */
+#include "dtype_packets.cuh"
 #include "matmul/kernels.cuh"
 #include "matmul/result.cuh"
-#include "packets.cuh"
 #include "warps.cuh"
 
 namespace {

@@ -75,27 +75,29 @@ template <int DIMS> struct gradients_job {
         grid.place(plan.points, block, &point, &exists);
         taps_type taps;
         locate_all<1>(plan, &point, &taps);
-        const bool counts = exists && taps.somewhere;
+        const bool counts = exists && taps.absent != taps.ALL;
         int offset[COUNT];
         UNROLL
         for (int t = 0; t < COUNT; t++)
-            offset[t] = counts && taps.is_present(t) ? taps.offset_of(t) : NO_PIXEL;
+            offset[t] = counts && !(taps.absent >> t & 1) ? taps.offset[t] : NO_PIXEL;
         const unsigned shared_taps = grad_input ? find_shared_taps(offset) : 0;
         const bool any_shared = __any_sync(ALL_LANES, shared_taps != 0);
 
         const char *const grad_out = point.in(plan.samples);
         const int channels = (int)plan.channels, apart = (int)blockDim.x;
+        ptrdiff_t first_plane = point.entry * plan.image.batch + threadIdx.x * plan.image.channel;
         float sum[DIMS] = {};
         KEEP_LOOP
-        for (int first = 0; first < channels; first += LOADS * apart) {
+        for (int first = 0; first < channels;
+             first += LOADS * apart, first_plane += plan.image.channel * LOADS * apart) {
             float gradient[LOADS] = {}, value[LOADS][COUNT] = {};
             const auto each_load = [&](auto visit) {
+                ptrdiff_t plane = first_plane;
                 UNROLL
-                for (int l = 0; l < LOADS; l++) {
+                for (int l = 0; l < LOADS; l++, plane += apart * plan.image.channel) {
                     const int channel = first + l * apart + (int)threadIdx.x;
-                    if (first + l * apart < channels)
-                        visit(l, channel, counts && channel < channels,
-                              point.entry * plan.image.batch + channel * plan.image.channel);
+                    if (l == 0 || first + l * apart < channels)
+                        visit(l, channel, counts && channel < channels, plane);
                 }
             };
             each_load([&](int l, int channel, bool has_channel, ptrdiff_t plane) {
@@ -122,7 +124,8 @@ template <int DIMS> struct gradients_job {
         for (int a = 0; a < DIMS && grad_grid.data; a++) {
             const float slope = sum_lanes(sum[a], apart) * NUMBER(plan.axis[a].scale);
             if (exists && threadIdx.x == 0)
-                store(point.in(grad_grid) + a * grad_grid.channel, taps.axis[a].moves ? slope : 0);
+                store(point.in(grad_grid) + a * grad_grid.channel,
+                      taps.moving >> a & 1 ? slope : 0);
         }
     }
 };

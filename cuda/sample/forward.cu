@@ -1,6 +1,6 @@
 /* Sampling by patches. A thread has the loads of several points or channels under way at once,
  * since it must first wait for its coordinates, and then again for its taps. */
-#include "packets.cuh"
+#include "dtype_packets.cuh"
 #include "sample/kernels.cuh"
 #include "sample/patches.cuh"
 
@@ -16,29 +16,14 @@ template <int DIMS, int TAPS> DEVICE float blend(const patch_taps<DIMS, TAPS> &t
         UNROLL
         for (int line = 0; line < count; line++) {
             const float *const along = value + (ptrdiff_t)line * TAPS;
-            float sum = along[0] * taps.weight[a][0];
+            float sum = along[0] * taps.weight(a, 0);
             UNROLL
             for (int k = 1; k < TAPS; k++)
-                sum = v_fma(along[k], taps.weight[a][k], sum);
-            value[line] = taps.axis[a].fraction != 0 ? sum : along[(int)taps_before(TAPS)];
+                sum = v_fma(along[k], taps.weight(a, k), sum);
+            value[line] = taps.fraction[a] != 0 ? sum : along[(int)taps_before(TAPS)];
         }
     }
     return value[0];
-}
-
-template <int WIDTH> DEVICE void store_samples(asz_dtype dtype, char *to, const float *sample) {
-    const auto store_as = [&](auto samples) {
-        UNROLL
-        for (int i = 0; i < WIDTH; i++)
-            samples.set(i, sample[i]);
-        store(to, samples);
-    };
-    if (dtype == ASZ_F32)
-        store_as(dtype_packet<ASZ_F32, WIDTH>{});
-    else if (dtype == ASZ_F16)
-        store_as(dtype_packet<ASZ_F16, WIDTH>{});
-    else
-        store_as(dtype_packet<ASZ_U8, WIDTH>{});
 }
 
 /* A load takes WIDTH channels of a tap. In each turn a thread has LOADS of them for each tap of
@@ -52,19 +37,47 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
     asz_sample_plan plan;
     patch_grid<POINTS> grid;
 
-    DEVICE float sample_of(const taps_type &taps, const pixel *loaded, int i) const {
-        float value[COUNT];
+    using samples = float[POINTS][WIDTH];
+
+    DEVICE void blend_all(samples &sample, const taps_type *taps, const pixel (*loaded)[COUNT],
+                          bool any_absent) const {
+        float value[POINTS * WIDTH][COUNT];
         UNROLL
-        for (int t = 0; t < COUNT; t++)
-            value[t] = loaded[t][i];
-        if (!taps.inside) {
-            if (!taps.somewhere)
-                return fill_of(plan);
+        for (int e = 0; e < POINTS * WIDTH * COUNT; e++)
+            value[e / COUNT][e % COUNT] = loaded[e / COUNT / WIDTH][e % COUNT][e / COUNT % WIDTH];
+        if (any_absent) {
             UNROLL
-            for (int t = 0; t < COUNT; t++)
-                value[t] = taps.is_present(t) ? value[t] : fill_of(plan);
+            for (int e = 0; e < POINTS * WIDTH * COUNT; e++)
+                if (taps[e / COUNT / WIDTH].absent >> e % COUNT & 1)
+                    value[e / COUNT][e % COUNT] = fill_of(plan);
         }
-        return blend(taps, value);
+        UNROLL
+        for (int e = 0; e < POINTS * WIDTH; e++)
+            sample[e / WIDTH][e % WIDTH] = blend(taps[e / WIDTH], value[e]);
+    }
+
+    DEVICE void rescale(samples &sample, int channel) const {
+        UNROLL
+        for (int i = 0; i < WIDTH; i++) {
+            const float scale = channel_value(plan.scale, channel + i, 1),
+                        bias = channel_value(plan.bias, channel + i, 0);
+            UNROLL
+            for (int p = 0; p < POINTS; p++)
+                sample[p][i] = v_fma(sample[p][i], scale, bias);
+        }
+    }
+
+    template <asz_dtype OUT>
+    DEVICE void store_all(char *to, const samples &sample, const bool *exists) const {
+        UNROLL
+        for (int p = 0; p < POINTS; p++, to += plan.samples.axis[0] * blockDim.y) {
+            dtype_packet<OUT, WIDTH> converted = {};
+            UNROLL
+            for (int i = 0; i < WIDTH; i++)
+                converted.set(i, sample[p][i]);
+            if (p == 0 || exists[p])
+                store(to, converted);
+        }
     }
 
     DEVICE void operator()(block_place block, shared &) const {
@@ -75,47 +88,41 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
             return;
         taps_type taps[POINTS];
         locate_all<POINTS>(plan, point, taps);
-        const char *const image = plan.image.data + point[0].entry * plan.image.batch;
-        const int channels = (int)plan.channels, apart = (int)blockDim.x * WIDTH;
+        const bool any_absent = taps[0].absent | taps[POINTS - 1].absent;
+        const int apart = (int)blockDim.x * WIDTH, start = part * grid.part_channels,
+                  end = min(start + grid.part_channels, (int)plan.channels);
+        int channel = start + (int)threadIdx.x * WIDTH;
+        const char *from =
+            plan.image.data + (point[0].entry * plan.image.batch + channel * plan.image.channel);
+        char *to = point[0].in(plan.samples) + channel * plan.samples.channel;
 
         KEEP_LOOP
-        for (int first = part * LOADS * apart + (int)threadIdx.x * WIDTH; first < channels;
-             first += grid.parts * LOADS * apart) {
+        while (channel < end) {
             pixel loaded[LOADS][POINTS][COUNT];
-            const auto each_load = [&](auto visit) {
-                UNROLL
-                for (int l = 0; l < LOADS; l++)
-                    if (l == 0 || first + l * apart < channels)
-                        visit(first + l * apart, loaded[l]);
-            };
-            each_load([&](int channel, pixel(*of_point)[COUNT]) {
-                const char *const plane = image + channel * plan.image.channel;
+            UNROLL
+            for (int l = 0; l < LOADS; l++, from += apart * plan.image.channel) {
+                if (l > 0 && channel + l * apart >= end)
+                    break;
                 UNROLL
                 for (int e = 0; e < POINTS * COUNT; e++)
-                    of_point[e / COUNT][e % COUNT] =
-                        load<pixel>(plane + taps[e / COUNT].offset_of(e % COUNT));
-            });
-            each_load([&](int channel, const pixel(*of_point)[COUNT]) {
-                float sample[POINTS][WIDTH];
-                UNROLL
-                for (int e = 0; e < POINTS * WIDTH; e++)
-                    sample[e / WIDTH][e % WIDTH] =
-                        sample_of(taps[e / WIDTH], of_point[e / WIDTH], e % WIDTH);
-                if (plan.scale.data || plan.bias.data) {
-                    UNROLL
-                    for (int e = 0; e < POINTS * WIDTH; e++)
-                        sample[e / WIDTH][e % WIDTH] =
-                            v_fma(sample[e / WIDTH][e % WIDTH],
-                                  channel_value(plan.scale, channel + e % WIDTH, 1),
-                                  channel_value(plan.bias, channel + e % WIDTH, 0));
-                }
-                UNROLL
-                for (int p = 0; p < POINTS; p++)
-                    if (exists[p])
-                        store_samples<WIDTH>(
-                            plan.samples.dtype,
-                            point[p].in(plan.samples) + channel * plan.samples.channel, sample[p]);
-            });
+                    loaded[l][e / COUNT][e % COUNT] =
+                        load<pixel>(from + taps[e / COUNT].offset[e % COUNT]);
+            }
+            UNROLL
+            for (int l = 0; l < LOADS; l++, channel += apart, to += apart * plan.samples.channel) {
+                if (l > 0 && channel >= end)
+                    break;
+                samples sample;
+                blend_all(sample, taps, loaded[l], any_absent);
+                if (plan.scale.data || plan.bias.data)
+                    rescale(sample, channel);
+                if (plan.samples.dtype == ASZ_F32)
+                    store_all<ASZ_F32>(to, sample, exists);
+                else if (plan.samples.dtype == ASZ_F16)
+                    store_all<ASZ_F16>(to, sample, exists);
+                else
+                    store_all<ASZ_U8>(to, sample, exists);
+            }
         }
     }
 };

@@ -38,7 +38,7 @@ inline void split_rows(asz_sample_plan &plan, asz_field *grad_grid = nullptr) {
 template <int POINTS> struct patch_grid {
     dim3 threads;
     block_counts blocks;
-    int parts = 1;
+    int parts = 1, part_channels = 0;
 
     patch_grid(const asz_points &points, int lanes) {
         const int64_t *const extent = points.extent;
@@ -54,8 +54,10 @@ template <int POINTS> struct patch_grid {
     /* Cuts the channels, of which a block takes so many at a time, if the GPU would not be full. */
     void share_channels(int64_t channels, int at_a_time) {
         constexpr int64_t ENOUGH_BLOCKS = 4096, LEAST_TURNS = 2;
-        parts = (int)parts_for(blocks.x * blocks.y * blocks.z, channels / (LEAST_TURNS * at_a_time),
-                               ENOUGH_BLOCKS);
+        const int64_t wanted = parts_for(blocks.x * blocks.y * blocks.z,
+                                         channels / (LEAST_TURNS * at_a_time), ENOUGH_BLOCKS);
+        part_channels = (int)round_up(ceil_div(channels, wanted), at_a_time);
+        parts = (int)ceil_div(channels, part_channels);
         blocks.z *= parts;
     }
 
@@ -77,37 +79,59 @@ template <int POINTS> struct patch_grid {
     }
 };
 
-/* Tap t of a point is t % TAPS along x, and so on. */
-template <int DIMS, int TAPS> struct patch_taps : tap_set<int, DIMS, TAPS> {
+/* What is kept of a point's tap_set. Tap t is t % TAPS along x, and so on. */
+template <int DIMS, int TAPS> struct patch_taps {
     static constexpr int COUNT = TAPS * TAPS * (DIMS == 3 ? TAPS : 1);
+    static constexpr unsigned ALL = (1U << COUNT) - 1;
+    int offset[COUNT]; /* within the image, even for a tap that is `fill` */
+    unsigned absent;   /* bit t: it is `fill` */
+    unsigned moving;   /* bit a: the sample has a slope along that axis */
+    float fraction[DIMS];
 
     static DEVICE int along(int a, int t) {
         return (a == 0 ? t : a == 1 ? t / TAPS : t / TAPS / TAPS) % TAPS;
     }
 
-    /* It is within the image even for a tap that is `fill`. */
-    DEVICE int offset_of(int t) const {
-        int sum = 0;
+    DEVICE void locate(const asz_sample_plan &plan, const patch_point &point,
+                       const float *coordinate) {
+        tap_set<int, DIMS, TAPS> set;
+        set.locate(plan, point.at, coordinate);
+        absent = 0;
+        moving = (1U << DIMS) - 1;
+        UNROLL
+        for (int t = 0; t < COUNT; t++) {
+            offset[t] = 0;
+            UNROLL
+            for (int a = 0; a < DIMS; a++)
+                offset[t] += set.offset[a][along(a, t)];
+        }
         UNROLL
         for (int a = 0; a < DIMS; a++)
-            sum += this->offset[a][along(a, t)];
-        return sum;
-    }
-
-    DEVICE bool is_present(int t) const {
-        bool present = true;
+            fraction[a] = set.axis[a].fraction;
+        if (set.inside)
+            return;
         UNROLL
-        for (int a = 0; a < DIMS; a++)
-            present = present && this->axis[a].present[along(a, t)];
-        return present;
+        for (int a = 0; a < DIMS; a++) {
+            fraction[a] = set.somewhere ? fraction[a] : 0; /* so that it is exactly `fill` */
+            moving ^= set.axis[a].moves ? 0 : 1U << a;
+            UNROLL
+            for (int t = 0; t < COUNT; t++)
+                absent |= set.axis[a].present[along(a, t)] ? 0 : 1U << t;
+        }
     }
 
-    /* The product of its weights on all axes but one, or on all. */
+    DEVICE float weight(int a, int k) const {
+        float of_axis[4];
+        tap_weights(TAPS, fraction[a], of_axis);
+        return of_axis[k];
+    }
+
+    /* The product of a tap's weights on all axes but one, or on all. */
     DEVICE float weight_of(int t, int without = -1) const {
         float product = 1;
         UNROLL
         for (int a = 0; a < DIMS; a++)
-            product *= a == without ? 1 : this->weight[a][along(a, t)];
+            product *= a == without ? 1 : weight(a, along(a, t));
         return product;
     }
 };
@@ -135,7 +159,7 @@ DEVICE void locate_all(const asz_sample_plan &plan, const patch_point *point,
     }
     UNROLL
     for (int p = 0; p < POINTS; p++)
-        taps[p].locate(plan, point[p].at, coordinate[p]);
+        taps[p].locate(plan, point[p], coordinate[p]);
 }
 
 } // namespace

@@ -54,8 +54,9 @@ def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
     # Fused multiply-adds would let the GPU disagree with the CPU on a pixel position.
     command = [nvcc, "-c", "-std=c++20", "-O2", "-fmad=false", "-Xptxas=-warn-spills"]
     command += ["-Xcompiler=-fPIC,-fvisibility=hidden,-Wall"]
-    command += [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
-    command += ["-gencode=arch=compute_{0},code=compute_{0}".format(archs[-1])]
+    # The kernels need nothing newer than the oldest has, so all share its PTX.
+    codes = ",".join([*(f"sm_{arch}" for arch in archs), f"compute_{archs[0]}"])
+    command += [f"-arch=compute_{archs[0]}", f"-code={codes}"]
     if settings.werror:
         command += ["-Werror=all-warnings", "-Xptxas=-Werror"]
     return command + settings.nvccflags

@@ -42,7 +42,7 @@ OPTIONS = {
     "openmp": ("auto", "the OpenMP thread pool: auto, yes or no"),
     "openblas": ("auto", "the OpenBLAS adapter: auto, yes or no"),
     "cuda": ("auto", "the GPU back end, which needs nvcc 12 or later: auto, yes or no"),
-    "cuda_archs": ("auto", "compute capabilities, such as 75,86,90; the last also gets PTX"),
+    "cuda_archs": ("auto", "compute capabilities, such as 75,86,90; later ones get PTX"),
     "stack": ("normal", "small keeps SIMD products and distances within 16 KiB, not 96"),
     "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu or arm-none-eabi"),
     "sanitize": ("", "sanitizers, such as address,undefined"),

@@ -34,7 +34,6 @@ inline void __syncthreads() { __syncthreads_or(0); }
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
-inline float __fdividef(float a, float b) { return a * (1 / b); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
 
 /* ---- Warps ---- */
