@@ -50,15 +50,22 @@ install_python_packages() { # the name of a list in tools/
 
 compiler=${CC:-cc}
 cross=
+on_gpu=false
 for argument; do
     case $argument in
     CC=*) compiler=${argument#CC=} ;;
+    device=cuda) on_gpu=true ;;
     target=native) ;;
     target=*) cross=${argument#target=} ;;
     esac
 done
 
-need_program scons
+scons=scons
+if ! command -v scons >/dev/null && python3 -c 'import SCons' 2>/dev/null; then
+    scons='python3 -m SCons'
+else
+    need_program scons
+fi
 if [ "$cross" = aarch64-linux-gnu ]; then
     need_program gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc
     need libc6-dev-arm64-cross has_header aarch64-linux-gnu-gcc gnu/stubs-lp64.h
@@ -83,6 +90,7 @@ for argument; do
     case $argument in
     demo) need_library libstb-dev stb ;;
     test-cuda) need_program g++ ;;
+    test-gpu) ;;
     fuzz)
         need_program clang
         need libclang-rt-dev sh -c 'ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*'
@@ -113,6 +121,7 @@ for argument; do
         python_lists="$python_lists coverage"
         ;;
     peers | sweep | report | parity)
+        if $on_gpu && [ "$argument" = peers ]; then continue; fi
         need_library libopenblas-openmp-dev openblas
         python_lists="$python_lists peers"
         ;;
@@ -123,4 +132,4 @@ done
 install_packages
 for name in $python_lists; do install_python_packages "$name"; done
 [ "$PWD" = "$root" ] || set -- -C "$root" "$@"
-exec scons -Q "$@"
+exec $scons -Q "$@"

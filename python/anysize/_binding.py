@@ -45,7 +45,7 @@ class TensorStruct(ctypes.Structure):
     )
 
 
-class _ErrorStruct(ctypes.Structure):
+class ErrorStruct(ctypes.Structure):
     _fields_ = (("status", ctypes.c_int), ("message", ctypes.c_char * 160))
 
 
@@ -57,9 +57,9 @@ class _ThreadsStruct(ctypes.Structure):
     )
 
 
-class _ContextStruct(ctypes.Structure):
+class ContextStruct(ctypes.Structure):
     _fields_ = (
-        ("error", ctypes.POINTER(_ErrorStruct)),
+        ("error", ctypes.POINTER(ErrorStruct)),
         ("isa", ctypes.c_int),
         ("threads", _ThreadsStruct),
         ("blas", ctypes.c_void_p),
@@ -70,10 +70,10 @@ class _ContextStruct(ctypes.Structure):
 _path = os.environ.get("ANYSIZE_LIBRARY") or ctypes.util.find_library("anysize")
 if not _path:
     raise ImportError("libanysize was not found: install it, or set ANYSIZE_LIBRARY to its path")
-_library = ctypes.CDLL(_path)
-_library.asz_openmp.restype = _ThreadsStruct
-_library.asz_openblas.restype = ctypes.c_void_p
-_library.asz_isa_available.restype = ctypes.c_bool
+library = ctypes.CDLL(_path)
+library.asz_openmp.restype = _ThreadsStruct
+library.asz_openblas.restype = ctypes.c_void_p
+library.asz_isa_available.restype = ctypes.c_bool
 
 
 class Error(ValueError):
@@ -97,11 +97,11 @@ class Context:
 
 
 def best_isa() -> str:
-    return ISAS[int(_library.asz_isa_best())]
+    return ISAS[int(library.asz_isa_best())]
 
 
 def available_isas() -> list[str]:
-    return [name for isa, name in enumerate(ISAS) if isa and _library.asz_isa_available(isa)]
+    return [name for isa, name in enumerate(ISAS) if isa and library.asz_isa_available(isa)]
 
 
 def enum_value(what: str, name: str, names: Sequence[str]) -> int:
@@ -143,14 +143,14 @@ class Call:
 
     def __init__(self, name: str, context: Context | None, *arguments: Any) -> None:
         context = context or Context()
-        self._error = _ErrorStruct()
-        struct = _ContextStruct(
+        self._error = ErrorStruct()
+        struct = ContextStruct(
             ctypes.pointer(self._error),
             enum_value("isa", context.isa, ISAS),
-            _library.asz_openmp(operator.index(context.threads)),
-            _library.asz_openblas() if context.blas else None,
+            library.asz_openmp(operator.index(context.threads)),
+            library.asz_openblas() if context.blas else None,
         )
-        self._function = getattr(_library, f"asz_{name}")
+        self._function = getattr(library, f"asz_{name}")
         self.arguments = (ctypes.pointer(struct), *arguments)
 
     def __call__(self) -> None:

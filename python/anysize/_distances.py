@@ -10,7 +10,7 @@ class _OptionsStruct(ctypes.Structure):
     _fields_ = (("metric", ctypes.c_int), ("method", ctypes.c_int), ("p", ctypes.c_double))
 
 
-def _options(*, metric: str = "euclidean", method: str = "auto", p: float | None = None) -> Any:
+def options_of(*, metric: str = "euclidean", method: str = "auto", p: float | None = None) -> Any:
     if p is None:
         p = 2 if metric == "minkowski" else 0
     metrics = ["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
@@ -28,7 +28,7 @@ def cdist(
     out: Array, x: Array, y: Array, *, context: Context | None = None, **options: Any
 ) -> Call:
     """From each row of x to each row of y. The options are the fields of asz_distance_options."""
-    return Call("cdist", context, output(out), view(x), view(y), _options(**options))
+    return Call("cdist", context, output(out), view(x), view(y), options_of(**options))
 
 
 @Operator
@@ -46,14 +46,14 @@ def cdist_backward(
     """The gradients of cdist; None for one that is not wanted."""
     inputs = map(view, (grad_out, x, y, distances))
     return Call(
-        "cdist_backward", context, output(grad_x), output(grad_y), *inputs, _options(**options)
+        "cdist_backward", context, output(grad_x), output(grad_y), *inputs, options_of(**options)
     )
 
 
 @Operator
 def pdist(out: Array, x: Array, *, context: Context | None = None, **options: Any) -> Call:
     """Between the rows i < j of x."""
-    return Call("pdist", context, output(out), view(x), _options(**options))
+    return Call("pdist", context, output(out), view(x), options_of(**options))
 
 
 @Operator
@@ -72,7 +72,7 @@ def pdist_backward(
         context,
         output(grad_x),
         *map(view, (grad_out, x, distances)),
-        _options(**options),
+        options_of(**options),
     )
 
 
@@ -94,5 +94,5 @@ def knn(
         output(indices),
         view(queries),
         view(points),
-        _options(**options),
+        options_of(**options),
     )

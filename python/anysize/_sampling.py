@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ._binding import Array, Call, Context, Operator, TensorStruct, enum_value, output, view
 
 
-class _OptionsStruct(ctypes.Structure):
+class OptionsStruct(ctypes.Structure):
     _fields_ = (
         ("interpolation", ctypes.c_int),
         ("padding", ctypes.c_int),
@@ -38,7 +38,7 @@ def _options(
     scale: ArrayLike | None = None,
     bias: ArrayLike | None = None,
 ) -> Any:
-    struct = _OptionsStruct(
+    struct = OptionsStruct(
         enum_value("interpolation", interpolation, ["linear", "nearest", "cubic"]),
         enum_value("padding", padding, ["constant", "border", "reflection", "wrap"]),
         enum_value("coordinates", coordinates, ["normalized", "pixels", "flow"]),

@@ -85,7 +85,8 @@ def _folders(flags: str, prefix: str) -> list[str]:
 
 def build(lib: Library, settings: Settings, found: Found, targets: list[str]) -> GpuLibrary | None:
     """None if the targets do not need it. A path, or no target at all, may."""
-    if targets and not any(name in TARGETS or os.sep in name or name == "." for name in targets):
+    named = any(name in TARGETS or os.sep in name or name == "." for name in targets)
+    if targets and not named and settings.device != "cuda":
         return None
     env, folder = lib.env.Clone(), f"{settings.directory}/cuda"
     toolkit = _toolkit(settings)

@@ -59,6 +59,7 @@ OPTIONS = {
     "filter": ("", "tests and benchmarks: run only the names that contain this"),
     "budget": ("", "footprint: KiB of flash for one forward operator and for all, such as 32,128"),
     "seconds": ("600", "fuzz: how long for each family"),
+    "device": ("cpu", "peers: cuda races PyTorch on a GPU, and needs no other peer"),
     "json": ("", "perf, peers, sweep: also write the results to this file; report reads it"),
     "verbose": ("no", "print whole commands: yes or no"),
 }
@@ -104,6 +105,7 @@ class Settings:
     filter: str
     budget: str
     seconds: str
+    device: str
     json: str
     verbose: bool
 
@@ -193,6 +195,7 @@ def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
         filter=given["filter"],
         budget=given["budget"],
         seconds=given["seconds"],
+        device=choice("device", "cpu", "cuda"),
         json=_path(given["json"]),
         verbose=choice("verbose", "yes", "no") == "yes",
     )

@@ -1,0 +1,1 @@
+"""anysize beside PyTorch on a GPU. It needs no other peer."""
