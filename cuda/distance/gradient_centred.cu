@@ -42,7 +42,8 @@ DEVICE bool is_awkward(const weighed_pair &pair, float distance, float reach) {
 /* A Stage. In each slice a thread has one coordinate of all the other points, and the pairs of one
  * of those with four own points. */
 template <bool CONDENSED> struct pair_stage {
-    static constexpr int EACH = ROWS * SLICE / wide_tile::THREADS, APART = ROWS / EACH;
+    static constexpr int EACH = ROWS * SLICE / wide_tile::THREADS, APART = ROWS / EACH,
+                         UNROLLED_STEPS = 2;
     const block_task &task;
     const centred_memory &memory;
     int64_t start;
@@ -135,7 +136,7 @@ template <bool CONDENSED> struct centred_job {
 
     /* visit(row, its coordinates in this lane's columns) for each of this warp's rows. */
     template <class Visit> static DEVICE void each_row(const block_task &task, Visit visit) {
-        UNROLL_BY(2)
+        KEEP_LOOP
         for (int row = own_warp(); row < task.rows; row += THREADS / WARP) {
             float own[LANE_COLUMNS];
             UNROLL

@@ -11,6 +11,7 @@ constexpr int ROWS = wide_tile::ROWS, COLUMNS = wide_tile::COLUMNS;
 
 /* A Stage. Two threads share a point, and each has one of x and two of y. */
 template <bool PACKETS> struct point_stage {
+    static constexpr int UNROLLED_STEPS = 4;
     const asz_distance_plan &plan;
     const float *centre; /* NULL for the origin */
     const char *from[3];

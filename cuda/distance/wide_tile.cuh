@@ -8,6 +8,7 @@
  *                  the end; it is called for each slice in turn, and then once more
  *   put(slice)     stores what it has fetched
  *   end_run()
+ *   UNROLLED_STEPS as many as its registers allow: the compiler loads ahead for all of them
  */
 #ifndef ASZ_CUDA_DISTANCE_WIDE_TILE_CUH
 #define ASZ_CUDA_DISTANCE_WIDE_TILE_CUH
@@ -46,7 +47,7 @@ struct wide_tile {
                 stage.put(s);
                 __syncthreads();
                 stage.fetch(first + SLICE);
-                UNROLL_BY(4) /* With more, the compiler loads so far ahead that it spills. */
+                UNROLL_BY((Stage::UNROLLED_STEPS))
                 for (int k = 0; k < SLICE; k++) {
                     const four_floats a[2] = {load<four_floats>(&s.a[k][row]),
                                               load<four_floats>(&s.a[k][row + ROWS / 2])},
