@@ -14,7 +14,7 @@ extern "C" {
 
 /* Sets ctx->cuda, which must be NULL. From then on operators that get this context take tensors on
  * that GPU, and are queued on `stream`: a cudaStream_t, or NULL for the default stream. With no
- * driver, or no such GPU, this is ASZ_ERR_DEVICE and the context stays on the CPU. */
+ * driver, no cuBLAS or no such GPU, this is ASZ_ERR_DEVICE and the context stays on the CPU. */
 ASZ_OPERATOR asz_status asz_cuda_open(asz_context *ctx, int device, void *stream);
 
 /* Waits for the stream, and returns the context to the CPU. It frees no tensors. Does nothing to a
