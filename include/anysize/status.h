@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define ASZ_VERSION "0.1.0"
+#define ASZ_VERSION "0.2.0"
 
 /* What an operator returns. */
 typedef enum ASZ_ENUM asz_status {
