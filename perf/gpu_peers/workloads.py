@@ -138,11 +138,11 @@ def knn(device: Device, rows: int, columns: int, dimensions: int, k: int) -> Rac
 def masked(device: Device, count: int, call: str) -> Race:
     data, source, mask = device.noise(count), device.noise(count), device.noise(count) < 0.5
     own = data.clone()
-    if call == "scatter":
-        ours = device.bind("masked_scatter", own, None, mask, source)
+    if call.startswith("scatter"):
+        ours = device.bind(f"masked_{call}", own, None, mask, source)
         return Race(ours, [own], lambda: [data.masked_scatter_(mask, source)], tolerance=0)
-    if call == "select":
-        ours = device.bind("masked_select", own, None, data, mask)
+    if call.startswith("select"):
+        ours = device.bind(f"masked_{call}", own, None, data, mask)
         return Race(ours, [own[: mask.sum()]], lambda: [data.masked_select(mask)], tolerance=0)
     ours = device.bind("masked_fill", own, mask, ctypes.c_double(2))
     return Race(ours, [own], lambda: [data.masked_fill_(mask, 2)], tolerance=0)
@@ -189,6 +189,8 @@ ROWS = [
     row("mask scatter", 3, masked, 1 << 22, call="scatter"),
     row("mask scatter", 4, masked, 1 << 26, call="scatter"),
     row("mask select", 2.5, masked, 1 << 26, call="select"),
+    row("mask scatter async", 3, masked, 1 << 22, call="scatter_async"),
+    row("mask select async", 2.5, masked, 1 << 22, call="select_async"),
     row("mask fill", 1, masked, 1 << 26, call="fill"),
     row("copy to planar f16", 2, to_planar, 8, 64, 256, 256),
 ]
