@@ -56,7 +56,7 @@ def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
     command += ["-Xcompiler=-fPIC,-fvisibility=hidden,-Wall"]
     # The kernels need nothing newer than the oldest has, so all share its PTX.
     codes = ",".join([*(f"sm_{arch}" for arch in archs), f"compute_{archs[0]}"])
-    command += [f"-arch=compute_{archs[0]}", f"-code={codes}"]
+    command += [f"-arch=compute_{archs[0]}", f"-code={codes}", "-Xfatbin=-compress-all"]
     if settings.werror:
         command += ["-Werror=all-warnings", "-Xptxas=-Werror"]
     return command + settings.nvccflags
