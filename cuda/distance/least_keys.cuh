@@ -99,7 +99,7 @@ struct least_keys {
     }
 
     /* For more keys than are tolerated. Returns the new bound. */
-    DEVICE key shrink(int wanted) {
+    OUT_OF_LINE key shrink(int wanted) {
         static_assert(tolerated(MOST_WANTED) <= CAPACITY - BATCH);
         const int count = size;
         key own[CAPACITY / THREADS], low = NO_KEY, high = 0;
