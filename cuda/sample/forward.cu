@@ -36,6 +36,14 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
     static constexpr int POINTS = COUNT * WIDTH <= 8 ? 2 : 1, LOADS = COUNT * WIDTH <= 4 ? 3 : 1;
     asz_sample_plan plan;
     patch_grid<POINTS> grid;
+    ptrdiff_t next_load, next_store, next_point; /* from one of a thread's to the next */
+
+    patch_job(const asz_sample_plan &of, int lanes)
+        : plan(of), grid(of.points, lanes), next_load(of.image.channel * lanes * WIDTH),
+          next_store(of.samples.channel * lanes * WIDTH),
+          next_point(of.samples.axis[0] * grid.threads.y) {
+        grid.share_channels(plan.channels, lanes * LOADS * WIDTH);
+    }
 
     using samples = float[POINTS][WIDTH];
 
@@ -70,7 +78,7 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
     template <asz_dtype OUT>
     DEVICE void store_all(char *to, const samples &sample, const bool *exists) const {
         UNROLL
-        for (int p = 0; p < POINTS; p++, to += plan.samples.axis[0] * blockDim.y) {
+        for (int p = 0; p < POINTS; p++, to += next_point) {
             dtype_packet<OUT, WIDTH> converted = {};
             UNROLL
             for (int i = 0; i < WIDTH; i++)
@@ -100,7 +108,7 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
         while (channel < end) {
             pixel loaded[LOADS][POINTS][COUNT];
             UNROLL
-            for (int l = 0; l < LOADS; l++, from += apart * plan.image.channel) {
+            for (int l = 0; l < LOADS; l++, from += next_load) {
                 if (l > 0 && channel + l * apart >= end)
                     break;
                 UNROLL
@@ -109,7 +117,7 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
                         load<pixel>(from + taps[e / COUNT].offset[e % COUNT]);
             }
             UNROLL
-            for (int l = 0; l < LOADS; l++, channel += apart, to += apart * plan.samples.channel) {
+            for (int l = 0; l < LOADS; l++, channel += apart, to += next_store) {
                 if (l > 0 && channel >= end)
                     break;
                 samples sample;
@@ -131,8 +139,7 @@ template <int DIMS, int TAPS, int WIDTH>
 void launch_patches(asz_queue &queue, asz_sample_plan plan, int lanes) {
     split_rows(plan);
     with_constant<ASZ_F32, ASZ_F16, ASZ_U8>(plan.image.dtype, [&](auto dtype) {
-        patch_job<decltype(dtype)::value, DIMS, TAPS, WIDTH> job = {plan, {plan.points, lanes}};
-        job.grid.share_channels(plan.channels, lanes * job.LOADS * WIDTH);
+        const patch_job<decltype(dtype)::value, DIMS, TAPS, WIDTH> job(plan, lanes);
         launch_blocks(queue, job.grid.blocks, job, job.grid.threads);
     });
 }

@@ -143,10 +143,14 @@ DEVICE void locate_all(const asz_sample_plan &plan, const patch_point *point,
     const asz_field &map = plan.points.map;
     float coordinate[POINTS][3];
     const auto read_grid = [&](asz_dtype dtype) {
+        const char *const first = point[0].in(map);
         UNROLL
-        for (int e = 0; e < POINTS * DIMS; e++)
-            coordinate[e / DIMS][e % DIMS] =
-                v_load_as(dtype, point[e / DIMS].in(map) + e % DIMS * map.channel);
+        for (int p = 0; p < POINTS; p++) {
+            const char *from = first + (point[p].at[0] - point[0].at[0]) * map.axis[0];
+            UNROLL
+            for (int a = 0; a < DIMS; a++, from += map.channel)
+                coordinate[p][a] = v_load_as(dtype, from);
+        }
     };
     if (plan.points.source != POINTS_GRID) {
         UNROLL
