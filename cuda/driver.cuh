@@ -7,10 +7,14 @@
 
 #include "loading.cuh"
 
-#define DRIVER_FUNCTIONS(X)                                                         \
-    X(cuGetErrorString)                                                             \
-    X(cuDeviceGet) X(cuDevicePrimaryCtxRetain) X(cuCtxGetCurrent) X(cuCtxGetDevice) \
-        X(cuCtxPushCurrent) X(cuCtxPopCurrent)
+#define DRIVER_FUNCTIONS(X)     \
+    X(cuGetErrorString)         \
+    X(cuDeviceGet)              \
+    X(cuDevicePrimaryCtxRetain) \
+    X(cuCtxGetCurrent)          \
+    X(cuCtxGetDevice)           \
+    X(cuCtxPushCurrent)         \
+    X(cuCtxPopCurrent)
 
 struct asz_driver {
     DRIVER_FUNCTIONS(POINTER_TO)

@@ -1,4 +1,6 @@
 /* Fill and copy, which need no counts. */
+#include <algorithm>
+
 #include "mask/bits.cuh"
 #include "mask/kernels.cuh"
 
@@ -27,7 +29,7 @@ struct element_job {
 template <int SIZE> struct packet_job {
     static constexpr int THREADS = 256, BLOCKS = 4, POSITIONS = THREADS * THREAD_POSITIONS;
     static constexpr int IN_PACKET = PACKET_BYTES / SIZE, ROUNDS = SIZE,
-                         BATCH = SIZE < 4 ? SIZE : 4;
+                         BATCH = std::min(ROUNDS, 4);
     static constexpr unsigned WHOLE_PACKET = (1U << IN_PACKET) - 1;
     using shared = no_shared_memory;
     using words = packet<uint32_t, 4>;

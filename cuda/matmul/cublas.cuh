@@ -8,13 +8,20 @@
 #include "matmul/blas.cuh"
 
 /* libcublas brings libcublasLt along, and its handle serves for both. */
-#define BLAS_FUNCTIONS(X)                                                                        \
-    X(cublasGetStatusString)                                                                     \
-    X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode)                     \
-        X(cublasGemmStridedBatchedEx_64) X(cublasLtMatrixLayoutInit_internal)                    \
-            X(cublasLtMatmulDescInit_internal) X(cublasLtMatmulDescSetAttribute)                 \
-                X(cublasLtMatmulPreferenceInit_internal) X(cublasLtMatmulPreferenceSetAttribute) \
-                    X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
+#define BLAS_FUNCTIONS(X)                    \
+    X(cublasGetStatusString)                 \
+    X(cublasCreate)                          \
+    X(cublasDestroy)                         \
+    X(cublasSetStream)                       \
+    X(cublasSetMathMode)                     \
+    X(cublasGemmStridedBatchedEx_64)         \
+    X(cublasLtMatrixLayoutInit_internal)     \
+    X(cublasLtMatmulDescInit_internal)       \
+    X(cublasLtMatmulDescSetAttribute)        \
+    X(cublasLtMatmulPreferenceInit_internal) \
+    X(cublasLtMatmulPreferenceSetAttribute)  \
+    X(cublasLtMatmulAlgoGetHeuristic)        \
+    X(cublasLtMatmul)
 
 struct asz_blas_state {
     BLAS_FUNCTIONS(POINTER_TO)
