@@ -188,9 +188,8 @@ asz_status asz_cuda_alloc(const asz_context *ctx, asz_tensor *tensor, const asz_
                       SHAPE(&dense));
     dense.device = ASZ_CUDA;
     asz_queue queue(&call);
-    if (queue.may_wait() &&
-        (extent.bytes == 0 ||
-         queue.check(cudaMalloc(&dense.data, (size_t)extent.bytes), "taking device memory")))
+    dense.data = queue.allocate(extent.bytes);
+    if (queue.ok())
         *tensor = dense;
     return queue.status();
 }

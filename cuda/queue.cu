@@ -46,30 +46,38 @@ bool asz_queue::may_wait() {
     return ok();
 }
 
-/* Without a pool a graph cannot own memory, and a capture forbids cudaMalloc unless relaxed. */
-cudaError_t asz_queue::take_for_graph(void **block, size_t bytes) {
-    auto *const kept = new (std::nothrow) asz_kept_block{nullptr, state.kept};
-    if (!kept)
-        return cudaErrorMemoryAllocation;
-    state.kept = kept;
+/* A capture forbids cudaMalloc unless it is relaxed. */
+void *asz_queue::allocate(int64_t bytes) {
+    void *block = nullptr;
     cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    if (!ok() || bytes == 0 ||
+        !check(cudaThreadExchangeStreamCaptureMode(&mode), "relaxing captures"))
+        return nullptr;
+    check(cudaMalloc(&block, (size_t)bytes), "taking device memory");
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    const cudaError_t error = cudaMalloc(block, bytes);
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    kept->data = error == cudaSuccess ? *block : nullptr;
-    return error;
+    return ok() ? block : nullptr;
+}
+
+/* Without a pool a graph cannot own memory. */
+void *asz_queue::take_for_graph(int64_t bytes) {
+    auto *const kept = new (std::nothrow) asz_kept_block{nullptr, state.kept};
+    if (!kept) {
+        fail("taking device memory", "the host is out of memory");
+        return nullptr;
+    }
+    state.kept = kept;
+    return kept->data = allocate(bytes);
 }
 
 void *asz_queue::take(int64_t bytes) {
     if (!ok() || bytes == 0)
         return nullptr;
+    if (!state.pool)
+        return is_captured() ? take_for_graph(bytes) : allocate(bytes);
     void *block = nullptr;
-    const auto size = (size_t)bytes;
-    const cudaError_t error = state.pool
-                                  ? cudaMallocFromPoolAsync(&block, size, state.pool, state.stream)
-                              : is_captured() ? take_for_graph(&block, size)
-                                              : cudaMalloc(&block, size);
-    return check(error, "taking device memory") ? block : nullptr;
+    check(cudaMallocFromPoolAsync(&block, (size_t)bytes, state.pool, state.stream),
+          "taking device memory");
+    return ok() ? block : nullptr;
 }
 
 void asz_queue::give_back(void *block) {

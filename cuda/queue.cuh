@@ -22,6 +22,9 @@ struct asz_queue {
      * capture sound. */
     bool may_wait();
 
+    /* Device memory that stays until cudaFree. NULL for no bytes, or on failure. */
+    void *allocate(int64_t bytes);
+
     /* No route of a GPU's has a `prepare`, so the plan stays as it is. */
     const asz_route &route(const asz_route_table &table, const void *plan) const {
         return *asz_take_route(call, &table, const_cast<void *>(plan));
@@ -37,7 +40,7 @@ struct asz_queue {
     void *take(int64_t bytes);
     void give_back(void *block);
     bool is_captured();
-    cudaError_t take_for_graph(void **block, size_t bytes);
+    void *take_for_graph(int64_t bytes);
 
     const asz_call *call;
     asz_device_state &state;

@@ -178,10 +178,11 @@ TEST(cuda, a_call_that_waits_leaves_a_capture_sound) {
     REFUSED(asz_mask_count(ctx, &count, &mask), ASZ_ERR_UNSUPPORTED,
             "mask_count: it waits for the stream, and so cannot be captured in a graph");
     REFUSED(asz_cuda_transfer(ctx, &mask, &host), ASZ_ERR_UNSUPPORTED, "cannot be captured");
-    REFUSED(asz_cuda_alloc(ctx, &other, &host), ASZ_ERR_UNSUPPORTED, "cannot be captured");
+    CHECK(asz_cuda_alloc(ctx, &other, &host) == ASZ_OK && other.data);
     REFUSED(asz_cuda_synchronize(ctx), ASZ_ERR_UNSUPPORTED, "cannot be captured");
     CHECK(cudaGraphExecDestroy(gpu_end_capture()) == cudaSuccess);
     asz_cuda_free(ctx, &mask);
+    asz_cuda_free(ctx, &other);
 }
 
 TEST(cuda, an_error_of_the_application_is_left_alone) {
