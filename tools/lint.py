@@ -12,6 +12,8 @@ FOLDERS = ["include", "src", "simd", "cuda", "tests", "perf", "examples"]
 COMMON = "-Iinclude -Isrc -Isimd -Icuda -Itests -Itests/cuda/emulation -D_DEFAULT_SOURCE".split()
 # CUDA is checked as the C++ that the emulation compiles.
 CXX = "-x c++ -std=c++20 -DASZ_KERNEL_ISA=cuda -DASZ_WITH_GPU=1".split()
+# Following calls into every instance of a kernel's templates takes seven times as long.
+SHALLOW_ANALYSIS = "-Xclang -analyzer-config -Xclang mode=shallow".split()
 AVX2 = "-DASZ_KERNEL_ISA=avx2 -mavx2 -mfma -mf16c".split()
 AVX512 = "-DASZ_KERNEL_ISA=avx512 -march=skylake-avx512".split()
 NEON = "-DASZ_KERNEL_ISA=neon --target=aarch64-linux-gnu".split()
@@ -32,7 +34,7 @@ def files(*patterns: str) -> list[str]:
 def compilations(source: str) -> list[list[str]]:
     """The sets of flags under which a file is checked."""
     if not source.endswith(".c"):
-        return [CXX]
+        return [CXX + SHALLOW_ANALYSIS if source.endswith(".cu") else CXX]
     return [["-std=c11", *flags] for flags in c_compilations(source)]
 
 
