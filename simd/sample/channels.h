@@ -30,13 +30,17 @@ INLINE vreal v_load_streamed(const real *p) {
     return v_load(p);
 }
 
+INLINE bool reads_grad_out_in_place(const asz_sample_plan *plan, const packet_walk *walk) {
+    return plan->samples.axis[0] == REAL_SIZE && walk->count % LANES == 0 && !plan->scale.data;
+}
+
 /* The packet's part of grad_out, times `scale`: in place if it can be, else in `staged`. */
 static inline channel_rows read_grad_out(const asz_sample_plan *plan, const packet_walk *walk,
                                          int64_t entry, int64_t first, int channels,
                                          real (*staged)[PACKET]) {
     const asz_field *field = &plan->samples;
     const char *from = field_at(field, entry, walk->at) + first * field->channel;
-    if (field->axis[0] == REAL_SIZE && walk->count % LANES == 0 && !plan->scale.data)
+    if (reads_grad_out_in_place(plan, walk))
         return (channel_rows){(const real *)from, field->channel / REAL_SIZE};
     for (int c = 0; c < channels; c++) {
         v_store(staged[c] + whole_vectors(walk->count) - LANES, v_zero());

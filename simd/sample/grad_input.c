@@ -190,9 +190,13 @@ static NOINLINE void add_channels(const asz_sample_plan *plan, const sample_pack
                    true);
         return;
     }
-    for (int64_t first = begin; first < end; first += CHANNEL_GROUP) {
-        const int channels = (int)min64(end - first, CHANNEL_GROUP);
-        VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
+    /* Under a crowded image's totals, the scalar stack has no room for a whole group. */
+    enum { STAGED_CHANNELS = IS_SCALAR ? CHANNEL_GROUP / 2 : CHANNEL_GROUP };
+    const int group = IS_SCALAR && !reads_grad_out_in_place(plan, &packet->walk) ? STAGED_CHANNELS
+                                                                                 : CHANNEL_GROUP;
+    for (int64_t first = begin; first < end; first += group) {
+        const int channels = (int)min64(end - first, group);
+        VEC_ALIGNED real staged[STAGED_CHANNELS][PACKET];
         const channel_rows rows =
             read_grad_out(plan, &packet->walk, entry, first, channels, staged);
         add_packet(
