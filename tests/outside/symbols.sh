@@ -3,7 +3,7 @@
 # usage: symbols.sh NM ARCHIVE
 set -eu
 allowed='asz_.*|mem(cpy|set|move|cmp)|(floor|rint|llrint|sqrt|pow)f?'
-of_compilers='__aeabi_.*|__(popcount|ctz|u?divmod|mulo).*|__mem.*_chk|__stack_chk_.*|_GLOBAL_OFFSET_TABLE_'
+of_compilers='__aeabi_.*|__(popcount|ctz|u?divmod|mulo).*|bcmp|__mem.*_chk|__stack_chk_.*|_GLOBAL_OFFSET_TABLE_'
 needed=$("$1" -A -u "$2")
 defined=$("$1" -g --defined-only "$2")
 if echo "$needed" | grep -v ':adapters_' | awk '{print $NF}' | sort -u | grep -Evx "$allowed|$of_compilers"; then
