@@ -215,7 +215,7 @@ typedef struct {
 
 /* Room for the totals of a crowded image. What does not fit takes further passes over its points.
  */
-enum { CROWDED_TOTALS = !IS_SCALAR ? 2048 / REAL_SIZE : REAL_IS_F64 ? 8 : 32 };
+enum { CROWDED_TOTALS = !IS_SCALAR ? 1024 / REAL_SIZE : REAL_IS_F64 ? 8 : 32 };
 
 /* Moves the sums of the met pixels that are in the part into their totals, or at the `last` the
  * totals back into the pixels. */
