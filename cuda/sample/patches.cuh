@@ -81,7 +81,7 @@ template <int POINTS> struct patch_grid {
 
 /* What is kept of a point's tap_set. Tap t is t % TAPS along x, and so on. */
 template <int DIMS, int TAPS> struct patch_taps {
-    static constexpr int COUNT = TAPS * TAPS * (DIMS == 3 ? TAPS : 1);
+    static constexpr int COUNT = DIMS == 3 ? TAPS * TAPS * TAPS : TAPS * TAPS;
     static constexpr unsigned ALL = (1U << COUNT) - 1;
     int offset[COUNT]; /* within the image, even for a tap that is `fill` */
     unsigned absent;   /* bit t: it is `fill` */
