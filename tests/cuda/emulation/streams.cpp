@@ -35,14 +35,14 @@ namespace {
 std::map<std::pair<int, cudaStream_t>, std::unique_ptr<emulated_stream>> streams;
 cudaStreamCaptureMode capture_mode;
 
-emulated_stream &stream_of(cudaStream_t handle) {
-    if (handle)
-        return *handle;
+emulated_stream &resolve(cudaStream_t stream) {
+    if (stream)
+        return *stream;
     const int device = emulation::current_device();
-    auto &stream = streams[{device, nullptr}];
-    if (!stream)
-        stream = std::make_unique<emulated_stream>(device);
-    return *stream;
+    auto &by_default = streams[{device, nullptr}];
+    if (!by_default)
+        by_default = std::make_unique<emulated_stream>(emulated_stream{device});
+    return *by_default;
 }
 
 void run_until(emulated_stream &stream, const bool &enough) {
@@ -63,16 +63,16 @@ cudaError_t spoil_capture(emulated_stream &stream) {
 
 namespace emulation {
 
-cudaError_t enqueue(cudaStream_t handle, std::function<void()> work) {
-    emulated_stream &stream = stream_of(handle);
-    if (stream.device != current_device())
+cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+    emulated_stream &queue = resolve(stream);
+    if (queue.device != current_device())
         return failed(cudaErrorInvalidValue);
     if (fails_now())
         return failed(cudaErrorLaunchFailure);
-    if (stream.capture)
-        stream.capture->work.push_back(std::move(work));
+    if (queue.capture)
+        queue.capture->work.push_back(std::move(work));
     else
-        stream.queued.push_back(std::move(work));
+        queue.queued.push_back(std::move(work));
     return cudaSuccess;
 }
 
@@ -91,23 +91,23 @@ cudaError_t check_uncaptured() {
 
 } // namespace emulation
 
-cudaError_t cudaStreamCreate(cudaStream_t *handle) {
-    *handle = new emulated_stream{emulation::current_device()};
-    streams[{(*handle)->device, *handle}].reset(*handle);
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    *stream = new emulated_stream{emulation::current_device()};
+    streams[{(*stream)->device, *stream}].reset(*stream);
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamDestroy(cudaStream_t handle) {
-    run_until(*handle, false);
-    streams.erase({handle->device, handle});
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    run_until(*stream, false);
+    streams.erase({stream->device, stream});
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
-    emulated_stream &stream = stream_of(handle);
-    if (stream.capture)
-        return spoil_capture(stream);
-    run_until(stream, false);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    emulated_stream &queue = resolve(stream);
+    if (queue.capture)
+        return spoil_capture(queue);
+    run_until(queue, false);
     return cudaSuccess;
 }
 
@@ -125,9 +125,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
     return cudaSuccess;
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
-    *event = {&stream_of(handle), std::make_shared<bool>(false)};
-    return emulation::enqueue(handle, [reached = event->reached] { *reached = true; });
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    *event = {&resolve(stream), std::make_shared<bool>(false)};
+    return emulation::enqueue(stream, [reached = event->reached] { *reached = true; });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
@@ -137,22 +137,21 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode) {
-    if (!handle || handle->capture)
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
+    if (!stream || stream->capture)
         return emulation::failed(cudaErrorStreamCaptureUnsupported);
-    handle->capture = std::make_unique<emulated_graph>();
+    stream->capture = std::make_unique<emulated_graph>();
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
-    std::unique_ptr<emulated_graph> captured = std::move(handle->capture);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
+    std::unique_ptr<emulated_graph> captured = std::move(stream->capture);
     *graph = captured->spoiled ? nullptr : captured.release();
     return *graph ? cudaSuccess : emulation::failed(cudaErrorStreamCaptureInvalidated);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus *status) {
-    *status =
-        stream_of(handle).capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status) {
+    *status = resolve(stream).capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
     return cudaSuccess;
 }
 
@@ -167,8 +166,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph
     return cudaSuccess;
 }
 
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
-    return emulation::enqueue(handle, [work = executable->work] {
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+    return emulation::enqueue(stream, [work = executable->work] {
         for (const auto &step : work)
             step();
     });
