@@ -16,7 +16,8 @@ static asz_status forward(const asz_context *ctx, const void *arguments) {
 
 static asz_status backward(const asz_context *ctx, const void *arguments) {
     const sampling *s = arguments;
-    return asz_grid_sample_backward(ctx, &s->grad_input, &s->grad_grid, &s->out, &s->input, &s->map,
+    const asz_tensor *grad_input = s->grad_input.data ? &s->grad_input : NULL;
+    return asz_grid_sample_backward(ctx, grad_input, &s->grad_grid, &s->out, &s->input, &s->map,
                                     &s->options);
 }
 
@@ -26,7 +27,7 @@ typedef struct {
     const char *name;
     int64_t input[5], points[3]; /* a volume has five sizes; no points means the input's own */
     asz_dtype from, to;          /* 0 means f32, and the input's */
-    bool interleaved, to_planar, backward, wide;
+    bool interleaved, to_planar, backward, grid_only, wide;
     pattern pattern;
     asz_sample_options options;
 } sample_row;
@@ -82,9 +83,12 @@ static void bench_row(const sample_row *row) {
     double bytes =
         fmin(bytes_of(&s.input), 4 * bytes_of(&s.out)) + bytes_of(&s.out) + bytes_of(&s.map);
     if (row->backward) {
-        s.grad_input = random_tensor(from, dims + 2, row->input, innermost, 0, 0);
         s.grad_grid = random_tensor(from, dims + 2, grid, -1, 0, 0);
-        bytes += bytes_of(&s.grad_input) + bytes_of(&s.grad_grid);
+        bytes += bytes_of(&s.grad_grid);
+    }
+    if (row->backward && !row->grid_only) {
+        s.grad_input = random_tensor(from, dims + 2, row->input, innermost, 0, 0);
+        bytes += bytes_of(&s.grad_input);
     }
     measure(&(workload){row->backward ? backward : forward, &s, points, "point", bytes, 0,
                         from == ASZ_F64, row->wide});
@@ -127,6 +131,8 @@ void bench_sample(void) {
         {"mostly outside, reflection", FRAME(3), .pattern = ZOOMED_OUT,
          .options.padding = ASZ_PAD_REFLECTION},
         {"backward 3x720x1280", FRAME(3), .backward = true},
+        {"backward 3x128x128, grid only", .input = {1, 3, 128, 128}, .backward = true,
+         .grid_only = true},
         {"backward attention", ATTENTION, .backward = true},
         {"backward volume", .input = {1, 1, 96, 96, 96}, .backward = true},
         {"four points", .input = {1, 1, 8, 8}, .points = {2, 2}, .pattern = TURNED},
