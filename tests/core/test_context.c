@@ -58,7 +58,9 @@ TEST(context, small_work_stays_on_the_calling_thread) {
     asz_parallel(&threads, 100, 1000, visit, NULL);
     threads.count = 1;
     asz_parallel(&threads, 100, INT64_MAX, visit, NULL);
-    CHECK(kit_parallel_calls() == before && visits[99] == 2);
+    CHECK(kit_parallel_calls() == before);
+    for (int i = 0; i < 100; i++)
+        CHECK(atomic_exchange(&visits[i], 0) == 2);
 }
 
 static void use_5000_bytes(void *argument) {
