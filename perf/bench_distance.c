@@ -95,7 +95,7 @@ void bench_distance(void) {
         {"cdist f64", 1024, 1024, 64, .dtype = ASZ_F64},
         {"cdist u8", 1024, 1024, 128, .dtype = ASZ_U8},
         {"cdist p=1", 1024, 1024, 64, P(1)},
-        {"cdist p=inf", 1024, 1024, 64, P(INFINITY)},
+        {"cdist p=inf", 1024, 1024, 64, P(HUGE_VAL)},
         {"cdist p=3", 1024, 1024, 64, P(3)},
         {"cdist p=1.5", 256, 1024, 64, P(1.5)},
         {"cdist p=2.7", 256, 1024, 64, P(2.7)},

@@ -15,7 +15,7 @@ static double now(void) {
 
 double best_time(void (*body)(const void *), const void *argument) {
     const double shortest_round = 2e-4, patience = 0.25, end = now() + patience;
-    double best = INFINITY;
+    double best = HUGE_VAL;
     long calls = 1;
     for (int rounds = 0; rounds < 2 || now() < end; rounds++) {
         const double start = now();
@@ -44,7 +44,7 @@ double memcpy_seconds(double traffic) {
         const size_t half = (size_t)(traffic / 2);
         char *memory = malloc(2 * half + 1);
         if (!memory)
-            return NAN;
+            return (double)NAN;
         memset(memory, 1, 2 * half);
         known_seconds = best_time(copy_half, &(copying){memory, half});
         known_traffic = traffic;

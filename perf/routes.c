@@ -37,7 +37,7 @@ void compare_routes(const char *workload_name, bool only_new,
     EACH_RECORD(r) {
         if (!r->preferred || (only_new && r->just_compared))
             continue;
-        double own = 0, win = INFINITY;
+        double own = 0, win = HUGE_VAL;
         EACH_RECORD(rival) {
             if (rival == r || rival->table != r->table || !rival->passed_over)
                 continue;

@@ -53,7 +53,7 @@ asz_status asz_check_points(const asz_call *call, const asz_operand *out, const 
 
 static asz_formula formula_of_p(double p) {
     static const asz_formula by_whole_p[] = {FORMULA_L0, FORMULA_L1, FORMULA_L2, FORMULA_L3};
-    if (2 * p > MOST_HALVES)
+    if (2 * p > (double)MOST_HALVES)
         return isinf(p) ? FORMULA_LINF : FORMULA_LP;
     if (p == (int)p && (int)p < COUNT_OF(by_whole_p))
         return by_whole_p[(int)p];
