@@ -3,15 +3,10 @@
 # usage: check.sh BUILD_FOLDER COMPILER
 set -eu
 build=$1 cc=$2
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-fail() {
-    echo "FAILED: $*" >&2
-    exit 1
-}
+. tests/outside/common.sh
 
 # The README's program needs the archive and libm, and takes only the operator that it calls.
-sed -n '/^```c$/,/^```$/{/^```/!p;}' README.md >"$work/readme.c"
+readme_program >"$work/readme.c"
 $cc -std=c11 -Wall -Werror -Iinclude "$work/readme.c" "$build/lib/libanysize.a" -lm -o "$work/readme"
 [ "$("$work/readme")" = "2.5 1.5" ] || fail "the README's program printed something else"
 nm "$work/readme" | grep -E 'asz_(copy|grad_|affine|openmp|product)' && fail "a static link took code that it does not call"
@@ -31,8 +26,7 @@ sh tests/outside/compile_errors.sh "$cc"
 # The headers declare the pinned names, and the shared library exports its share and nothing else.
 grep -hE '^ASZ_(API|OPERATOR) ' include/anysize/*.h | grep -oE 'asz_[a-z_]+\(' | tr -d '(' | LC_ALL=C sort |
     diff - tests/outside/exports.txt || fail "the declarations are not the pinned names"
-nm -D --defined-only "$build/lib/libanysize.so" | awk '{print $3}' | LC_ALL=C sort >"$work/exported"
-grep -v '^asz_cuda_' tests/outside/exports.txt | diff - "$work/exported" || fail "the exports are not the pinned names"
+nm -D --defined-only "$build/lib/libanysize.so" | awk '{print $3}' | check_exports
 
 demo=$build/examples/demo/demo
 if [ ! -x "$demo" ]; then

@@ -3,8 +3,7 @@
 # usage: compile_errors.sh COMPILER
 set -eu
 cc=$1
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+. tests/outside/common.sh
 cp -r include src simd "$work"
 cd "$work"
 

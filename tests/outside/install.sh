@@ -3,17 +3,12 @@
 # README's program and the offload example: as C through pkg-config, shared and static, and through
 # CMake, the former as C++. The arguments go to build.sh.
 set -eu
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-fail() {
-    echo "FAILED: $*" >&2
-    exit 1
-}
+. tests/outside/common.sh
 prefix=$work/prefix
 ./build.sh install prefix="$prefix" DESTDIR="$work/stage" "$@" >/dev/null
 [ ! -e "$prefix" ] || fail "DESTDIR was ignored"
 mv "$work/stage$prefix" "$prefix"
-sed -n '/^```c$/,/^```$/{/^```/!p;}' README.md >"$work/main.c"
+readme_program >"$work/main.c"
 cp examples/offload.c examples/example.h tests/outside/exports.txt "$work"
 cd "$work"
 

@@ -2,8 +2,7 @@
 # Builds the firmware example by the recipe in docs/embedding.md, without SCons, and runs it on
 # qemu's Cortex-M4F.
 set -eu
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+. tests/outside/common.sh
 sed -n '/^## Your own build system/,/^## /p' docs/embedding.md | sed -n '/^```sh$/,/^```$/{/^```/!p;}' >"$work/recipe.sh"
 cp -r include src simd examples/firmware.c tests/outside/short_enums.c "$work"
 cd "$work"

@@ -2,8 +2,7 @@
 # The source archive and a git clone each build, install and serve a program. The arguments go to
 # build.sh.
 set -eu
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+. tests/outside/common.sh
 ./build.sh dist build="$work/packed" >/dev/null
 mkdir "$work/archive"
 tar -xzf "$work"/packed/anysize-*.tar.gz -C "$work/archive" --strip-components=1
