@@ -263,9 +263,8 @@ INLINE band narrowed(band b, const met_pixels *met, int first, int count) {
     return (band){lowest, (size_t)max64(end - lowest, 0), false};
 }
 
-/* If so, it uses `part` up. */
-static NOINLINE bool add_if_crowded(const asz_sample_plan *plan, sample_packet *packet,
-                                    image_part *part) {
+/* If so, it uses `part` up. A frame of its own would pass the scalar limit on RISC-V. */
+INLINE bool add_if_crowded(const asz_sample_plan *plan, sample_packet *packet, image_part *part) {
     met_pixels met;
     packet->walk = part->start;
     if (!is_crowded(plan, packet, &met))
