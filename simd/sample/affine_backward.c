@@ -13,7 +13,7 @@ void KERNEL(asz_affine_sum)(const asz_affine_plan *plan, int64_t begin, int64_t 
         VEC_ALIGNED real own_x[PACKET], gradient[PACKET];
         for (int i = 0; i < walk.count; i += LANES)
             v_store(own_x + i,
-                    own_coordinates(axis, v_add(v_set((real)(walk.at[0] + i)), v_iota())));
+                    own_coordinates(axis, v_add(v_set(real_index(walk.at[0] + i)), v_iota())));
         for (int row = 0; row < points->dims; row++) {
             v_store(gradient + whole_vectors(walk.count) - LANES, v_zero());
             load_row(gradient, grid->dtype,

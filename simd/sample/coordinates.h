@@ -72,7 +72,7 @@ INLINE void map_coordinates(const asz_sample_plan *plan, sample_packet *packet,
     axis_map map[3];
     UNROLL
     for (int a = 0; a < dims; a++) {
-        const vreal index = v_set((real)packet->walk.at[a]);
+        const vreal index = v_set(real_index(packet->walk.at[a]));
         map[a] = axis_map_at(plan, a, a == 0 ? v_add(index, v_iota()) : index);
     }
     for (ptrdiff_t i = 0; i < count; i += LANES) {

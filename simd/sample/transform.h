@@ -6,6 +6,10 @@
 #include "sample/plan.h"
 #include "vec/vec.h"
 
+/* An index on an output's axis, where it matters. A long axis has f64 positions, so in f32 it fits
+ * the conversion that a 32-bit processor has an instruction for. */
+INLINE real real_index(int64_t index) { return REAL_IS_F64 ? (real)index : (real)(int32_t)index; }
+
 /* Output index i has the coordinate (2i - last) / divisor if normalized, and i if not. */
 typedef struct {
     bool normalized;
@@ -14,8 +18,8 @@ typedef struct {
 
 INLINE output_axis output_axis_of(const asz_points *points, int a) {
     const int64_t size = points->extent[a];
-    return (output_axis){points->coordinates == ASZ_COORDS_NORMALIZED, (real)(size - 1),
-                         (real)max64(size - points->align_corners, 1)};
+    return (output_axis){points->coordinates == ASZ_COORDS_NORMALIZED, real_index(size - 1),
+                         real_index(max64(size - points->align_corners, 1))};
 }
 
 INLINE vreal own_coordinates(output_axis axis, vreal index) {
@@ -26,7 +30,7 @@ INLINE vreal own_coordinates(output_axis axis, vreal index) {
 
 INLINE real own_coordinate(const asz_points *points, int a, int64_t index) {
     real lanes[LANES];
-    v_store(lanes, own_coordinates(output_axis_of(points, a), v_set((real)index)));
+    v_store(lanes, own_coordinates(output_axis_of(points, a), v_set(real_index(index))));
     return lanes[0];
 }
 
