@@ -11,14 +11,19 @@
 extern "C" {
 #endif
 
-/* Instruction sets. AVX2 includes FMA and F16C; AVX512 means F, BW, DQ and VL; NEON is AArch64's.
- */
+/* Instruction sets. AVX2 includes FMA and F16C; AVX512 means F, BW, DQ and VL. NEON is AArch64's,
+ * and NEON32 is ARMv7's. HELIUM is a Cortex-M's, with floating point. WASM is WebAssembly's SIMD,
+ * and RVV is RISC-V's vector extension 1.0. NEON32 and HELIUM take subnormal f32 numbers as 0. */
 typedef enum ASZ_ENUM asz_isa {
     ASZ_ISA_BEST,
     ASZ_ISA_SCALAR,
     ASZ_ISA_AVX2,
     ASZ_ISA_AVX512,
-    ASZ_ISA_NEON
+    ASZ_ISA_NEON,
+    ASZ_ISA_NEON32,
+    ASZ_ISA_HELIUM,
+    ASZ_ISA_WASM,
+    ASZ_ISA_RVV
 } asz_isa;
 
 /* Any thread pool: parallel_for calls run(job, i) once for each i in [0, tasks), in any order and
@@ -59,7 +64,7 @@ ASZ_API bool asz_isa_available(asz_isa isa);
 /* What ASZ_ISA_BEST stands for here. */
 ASZ_API asz_isa asz_isa_best(void);
 
-/* "best", "scalar", "avx2", "avx512", "neon", or "unknown". */
+/* The end of its name in lower case, such as "best" or "avx2"; or "unknown". */
 ASZ_API const char *asz_isa_name(asz_isa isa);
 
 /* The most stack that a call or a task of this build uses, whatever the tensors' sizes. Thread

@@ -14,7 +14,7 @@ Array = NDArray[Any]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", covariant=True)
 
-ISAS = ["best", "scalar", "avx2", "avx512", "neon"]
+ISAS = ["best", "scalar", "avx2", "avx512", "neon", "neon32", "helium", "wasm", "rvv"]
 # NumPy's names, in the order of asz_dtype. bfloat16 is that of the ml_dtypes package.
 DTYPES = [
     "float32",

@@ -11,6 +11,18 @@
 #ifndef ASZ_WITH_NEON
 #define ASZ_WITH_NEON 0
 #endif
+#ifndef ASZ_WITH_NEON32
+#define ASZ_WITH_NEON32 0
+#endif
+#ifndef ASZ_WITH_HELIUM
+#define ASZ_WITH_HELIUM 0
+#endif
+#ifndef ASZ_WITH_WASM
+#define ASZ_WITH_WASM 0
+#endif
+#ifndef ASZ_WITH_RVV
+#define ASZ_WITH_RVV 0
+#endif
 
 #ifndef ASZ_WITH_OPENBLAS
 #define ASZ_WITH_OPENBLAS 0
@@ -31,7 +43,8 @@
 #define ASZ_STACK_SCALAR 4096
 #define ASZ_STACK_SIMD 16384
 #ifndef ASZ_SMALL_STACK
-#define ASZ_SMALL_STACK 0
+/* A Cortex-M has little RAM, and WebAssembly's linker gives a program 64 KiB of stack. */
+#define ASZ_SMALL_STACK (ASZ_WITH_HELIUM || ASZ_WITH_WASM)
 #endif
 #define ASZ_STACK_SIMD_PRODUCTS (ASZ_SMALL_STACK ? ASZ_STACK_SIMD : 98304)
 

@@ -24,10 +24,11 @@
 #define MORE_COPIES(isa, built, name) , name##_##isa##_f32, name##_##isa##_f64
 
 /* clang-format off */
+#define F64_COPY(isa, name) IF_BUILT(TRAIT(F64, isa), name##_##isa##_f64)
 #define ROW_BY_DTYPE(isa, built, name) \
-    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, IF_F64(name##_##isa##_f64)},)
+    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, IF_F64(F64_COPY(isa, name))},)
 #define ROW_WITH_F64(isa, built, name) \
-    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, name##_##isa##_f64},)
+    IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, F64_COPY(isa, name)},)
 #define ROW_UNTYPED(isa, built, name) IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32},)
 
 /* Initialises `type *const table[ISA_SLOTS][2]`, indexed by instruction set and by "is f64". */

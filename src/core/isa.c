@@ -41,9 +41,19 @@ static unsigned processor_isas(void) {
 #endif
     return found;
 }
+#elif ASZ_WITH_NEON32 && !defined(__ARM_NEON) && defined(__linux__)
+#include <sys/auxv.h>
+
+static unsigned processor_isas(void) {
+    enum { HAS_NEON = 1 << 12 };
+    return ISA_BIT(ASZ_ISA_SCALAR) | (getauxval(AT_HWCAP) & HAS_NEON ? ISA_BIT(ASZ_ISA_NEON32) : 0);
+}
+#elif ASZ_WITH_NEON32 && !defined(__ARM_NEON)
+/* There is no system to ask. */
+static unsigned processor_isas(void) { return ISA_BIT(ASZ_ISA_SCALAR); }
 #else
-/* NEON is built for AArch64 alone, which always has it. */
-static unsigned processor_isas(void) { return ISA_BIT(ASZ_ISA_SCALAR) | ISA_BIT(ASZ_ISA_NEON); }
+/* The whole build is for a processor that has these sets. */
+static unsigned processor_isas(void) { return ~0U; }
 #endif
 
 #define BIT_IF_BUILT(isa, built, unused) | (built)*ISA_BIT(TRAIT(ID, isa))

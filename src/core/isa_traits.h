@@ -10,24 +10,36 @@
 #define FEATURE_SIMD 1
 #define FEATURE_LARGE_STACK 2  /* products and distances may take ASZ_STACK_SIMD_PRODUCTS */
 #define FEATURE_WIDE_PERMUTE 4 /* v_permute2 and vi_narrow, in f32 */
+#define FEATURE_GATHER 8       /* gathers take their offsets from a vector */
+#define FEATURE_WORD_LOADS 16  /* a lane can load a word from any address, and quickly */
+#define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
 
-#define SIMD_FEATURES (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
+#define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
+#define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
 
-/* The columns: its asz_isa; f32 lanes; vector registers; the register tile, as MR rows of so many
- * vectors; features. A GPU thread is one scalar lane. */
+/* The columns: its asz_isa; f32 lanes; whether it has f64 too; vector registers; the register tile,
+ * as MR rows of so many vectors; features. A GPU thread is one scalar lane. */
 /* clang-format off */
-#define TRAITS_scalar 1,  1, 16, 6, 2, 0
-#define TRAITS_avx2   2,  8, 16, 6, 2, SIMD_FEATURES
-#define TRAITS_avx512 3, 16, 32, 6, 4, (SIMD_FEATURES | FEATURE_WIDE_PERMUTE)
-#define TRAITS_neon   4,  4, 32, 6, 4, SIMD_FEATURES
-#define TRAITS_cuda   0,  1, 16, 6, 2, 0
+#define TRAITS_scalar 1,  1, 1, 16, 6, 2, 0
+#define TRAITS_avx2   2,  8, 1, 16, 6, 2, USUAL_SIMD
+#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_WIDE_PERMUTE)
+#define TRAITS_neon   4,  4, 1, 32, 6, 4, USUAL_SIMD
+#define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_FLUSHES)
+#define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_FLUSHES)
+#define TRAITS_wasm   7,  4, 1, 16, 6, 2, USUAL_SIMD
+#define TRAITS_rvv    8,  4, 1, 32, 6, 4, (BARE_SIMD | FEATURE_GATHER)
+#define TRAITS_cuda   0,  1, 1, 16, 6, 2, 0
 /* clang-format on */
 
 /* X(name, 1 if this build has it, argument), from the least preferred set to the most. */
 #define EACH_SIMD_ISA(X, argument)       \
     X(avx2, ASZ_WITH_AVX2, argument)     \
     X(avx512, ASZ_WITH_AVX512, argument) \
-    X(neon, ASZ_WITH_NEON, argument)
+    X(neon, ASZ_WITH_NEON, argument)     \
+    X(neon32, ASZ_WITH_NEON32, argument) \
+    X(helium, ASZ_WITH_HELIUM, argument) \
+    X(wasm, ASZ_WITH_WASM, argument)     \
+    X(rvv, ASZ_WITH_RVV, argument)
 #define EACH_ISA(X, argument) X(scalar, 1, argument) EACH_SIMD_ISA(X, argument)
 
 /* One column of a set's row, such as TRAIT(LANES, avx2). It works in #if too, and does not compile
@@ -35,16 +47,22 @@
 #define TRAIT(column, isa) TRAIT_OF_ROW(COLUMN_##column, TRAIT_ROW(isa))
 #define TRAIT_ROW(isa) TRAITS_##isa
 #define TRAIT_OF_ROW(column, ...) column(__VA_ARGS__)
-#define COLUMN_ID(id, lanes, registers, mr, nr_vectors, features) id
-#define COLUMN_LANES(id, lanes, registers, mr, nr_vectors, features) lanes
-#define COLUMN_REGISTERS(id, lanes, registers, mr, nr_vectors, features) registers
-#define COLUMN_MR(id, lanes, registers, mr, nr_vectors, features) mr
-#define COLUMN_NR_VECTORS(id, lanes, registers, mr, nr_vectors, features) nr_vectors
-#define COLUMN_FEATURES(id, lanes, registers, mr, nr_vectors, features) features
+#define COLUMN_ID(id, lanes, f64, registers, mr, nr_vectors, features) id
+#define COLUMN_LANES(id, lanes, f64, registers, mr, nr_vectors, features) lanes
+#define COLUMN_F64(id, lanes, f64, registers, mr, nr_vectors, features) f64
+#define COLUMN_REGISTERS(id, lanes, f64, registers, mr, nr_vectors, features) registers
+#define COLUMN_MR(id, lanes, f64, registers, mr, nr_vectors, features) mr
+#define COLUMN_NR_VECTORS(id, lanes, f64, registers, mr, nr_vectors, features) nr_vectors
+#define COLUMN_FEATURES(id, lanes, f64, registers, mr, nr_vectors, features) features
 
 /* The length of a table that an asz_isa indexes. */
 #define ONE_SLOT(isa, built, unused) SLOT_OF_##isa,
 enum { SLOT_OF_BEST, EACH_ISA(ONE_SLOT, ) ISA_SLOTS };
+
+/* A bit for each set of this build that has no f64 kernels, and leaves such work to the scalar
+ * ones. */
+#define BIT_IF_F32_ONLY(isa, built, unused) | ((built) && !TRAIT(F64, isa)) << TRAIT(ID, isa)
+enum { F32_ONLY_ISAS = 0 EACH_ISA(BIT_IF_F32_ONLY, ) };
 
 typedef struct asz_isa_traits {
     int f32_lanes, mr;

@@ -3,7 +3,7 @@
 #include "mask/tables.h"
 #include "core/config.h"
 
-#if ASZ_WITH_AVX2 || ASZ_WITH_NEON
+#if ASZ_WITH_AVX2 || ASZ_WITH_NEON || ASZ_WITH_NEON32 || ASZ_WITH_HELIUM || ASZ_WITH_WASM
 
 #define BIT(bits, i) (((uint64_t)(bits) >> (i)) & 1)
 #define EACH_BIT(term, bits)                                                         \

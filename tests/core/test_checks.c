@@ -76,8 +76,8 @@ TEST(checks, contexts) {
     const asz_tensor dst = KIT_DENSE(ASZ_F32, 3), src = KIT_DENSE(ASZ_F32, 3);
     asz_error *error = kit_listening()->error;
     const asz_isa absent = asz_isa_available(ASZ_ISA_NEON) ? ASZ_ISA_AVX2 : ASZ_ISA_NEON;
-    REFUSED(asz_copy(&(asz_context){.error = error, .isa = 7}, &dst, &src), ASZ_ERR_ARGUMENT,
-            "unknown instruction set 7");
+    REFUSED(asz_copy(&(asz_context){.error = error, .isa = 99}, &dst, &src), ASZ_ERR_ARGUMENT,
+            "unknown instruction set 99");
     REFUSED(asz_copy(&(asz_context){.error = error, .isa = absent}, &dst, &src),
             ASZ_ERR_UNSUPPORTED, asz_isa_name(absent));
     REFUSED(asz_copy(&(asz_context){.error = error, .threads.count = 2}, &dst, &src),

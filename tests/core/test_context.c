@@ -11,7 +11,7 @@ TEST(context, names) {
     CHECK(strcmp(asz_version(), ASZ_VERSION) == 0);
     CHECK(strcmp(asz_isa_name(ASZ_ISA_AVX512), "avx512") == 0 &&
           strcmp(asz_isa_name(ASZ_ISA_BEST), "best") == 0 &&
-          strcmp(asz_isa_name(9), "unknown") == 0);
+          strcmp(asz_isa_name((asz_isa)ISA_SLOTS), "unknown") == 0);
     for (asz_status a = ASZ_OK; a <= ASZ_ERR_DEVICE + 1; a++)
         for (asz_status b = ASZ_OK; b < a; b++)
             CHECK(strcmp(asz_status_string(a), asz_status_string(b)) != 0);
@@ -19,7 +19,7 @@ TEST(context, names) {
 
 TEST(context, instruction_sets) {
     CHECK(asz_isa_available(ASZ_ISA_SCALAR) && asz_isa_available(ASZ_ISA_BEST) &&
-          !asz_isa_available(9));
+          !asz_isa_available((asz_isa)ISA_SLOTS));
     CHECK(asz_isa_best() != ASZ_ISA_BEST && asz_isa_available(asz_isa_best()));
 #if ASZ_WITH_AVX2
     const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
@@ -27,6 +27,10 @@ TEST(context, instruction_sets) {
           (asz_isa_best() != ASZ_ISA_SCALAR) == has_avx2);
 #elif ASZ_WITH_NEON
     CHECK(asz_isa_best() == ASZ_ISA_NEON);
+#elif ASZ_WITH_HELIUM || ASZ_WITH_WASM || ASZ_WITH_RVV
+    CHECK(asz_isa_best() == (ASZ_WITH_HELIUM ? ASZ_ISA_HELIUM
+                             : ASZ_WITH_WASM ? ASZ_ISA_WASM
+                                             : ASZ_ISA_RVV));
 #endif
     CHECK(asz_stack_bytes(ASZ_ISA_SCALAR) == 4096 &&
           asz_stack_bytes(ASZ_ISA_BEST) == asz_stack_bytes(asz_isa_best()));
