@@ -3,7 +3,7 @@
 #include "copy/plan.h"
 #include "core/check.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_copy_blocks);
+static asz_range_fn *const kernels[KERNEL_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_copy_blocks);
 
 enum { BLOCK_ELEMENTS = 1 << 14, TRANSPOSED_SIDE = 64, SHORT_ROW = 8 };
 

@@ -18,6 +18,13 @@
 #define IF_F64(...)
 #endif
 
+/* A table ends with the last set that the build has. */
+#define SLOTS_UP_TO(isa, built, unused) IF_BUILT(built, char up_to_##isa[TRAIT(ID, isa) + 1];)
+union asz_kernel_slots {
+    EACH_ISA(SLOTS_UP_TO, )
+};
+enum { KERNEL_SLOTS = sizeof(union asz_kernel_slots) };
+
 /* Declares every copy of a kernel, given its function type. */
 #define DECLARE_KERNEL(type, name) \
     type name##_scalar_f32, name##_scalar_f64 EACH_SIMD_ISA(MORE_COPIES, name)
@@ -31,7 +38,7 @@
     IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32, F64_COPY(isa, name)},)
 #define ROW_UNTYPED(isa, built, name) IF_BUILT(built, [TRAIT(ID, isa)] = {name##_##isa##_f32},)
 
-/* Initialises `type *const table[ISA_SLOTS][2]`, indexed by instruction set and by "is f64". */
+/* Initialises `type *const table[KERNEL_SLOTS][2]`, indexed by instruction set and by "is f64". */
 #define KERNEL_TABLE(name) {EACH_ISA(ROW_BY_DTYPE, name)}
 
 /* The same for a kernel that the scalar path does without, to stay small. */

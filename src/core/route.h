@@ -24,8 +24,8 @@ typedef struct asz_route {
     asz_route_test *prefers; /* what speed suggests, of a plan that it can run */
     void (*prepare)(void *plan, const asz_isa_traits *traits); /* completes the plan, once taken */
     union {
-        asz_range_fn *items[ISA_SLOTS][2];
-        asz_setup_fn *setup[ISA_SLOTS][2];
+        asz_range_fn *items[KERNEL_SLOTS][2];
+        asz_setup_fn *setup[KERNEL_SLOTS][2];
         asz_queue_fn *gpu[2];
     } kernel;
 } asz_route;

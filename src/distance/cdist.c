@@ -1,7 +1,7 @@
 /* asz_cdist, and asz_pdist: the same, with y = x and only the pairs above the diagonal. */
 #include "distance/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE(asz_distance_items);
+static asz_range_fn *const kernels[KERNEL_SLOTS][2] = KERNEL_TABLE(asz_distance_items);
 
 /* Out of line, so that the kernels find the stack free of its operands. */
 static NOINLINE asz_status check_call(asz_call *call, bool condensed, const asz_context *ctx,

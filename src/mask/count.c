@@ -2,7 +2,7 @@
 
 #include "mask/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_count_parts);
+static asz_range_fn *const kernels[KERNEL_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_count_parts);
 
 void asz_plan_mask(asz_mask_plan *plan, const asz_call *call, const asz_tensor *mask, int ndim,
                    const int64_t *shape) {

@@ -3,7 +3,7 @@
 #include "core/zero.h"
 #include "mask/planner.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_move_parts);
+static asz_range_fn *const kernels[KERNEL_SLOTS][1] = KERNEL_TABLE_UNTYPED(asz_move_parts);
 
 static void plan_move(asz_mask_plan *plan, const asz_call *call, asz_mask_move move,
                       const asz_tensor *spread, const asz_tensor *compact, const asz_tensor *mask) {

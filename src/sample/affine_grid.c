@@ -1,6 +1,6 @@
 #include "sample/affine.h"
 
-static asz_range_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_affine_strips);
+static asz_range_fn *const kernels[KERNEL_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_affine_strips);
 
 asz_status asz_affine_grid(const asz_context *ctx, const asz_tensor *grid, const asz_tensor *theta,
                            bool align_corners) {

@@ -1,7 +1,7 @@
 #include "core/zero.h"
 #include "sample/affine.h"
 
-static asz_affine_sum_fn *const kernels[ISA_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_affine_sum);
+static asz_affine_sum_fn *const kernels[KERNEL_SLOTS][2] = KERNEL_TABLE_WITH_F64(asz_affine_sum);
 
 /* A small batch of large grids is summed in this many parts each, so that threads can share it. */
 enum { PARTS = 8, STRIPS_WORTH_PARTING = 64 };
