@@ -71,8 +71,10 @@ asz_status asz_copy(const asz_context *ctx, const asz_tensor *dst, const asz_ten
     if (gpu_of(&call))
         return gpu_of(&call)->copy(&call, &plan);
     choose_blocks(&plan);
+    const bool f64 = needs_f64(dst->dtype, src->dtype);
+    suit_isa(&call, f64);
     asz_parallel(&call.context->threads,
                  loop_count(&plan.planes) * plan.blocks_down * plan.blocks_across, count,
-                 kernels[call.isa][needs_f64(dst->dtype, src->dtype)], &plan);
+                 kernels[call.isa][f64], &plan);
     return ASZ_OK;
 }

@@ -6,6 +6,7 @@
 #include <anysize/tensor.h>
 
 #include "core/compiler.h"
+#include "core/isa_traits.h"
 
 typedef struct asz_call {
     const char *name;
@@ -13,6 +14,12 @@ typedef struct asz_call {
     asz_isa isa;                /* available, and never ASZ_ISA_BEST */
     bool fits_32_bits;          /* on a GPU: every operand's count and span of bytes do */
 } asz_call;
+
+/* Moves a call that needs f64 arithmetic to the scalar path, if its instruction set has none. */
+static inline void suit_isa(asz_call *call, bool f64) {
+    if (f64 && (F32_ONLY_ISAS >> call->isa & 1))
+        call->isa = ASZ_ISA_SCALAR;
+}
 
 /* Fills the context's error, if it has one, with "name: " and the message. The format knows %s,
  * %d, %jd for an int64_t, and %p, which prints the shape of a SHAPE(tensor). */

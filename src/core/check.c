@@ -38,7 +38,7 @@ static NOINLINE asz_status refuse_dtype(const asz_call *call, const asz_operand 
                   dtype_name(operand->view->dtype), allowed);
 }
 
-static asz_status check_operand(const asz_call *call, asz_operand *operand) {
+static asz_status check_operand(asz_call *call, asz_operand *operand) {
     const char *name = operand->name;
     const asz_tensor *t = operand->view;
     if (!t)
@@ -59,6 +59,7 @@ static asz_status check_operand(const asz_call *call, asz_operand *operand) {
     if (!dtype_in(t->dtype, ASZ_DTYPES) && !(operand->role & ROLE_UNCONVERTED))
         return REFUSE(call, ASZ_ERR_UNSUPPORTED, "%s has dtype %s, which this build leaves out",
                       name, dtype_name(t->dtype));
+    suit_isa(call, t->dtype == ASZ_F64 && !(operand->role & ROLE_UNCONVERTED));
     const asz_cuda *gpu = operand->role & ROLE_ON_HOST ? NULL : gpu_of(call);
     if (t->device != (gpu ? ASZ_CUDA : ASZ_CPU))
         return REFUSE(call, ASZ_ERR_DEVICE, "%s is on device %d but the context runs on %s", name,

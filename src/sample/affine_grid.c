@@ -19,6 +19,7 @@ asz_status asz_affine_grid(const asz_context *ctx, const asz_tensor *grid, const
     plan_affine(&plan, grid, theta, align_corners);
     if (gpu_of(&call))
         return gpu_of(&call)->affine_grid[plan.points.f64](&call, &plan);
+    suit_isa(&call, plan.points.f64);
     asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points), count,
                  kernels[call.isa][plan.points.f64], &plan);
     return ASZ_OK;

@@ -75,6 +75,7 @@ asz_status asz_affine_grid_backward(const asz_context *ctx, const asz_tensor *gr
     plan_affine(&job.plan, grad_grid, grad_theta, align_corners);
     if (gpu_of(&call))
         return gpu_of(&call)->grad_theta[job.plan.points.f64](&call, &job.plan);
+    suit_isa(&call, job.plan.points.f64);
     job.kernel = kernels[call.isa][job.plan.points.f64];
     job.strips = strips_per_image(&job.plan.points);
     const int64_t batch = job.plan.points.batch;

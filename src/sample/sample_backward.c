@@ -81,6 +81,7 @@ static NOINLINE asz_status check_and_plan(asz_call *call, asz_sample_plan *plan,
     if (has_slopes)
         asz_set_grid_field(of_grad_grid, grad_grid);
     asz_plan_samples(plan, operands, options, has_slopes ? of_grad_grid : NULL);
+    suit_isa(call, plan->points.f64);
     return ASZ_OK;
 }
 
