@@ -43,7 +43,7 @@ INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_
             const int i = (int)min64(next, count - LANES);
             prefetch(src + i * stride, (size_t)stride * PREFETCH_ELEMENTS);
             const char *first = opaque(src + i * stride);
-#if !REAL_IS_F64 && !IS_SCALAR
+#if !REAL_IS_F64 && ISA_HAS(FEATURE_WORD_LOADS)
             /* Whole words are quicker to gather, where the row goes on past them. */
             if (dtype != ASZ_F32 && stride > 0 && i + LANES + 3 <= count) {
                 v_store(reals + i, v_unpack(dtype, vi_gather(first, at), 0));

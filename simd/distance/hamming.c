@@ -11,8 +11,9 @@ static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int wor
 
 static void pack_bits(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
-    /* Whole words are gathered like any reals: at any alignment, with their bits left alone. */
-    if (!IS_SCALAR && scan->y.column == 1 &&
+    /* Whole words are gathered like any reals, with their bits left alone. */
+    const bool aligned = ((uintptr_t)scan->y.data | (uintptr_t)scan->y.row) % 4 == 0;
+    if (!IS_SCALAR && (ISA_HAS(FEATURE_WORD_LOADS) || aligned) && scan->y.column == 1 &&
         4 * (step->slice_start + step->depth) <= scan->plan->metric.dimensions &&
         scan->y.row != 4) {
         const asz_matrix words = {scan->y.data, ASZ_F32, 4, scan->y.row};
@@ -39,7 +40,10 @@ static void accumulate(block_loop *loop, block_step *step) {
             for (ptrdiff_t k = 0; k < depth; k++) {
                 int32_t own;
                 memcpy(&own, step->a_buffer + k, sizeof own);
-                count = vi_add(count, vi_popcount(vi_xor(vi_set(own), vi_load(words + k * NR))));
+                /* A load of reals is known to be aligned, which RISC-V needs to be quick. */
+                const vint others =
+                    IS_SCALAR ? vi_load(words + k * NR) : vi_bits(v_load(words + k * NR));
+                count = vi_add(count, vi_popcount(vi_xor(vi_set(own), others)));
             }
             real *sums = step->sums + r * step->pitch + column;
             v_store(sums, step->first ? v_from_int(count) : v_add(v_from_int(count), v_load(sums)));

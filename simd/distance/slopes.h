@@ -68,7 +68,7 @@ INLINE real gradient_factor(asz_formula formula) { return formula == FORMULA_L2_
 #define LEAST_WEIGHT 0x1p-1034
 #define MOST_WEIGHT 0x1p500
 #else
-#define LEAST_WEIGHT 0x1p-132F
+#define LEAST_WEIGHT (ISA_HAS(FEATURE_FLUSHES) ? FLT_MIN : 0x1p-132F)
 #define MOST_WEIGHT 0x1p50F
 #endif
 

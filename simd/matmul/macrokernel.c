@@ -24,7 +24,7 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
 /* At the edges of a block, the smallest shape that covers what is left. */
 static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,
                                            int column) {
-    const bool narrow = !IS_SCALAR && step->columns - column <= NR / 2;
+    const bool narrow = !IS_SCALAR && NR_VECTORS > 1 && step->columns - column <= NR / 2;
     if (narrow && step->rows > MR / 2)
         multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS / 2}, false, step->a);
     else if (narrow)

@@ -69,6 +69,10 @@ INLINE vreal v_load_as(asz_dtype dtype, const void *p) {
 INLINE vreal v_gather_as(asz_dtype dtype, const char *base, lane_offsets at) {
     if (dtype == ASZ_F32)
         return v_gather(base, at);
+#if ISA_HAS(FEATURE_GATHER)
+    const vint words = is_byte_dtype(dtype) ? vi_gather_8(base, at) : vi_gather_16(base, at);
+    return dtype_is(dtype, ASZ_U8) ? v_from_int(words) : v_unpack(dtype, words, 0);
+#else
     uint32_t words[LANES];
     if (is_byte_dtype(dtype)) {
         UNROLL
@@ -80,6 +84,7 @@ INLINE vreal v_gather_as(asz_dtype dtype, const char *base, lane_offsets at) {
             words[i] = *(const uint16_t *)(base + at.lane[i]);
     }
     return v_unpack(dtype, vi_load(words), 0);
+#endif
 }
 
 /* Rounds to even and saturates; NaN becomes 0. */
@@ -111,7 +116,8 @@ INLINE void v_store_as(asz_dtype dtype, void *p, vreal x) {
 }
 
 #endif
-/* 1, 2 or 4 neighbouring elements for each lane. Narrow dtypes are read as whole words. */
+
+/* 1, 2 or 4 neighbouring elements for each lane. Narrow dtypes may be read as whole words. */
 INLINE void gather_run(asz_dtype dtype, const char *base, lane_offsets at, int n, vreal out[4]) {
     base = opaque(base);
     if (REAL_IS_F64 || dtype == ASZ_F32) {
@@ -123,7 +129,11 @@ INLINE void gather_run(asz_dtype dtype, const char *base, lane_offsets at, int n
             v_gather4(base, at, out);
         return;
     }
-#if !REAL_IS_F64
+#if !ISA_HAS(FEATURE_WORD_LOADS)
+    UNROLL
+    for (ptrdiff_t k = 0; k < n; k++)
+        out[k] = v_gather_as(dtype, base + k * dtype_size(dtype), at);
+#elif !REAL_IS_F64
     const bool bytes = is_byte_dtype(dtype);
     vint words[2];
     if (bytes || n <= 2)

@@ -14,6 +14,14 @@
 #include "vec/moves/avx2.h"
 #elif ISA_IS(neon)
 #include "vec/moves/neon.h"
+#elif ISA_IS(neon32)
+#include "vec/moves/neon32.h"
+#elif ISA_IS(helium)
+#include "vec/moves/helium.h"
+#elif ISA_IS(wasm)
+#include "vec/moves/wasm.h"
+#elif ISA_IS(rvv)
+#include "vec/moves/rvv.h"
 #else
 #error "this instruction set has no moves"
 #endif

@@ -25,26 +25,18 @@ INLINE vreal v_set(real x) { return NEON(vdupq_n)(x); }
 INLINE vreal v_load(const real *p) { return NEON(vld1q)(p); }
 INLINE void v_store(real *p, vreal x) { NEON(vst1q)(p, x); }
 
-INLINE vreal v_load_n(const real *p, int n) {
-    if (n == LANES)
-        return v_load(p);
-    vreal x = v_set(0);
-    UNROLL
-    for (int i = 0; i < LANES - 1; i++)
-        if (i < n)
-            x[i] = p[i];
-    return x;
-}
+#include "vec/partial.h"
 
-INLINE void v_store_n(real *p, vreal x, int n) {
-    if (n == LANES) {
-        v_store(p, x);
-        return;
-    }
+#define HAS_LONG_LOADS
+INLINE void v_load_four(const real *p, vreal out[4]) {
+#if REAL_IS_F64
+    const float64x2x4_t four = vld1q_f64_x4(p);
+#else
+    const float32x4x4_t four = vld1q_f32_x4(p);
+#endif
     UNROLL
-    for (int i = 0; i < LANES - 1; i++)
-        if (i < n)
-            p[i] = x[i];
+    for (int v = 0; v < 4; v++)
+        out[v] = four.val[v];
 }
 
 INLINE void v_load2(const real *p, vreal out[2]) {
@@ -75,6 +67,13 @@ INLINE vmask m_and(vmask a, vmask b) { return NEON_MASK(vandq)(a, b); }
 INLINE vmask m_or(vmask a, vmask b) { return NEON_MASK(vorrq)(a, b); }
 INLINE vmask m_not(vmask m) { return ~m; }
 INLINE vreal v_select(vmask m, vreal yes, vreal no) { return NEON(vbslq)(m, yes, no); }
+
+#define HAS_MASK_TESTS
+INLINE int64_t neon_narrowed(vmask m) {
+    return vget_lane_s64((int64x1_t)vmovn_u32((uint32x4_t)m), 0);
+}
+INLINE bool m_all(vmask m) { return neon_narrowed(m) == -1; }
+INLINE bool m_any(vmask m) { return neon_narrowed(m) != 0; }
 
 INLINE vlong vl_add(vlong a, vlong b) {
     UNROLL
@@ -236,6 +235,9 @@ INLINE vreal v_from_int(vint x) { return vcvtq_f32_s32(x); }
 INLINE vreal v_from_f16(vint x) { return vcvt_f32_f16(vreinterpret_f16_s16(vmovn_s32(x))); }
 INLINE vreal v_from_bits(vint x) { return vreinterpretq_f32_s32(x); }
 INLINE vint vi_bits(vreal x) { return vreinterpretq_s32_f32(x); }
+
+#define HAS_WORD_ORDER
+INLINE vmask vi_below(vint a, vint b) { return vcltq_u32((uint32x4_t)a, (uint32x4_t)b); }
 
 INLINE vint vi_load(const void *p) { return (vint)vld1q_u8(p); }
 INLINE vint vi_load_8(const uint8_t *p) {

@@ -119,14 +119,16 @@ INLINE vmask m_not(vmask m) { return !m; }
 INLINE unsigned m_bits(vmask m) { return m; }
 INLINE vreal v_select(vmask m, vreal yes, vreal no) { return m ? yes : no; }
 
-/* Offsets on 32-bit lanes. vi_from_real takes whole numbers that fit; sums and products wrap. */
+/* Offsets on 32-bit lanes, whose sums and products wrap. vi_from_real truncates numbers that fit,
+ * and are whole or not negative. */
 INLINE vint vi_set(int32_t x) { return (uint32_t)x; }
 INLINE vint vi_from_real(vreal x) { return (uint32_t)(int32_t)x; }
 INLINE vint vi_add(vint a, vint b) { return a + b; }
 INLINE vint vi_mul(vint a, vint b) { return a * b; }
 INLINE vlong vl_widen(vint x) { return (int32_t)x; }
 
-/* Offsets on 64-bit lanes. `index` is whole, at least 0, and below 2^31 in f32 or 2^63 in f64. */
+/* Offsets on lanes of a pointer's width. `index` is whole, at least 0, and below 2^31 in f32 or
+ * 2^63 in f64. */
 INLINE vlong vl_mul(vreal index, ptrdiff_t stride) { return (ptrdiff_t)((int64_t)index * stride); }
 INLINE vlong vl_add(vlong a, vlong b) { return a + b; }
 INLINE void vl_store(ptrdiff_t *p, vlong x) { *p = x; }
@@ -153,6 +155,9 @@ INLINE vreal v_from_f16(vint x) { return float_of_f16((uint16_t)x); } /* the low
 INLINE vreal v_from_bits(vint x) { return float_of_bits(x); }
 INLINE vint vi_bits(vreal x) { return bits_of_float(x); }
 
+#define HAS_WORD_ORDER
+INLINE vmask vi_below(vint a, vint b) { return a < b; } /* as unsigned numbers */
+
 /* Loads extend with zeros. Stores keep the low 1, 2, 3 or 4 bytes of each lane, packed. */
 INLINE vint vi_load(const void *p) {
     uint32_t word;
@@ -177,12 +182,8 @@ INLINE void v_store_f16(uint16_t *p, vreal x) { *p = f16_of_float(x); }
 /* A set with FEATURE_WIDE_PERMUTE also has v_permute2(low, high, index), whose lanes are picked
  * from those of low and then high, and vi_narrow(p), the low words of LANES offsets. */
 
-/* One or two words in the machine's byte order, at any alignment. */
-INLINE vint vi_gather(const char *base, lane_offsets at) { return vi_load(base + at.lane[0]); }
-INLINE void vi_gather2(const char *base, lane_offsets at, vint out[2]) {
-    out[0] = vi_gather(base, at);
-    out[1] = vi_gather(base + 4, at);
-}
+/* A set with FEATURE_WORD_LOADS gathers at any alignment, and so gets vi_gather and vi_gather2 from
+ * vec.h: one or two words a lane. One with FEATURE_GATHER has vi_gather_8 and vi_gather_16. */
 
 #endif
 #endif

@@ -8,7 +8,7 @@
  *   vreal   LANES reals                    v_*
  *   vmask   LANES truth values             m_*
  *   vint    LANES 32-bit integers          vi_*   most of them in the f32 compilation alone
- *   vlong   LANES 64-bit byte offsets      vl_* */
+ *   vlong   LANES ptrdiff_t byte offsets   vl_* */
 #ifndef ASZ_VEC_VEC_H
 #define ASZ_VEC_VEC_H
 
@@ -56,6 +56,10 @@ typedef float real;
 #define LANES (F32_LANES / 2)
 #endif
 
+/* LANES elements in a vector type of GCC and Clang. */
+#define VECTOR_OF(type) \
+    __typeof__(__typeof__(type) __attribute__((vector_size(LANES * sizeof(type)))))
+
 /* A cache line. */
 #define LINE_BYTES 64
 #define LINE_REALS (LINE_BYTES / (int)sizeof(real))
@@ -73,52 +77,7 @@ typedef float real;
 #define KERNEL_NAME(name, isa, type) KERNEL_JOIN(name, isa, type)
 #define KERNEL_JOIN(name, isa, type) name##_##isa##_##type
 
-/* The byte offsets that a gather reads from. They live in general registers, because plain loads
- * and shuffles beat the gather instructions, and can fetch a run of neighbours at no extra cost. */
-typedef struct {
-    ptrdiff_t lane[LANES];
-} lane_offsets;
-
-INLINE lane_offsets offsets_load(const ptrdiff_t *offsets) {
-    lane_offsets at;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] = offsets[i];
-    return at;
-}
-
-INLINE lane_offsets offsets_add(lane_offsets at, const ptrdiff_t *offsets) {
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] += offsets[i];
-    return at;
-}
-
-/* The same pointer, but of unknown origin to the compiler. That keeps it in one register as the
- * base of a gather, where strength reduction would keep a pointer for each lane, and spill them. */
-INLINE const char *opaque(const char *pointer) {
-#if defined(__GNUC__) && !IS_SCALAR
-    __asm__("" : "+r"(pointer));
-#endif
-    return pointer;
-}
-
-INLINE lane_offsets offsets_every(ptrdiff_t step) {
-    lane_offsets at;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] = i * step;
-    return at;
-}
-
-/* Lanes past the last column repeat it. */
-INLINE lane_offsets column_offsets(ptrdiff_t stride, int columns) {
-    lane_offsets at;
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        at.lane[i] = (i < columns ? i : columns - 1) * stride;
-    return at;
-}
+#include "vec/offsets.h"
 
 #if ISA_IS(avx512) && defined(ASZ_AVX512_STAND_IN)
 #include "vec/stand_in.h" /* from tests/ */
@@ -128,16 +87,26 @@ INLINE lane_offsets column_offsets(ptrdiff_t stride, int columns) {
 #include "vec/avx2.h"
 #elif ISA_IS(neon)
 #include "vec/neon.h"
+#elif ISA_IS(neon32)
+#include "vec/neon32.h"
+#elif ISA_IS(helium)
+#include "vec/helium.h"
+#elif ISA_IS(wasm)
+#include "vec/wasm.h"
+#elif ISA_IS(rvv)
+#include "vec/rvv.h"
 #elif ISA_IS(scalar) || ISA_IS(cuda)
 #include "vec/scalar.h"
 #else
 #error "this instruction set has no vocabulary"
 #endif
 
-static_assert(IS_SCALAR || sizeof(ptrdiff_t) == 8, "the vector paths need 64-bit pointers");
+static_assert(sizeof(vlong) == LANES * sizeof(ptrdiff_t),
+              "this set is for another size of pointer");
+static_assert(!REAL_IS_F64 || TRAIT(F64, ASZ_KERNEL_ISA), "this set has no f64 kernels");
 
-#if !IS_SCALAR && !REAL_IS_F64
-/* The vector sets gather floats at any alignment, and leave their bits alone. */
+#if ISA_HAS(FEATURE_WORD_LOADS) && !REAL_IS_F64
+/* These sets gather floats at any alignment, and leave their bits alone. */
 INLINE vint vi_gather(const char *base, lane_offsets at) { return vi_bits(v_gather(base, at)); }
 
 INLINE void vi_gather2(const char *base, lane_offsets at, vint out[2]) {
@@ -155,8 +124,19 @@ INLINE vreal v_quick_sqrt(vreal x) { return v_sqrt(x); }
 
 INLINE vreal v_zero(void) { return v_set(0); }
 
+#ifndef HAS_LONG_LOADS
+/* Four vectors in a row, which some sets load at once. */
+INLINE void v_load_four(const real *p, vreal out[4]) {
+    UNROLL
+    for (ptrdiff_t v = 0; v < 4; v++)
+        out[v] = v_load(p + v * LANES);
+}
+#endif
+
+#ifndef HAS_MASK_TESTS
 INLINE bool m_all(vmask m) { return m_bits(m) == (1U << LANES) - 1; }
 INLINE bool m_any(vmask m) { return m_bits(m) != 0; }
+#endif
 
 /* 0, 1, 2, ... */
 INLINE vreal v_iota(void) {
@@ -166,6 +146,16 @@ INLINE vreal v_iota(void) {
 
 /* For an x that is not NaN. */
 INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low), high); }
+
+/* 0 <= x < limit, for a limit above 0; either answer for -0. Such numbers are ordered as their bits
+ * are, and all others have higher bits. */
+INLINE vmask v_within(vreal x, vreal limit) {
+#ifdef HAS_WORD_ORDER
+    return vi_below(vi_bits(x), vi_bits(limit));
+#else
+    return m_and(v_le(v_zero(), x), v_lt(x, limit));
+#endif
+}
 
 /* x where the mask is true, else 0. */
 INLINE vreal v_keep(vmask m, vreal x) {
@@ -179,9 +169,9 @@ INLINE vreal v_keep(vmask m, vreal x) {
 /* x, computed here and now. Without this, GCC reorders the steps of an unrolled register tile until
  * it has to spill. */
 INLINE vreal v_settled(vreal x) {
-#if ISA_IS(neon)
+#if ISA_IS(neon) || ISA_IS(neon32) || ISA_IS(helium)
     __asm__ volatile("" : "+w"(x));
-#elif !IS_SCALAR && !defined(ASZ_AVX512_STAND_IN)
+#elif defined(ASZ_VEC_X86_H)
     __asm__ volatile("" : "+v"(x));
 #endif
     return x;
@@ -199,6 +189,11 @@ INLINE vreal v_add_product(vreal a, vreal b, vreal sum) {
 #endif
     return sum;
 }
+
+#ifndef HAS_SCALAR_FACTOR
+/* The same with one factor for all lanes, which some sets take from a scalar register. */
+INLINE vreal v_add_multiple(real a, vreal b, vreal sum) { return v_add_product(v_set(a), b, sum); }
+#endif
 
 /* `count` rounded up to whole vectors. */
 INLINE int whole_vectors(int count) { return (count + LANES - 1) / LANES * LANES; }

@@ -44,6 +44,11 @@ static real any_real(void) {
                                 : kit_uniform(-9, 9));
 }
 
+/* What arithmetic takes x for. */
+static real as_taken(real x) {
+    return ISA_HAS(FEATURE_FLUSHES) && fpclassify(x) == FP_SUBNORMAL ? x * 0 : x;
+}
+
 static void arithmetic(void) {
     real a[LANES], b[LANES], whole[LANES], total = 0, largest = 0;
     for (int i = 0; i < LANES; i++) {
@@ -55,24 +60,30 @@ static void arithmetic(void) {
     const vreal x = v_load(a), y = v_load(b), w = v_load(whole);
     REALS(v_set(a[0]), a[0]);
     REALS(v_iota(), i);
+    REALS(v_div(x, y), a[i] / b[i]);
+    REALS(v_abs(x), fabs(a[i]));
+    REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
+    REALS(v_select(v_lt(w, v_set(500)), w, x), whole[i] < 500 ? whole[i] : a[i]);
+    for (int i = 0; i < LANES; i++) {
+        a[i] = as_taken(a[i]);
+        b[i] = as_taken(b[i]);
+    }
     REALS(v_add(x, y), a[i] + b[i]);
     REALS(v_sub(x, y), a[i] - b[i]);
     REALS(v_mul(x, y), a[i] * b[i]);
-    REALS(v_div(x, y), a[i] / b[i]);
     REALS(v_fma(w, v_iota(), x), whole[i] * (real)i + a[i]);
     REALS(v_add_product(w, v_iota(), x), whole[i] * (real)i + a[i]);
+    REALS(v_add_multiple(whole[0], v_iota(), x), whole[0] * (real)i + a[i]);
     REALS(v_largest(w), largest);
     REALS(v_min(w, v_set(500)), fmin(whole[i], 500));
     REALS(v_max(w, v_set(500)), fmax(whole[i], 500));
     REALS(v_max(v_set(NAN), w), whole[i]);
-    REALS(v_abs(x), fabs(a[i]));
-    REALS(v_sqrt(v_abs(x)), REAL_MATH(sqrt)(REAL_MATH(fabs)(a[i])));
     REALS(v_quick_sqrt(v_mul(w, w)), fabs(whole[i]));
     vreal exponent;
     REALS(v_split(v_mul(w, v_set((real)0x1p-5)), &exponent),
           ldexp(whole[i], -(int)round(log2(whole[i]))));
     REALS(exponent, round(log2(whole[i])) - 5);
-    REALS(v_max_magnitude(v_abs(x), v_abs(y)),
+    REALS(v_max_magnitude(v_abs(v_load(a)), v_abs(v_load(b))),
           isnan(a[i]) || isnan(b[i]) ? NAN : fmax(fabs(a[i]), fabs(b[i])));
     REALS(v_floor(x), floor(a[i]));
     REALS(v_round(x), nearbyint(a[i]));
@@ -83,10 +94,10 @@ static void arithmetic(void) {
           (int)sums[3] == 4 + LANES);
     TRUTHS(v_lt(x, y), a[i] < b[i]);
     TRUTHS(v_le(x, y), a[i] <= b[i]);
+    TRUTHS(v_within(v_add(x, v_zero()), v_set(2.5F)), 0 <= a[i] && a[i] < 2.5F);
     TRUTHS(m_not(v_eq(x, y)), a[i] != b[i]);
     TRUTHS(m_and(v_lt(x, y), v_lt(x, v_zero())), a[i] < b[i] && a[i] < 0);
     TRUTHS(m_or(v_lt(x, y), v_lt(x, v_zero())), a[i] < b[i] || a[i] < 0);
-    REALS(v_select(v_lt(x, y), w, x), a[i] < b[i] ? whole[i] : a[i]);
     CHECK(m_all(v_eq(w, w)) && !m_all(v_lt(v_zero(), v_iota())) &&
           m_any(v_eq(v_zero(), v_iota())) && !m_any(v_lt(w, w)));
 }
@@ -127,7 +138,7 @@ static void functions(void) {
           4 + 3 * fabs(log2(fabs(a[i]))));
     REALS(v_power(v_zero(), v_set(-1)), 0);
     REALS(v_power(v_set(INFINITY), v_set(2)), NAN);
-    REALS(v_power(v_set(0x1p-140F), v_set(0.5F)), 0x1p-70);
+    REALS(v_power(v_set(0x1p-140F), v_set(0.5F)), sqrt(as_taken(0x1p-140F)));
     /* Rounding x^2 costs about x^2 / 4 ulp. */
     CLOSE(v_normal_tail(v_abs(x)), normal_tail(fabsl(a[i])), 8 + a[i] * a[i] / 2);
 }
@@ -158,15 +169,17 @@ static void memory(void) {
 
     ptrdiff_t index[LANES], offsets[LANES];
     for (int i = 0; i < LANES; i++)
-        offsets[i] = (index[i] = kit_between(-50, 46)) * REAL_SIZE;
+        offsets[i] = (index[i] = (ptrdiff_t)kit_between(-50, 46)) * REAL_SIZE;
     const char *middle = (const char *)(from + 50);
-    vreal pairs[2], two[2], four[4];
+    vreal pairs[2], run[4], two[2], four[4];
+    v_load_four(from + 1, run);
     v_load2(from, pairs);
     v_gather2(middle, offsets_load(offsets), two);
     v_gather4(middle, offsets_load(offsets), four);
     REALS(v_gather(middle, offsets_load(offsets)), from[50 + index[i]]);
     for (int k = 0; k < 4; k++) {
         REALS(pairs[k % 2], from[2 * i + k % 2]);
+        REALS(run[k], from[1 + k * LANES + i]);
         REALS(two[k % 2], from[50 + index[i] + k % 2]);
         REALS(four[k], from[50 + index[i] + k]);
     }
@@ -189,7 +202,7 @@ static void offsets(void) {
         small[i] = (real)kit_between(0, 65535);
         large[i] = (real)kit_between(0, INT64_C(1) << bits);
     }
-    const vint product = vi_mul(vi_from_real(v_load(small)), vi_set(narrow));
+    const vint product = vi_mul(vi_from_real(v_add(v_load(small), v_set(0.75F))), vi_set(narrow));
     OFFSETS(vl_widen(vi_add(product, vi_set(-5))), (int64_t)small[i] * narrow - 5);
     OFFSETS(vl_add(vl_mul(v_load(large), stride), vl_widen(vi_set(-7))),
             (int64_t)large[i] * stride - 7);
@@ -208,11 +221,9 @@ static void check_store(void (*store)(uint8_t *, vint), int size, const uint32_t
 
 static void words(void) {
     uint32_t a[LANES], b[LANES + 2];
-    ptrdiff_t at[LANES];
     for (int i = 0; i < LANES + 2; i++) {
         a[i % LANES] = (uint32_t)kit_bits();
         b[i] = (uint32_t)kit_bits();
-        at[i % LANES] = kit_between(0, (int64_t)4 * LANES);
     }
     const vint x = vi_load(a), y = vi_load(b);
 #if HAS_WIDE_PERMUTE
@@ -237,6 +248,10 @@ static void words(void) {
     check_store(vi_store_24, 3, a);
     check_store(vi_store_32, 4, a);
 
+#if ISA_HAS(FEATURE_WORD_LOADS)
+    ptrdiff_t at[LANES];
+    for (int i = 0; i < LANES; i++)
+        at[i] = (ptrdiff_t)kit_between(0, (int64_t)4 * LANES);
     vint pair[2];
     vi_gather2((const char *)b, offsets_load(at), pair);
     for (int k = 0; k < 2; k++) {
@@ -245,6 +260,7 @@ static void words(void) {
         WORDS(pair[k], a[i]);
         WORDS(vi_gather((const char *)(b + k), offsets_load(at)), a[i]);
     }
+#endif
 }
 
 /* All 65,536 patterns of each narrow dtype in; out again, each value and its way to the next. */
