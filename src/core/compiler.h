@@ -28,7 +28,11 @@
 #elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && \
     !defined(ASZ_NO_SPECIALISE)
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
+#if defined(__clang__) && defined(__riscv_vector)
+/* There Clang prices a gather as a load for each lane, and so finds loops of them too long. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLL _Pragma("clang loop unroll(full)")
+#elif defined(__clang__)
 #define UNROLL /* Clang unrolls constant loops unasked, and warns when told to unroll others. */
 #else
 #define UNROLL _Pragma("GCC unroll 24")
