@@ -32,8 +32,7 @@ static inline void find_grid_coordinates(packet_coordinates *found, const asz_po
     const asz_field *grid = &points->map;
     const char *first = field_at(grid, packet->walk.entry, packet->walk.at);
     const int own = packet->walk.count;
-    found->paired = grid->dtype == REAL_DTYPE && points->dims == 2 && grid->channel == REAL_SIZE &&
-                    grid->axis[0] == 2 * REAL_SIZE;
+    found->paired = points->dims == 2 && is_paired(grid, REAL_DTYPE);
     if (found->paired) {
         found->row[0] = (const real *)first;
         if (own < count) {

@@ -1,6 +1,7 @@
 /* The forward call with vectors along the points: takes each packet through its stages. */
 #include "sample/blend.h"
 #include "sample/channels.h"
+#include "sample/position.h"
 
 /* Inner points blend all their taps, and one of weight 0 turns a NaN or an infinity into NaN. An
  * edge leaves such taps out, so a vector with a NaN is blended again as one. Returns whether it
@@ -18,15 +19,13 @@ static bool blend_again_if_nan(const channel_group *group, int i, vreal factor) 
 
 /* Mixes `fill` into the rim at point i. */
 static void finish_rim(const channel_group *group, int i) {
-    const vreal coverage = v_load(NUMBER(group->packet->coverage) + i), one = v_set(1);
+    const vreal coverage = v_load(NUMBER(group->packet->coverage) + i);
     if (blend_again_if_nan(group, i, coverage))
         return;
-    const vreal fill =
-        v_select(v_lt(coverage, one), v_mul(v_sub(one, coverage), v_set(NUMBER(group->plan->fill))),
-                 v_set((real)-0.0));
+    const real fill = NUMBER(group->plan->fill);
     for (int c = 0; c < group->channels; c++) {
         real *samples = group->rows + c * group->pitch + i;
-        v_store(samples, v_add(v_mul(v_load(samples), coverage), fill));
+        v_store(samples, with_fill(v_load(samples), coverage, fill));
     }
 }
 

@@ -20,21 +20,6 @@ INLINE vreal position_at(const sample_packet *packet, int a, ptrdiff_t i) {
 
 /* ---- Inner points ---- */
 
-INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t *stride) {
-    if (wide) {
-        vlong sum = vl_mul(index[0], stride[0]);
-        UNROLL
-        for (int a = 1; a < dims; a++)
-            sum = vl_add(sum, vl_mul(index[a], stride[a]));
-        return sum;
-    }
-    vint sum = vi_set(0);
-    UNROLL
-    for (int a = 0; a < dims; a++)
-        sum = vi_add(sum, vi_mul(vi_from_real(index[a]), vi_set((int32_t)stride[a])));
-    return vl_widen(sum);
-}
-
 /* Returns the edges, whose offsets are left unset. */
 INLINE uint32_t locate_inner(const asz_sample_plan *plan, sample_packet *packet, int count,
                              int dims, bool wide, int taps) {

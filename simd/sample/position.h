@@ -98,11 +98,27 @@ INLINE vreal pixel_of(int taps, vreal position) {
 }
 INLINE real taps_before(int taps) { return taps == 4 ? 1 : 0; }
 
+/* The byte offsets of pixels, on 64-bit lanes if `wide`. */
+INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t *stride) {
+    if (wide) {
+        vlong sum = vl_mul(index[0], stride[0]);
+        UNROLL
+        for (int a = 1; a < dims; a++)
+            sum = vl_add(sum, vl_mul(index[a], stride[a]));
+        return sum;
+    }
+    vint sum = vi_set(0);
+    UNROLL
+    for (int a = 0; a < dims; a++)
+        sum = vi_add(sum, vi_mul(vi_from_real(index[a]), vi_set((int32_t)stride[a])));
+    return vl_widen(sum);
+}
+
 /* The taps on one axis, of a position that is_somewhere or else 0. */
 typedef struct {
-    vreal index[4];   /* always within the image */
-    vmask present[4]; /* false where the tap is `fill` */
+    vreal index[4]; /* always within the image */
     vreal fraction;
+    vmask present[4]; /* false where the tap is `fill` */
     vmask any_present;
     vmask moves; /* false where the sample has no slope along the axis */
 } padded_axis;
@@ -145,6 +161,12 @@ INLINE moved_point moved_inside(sampling_mode mode, vreal position, real last) {
     if (mode.padding != ASZ_PAD_CONSTANT)
         return (moved_point){inside, one};
     return (moved_point){inside, v_max(v_sub(one, v_abs(v_sub(position, inside))), v_zero())};
+}
+
+/* A moved point's sample, from that of the point inside. */
+INLINE vreal with_fill(vreal sample, vreal coverage, real fill) {
+    const vreal one = v_set(1), rest = v_mul(v_sub(one, coverage), v_set(fill));
+    return v_add(v_mul(sample, coverage), v_select(v_lt(coverage, one), rest, v_set((real)-0.0)));
 }
 
 #endif

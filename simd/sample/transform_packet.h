@@ -19,32 +19,51 @@ INLINE transform_row transform_row_of(const asz_points *points, const packet_wal
     return transform_row_from(m, points->dims, own);
 }
 
-/* Writes the coordinates of the walk's packet, up to `count`, a whole number of vectors. */
-static inline void transform_packet(const asz_points *points, const packet_walk *walk, int count,
-                                    real (*coordinate)[PACKET]) {
+/* The transform along the output row that a walk stands on. */
+typedef struct {
+    transform_row row[3];
+    output_axis axis;
+    bool projective, volume;
+} row_transform;
+
+INLINE row_transform row_transform_of(const asz_points *points, const packet_walk *walk) {
     const bool projective = points->source == POINTS_HOMOGRAPHY, volume = points->dims == 3;
     const real own[3] = {0, own_coordinate(points, 1, walk->at[1]),
                          volume ? own_coordinate(points, 2, walk->at[2]) : 0};
-    const transform_row first = transform_row_of(points, walk, 0, own),
-                        second = transform_row_of(points, walk, 1, own);
-    const transform_row third =
-        projective || volume ? transform_row_of(points, walk, 2, own) : second;
-    const output_axis axis = output_axis_of(points, 0);
+    const transform_row second = transform_row_of(points, walk, 1, own);
+    return (row_transform){{transform_row_of(points, walk, 0, own), second,
+                            projective || volume ? transform_row_of(points, walk, 2, own) : second},
+                           output_axis_of(points, 0),
+                           projective,
+                           volume};
+}
 
-    vreal index = v_add(v_set((real)walk->at[0]), v_iota());
+/* The x and y of the points with these indices in the row. It returns their own x. */
+INLINE vreal transform_points(const row_transform *t, vreal index, vreal coordinate[2]) {
+    const vreal own_x = own_coordinates(t->axis, index);
+    coordinate[0] = transformed(t->row[0], own_x);
+    coordinate[1] = transformed(t->row[1], own_x);
+    if (t->projective) {
+        const vreal divisor = perspective_divisor(transformed(t->row[2], own_x));
+        coordinate[0] = v_div(coordinate[0], divisor);
+        coordinate[1] = v_div(coordinate[1], divisor);
+    }
+    return own_x;
+}
+
+/* Writes the coordinates of the walk's packet, up to `count`, a whole number of vectors. */
+static inline void transform_packet(const asz_points *points, const packet_walk *walk, int count,
+                                    real (*coordinate)[PACKET]) {
+    const row_transform t = row_transform_of(points, walk);
+    vreal index = v_add(v_set(real_index(walk->at[0])), v_iota());
     for (int i = 0; i < count; i += LANES) {
-        const vreal own_x = own_coordinates(axis, index);
+        vreal in_plane[2];
+        const vreal own_x = transform_points(&t, index, in_plane);
         index = v_add(index, v_set(LANES));
-        vreal x = transformed(first, own_x), y = transformed(second, own_x);
-        if (projective) {
-            const vreal divisor = perspective_divisor(transformed(third, own_x));
-            x = v_div(x, divisor);
-            y = v_div(y, divisor);
-        } else if (volume) {
-            v_store(coordinate[2] + i, transformed(third, own_x));
-        }
-        v_store(coordinate[0] + i, x);
-        v_store(coordinate[1] + i, y);
+        v_store(coordinate[0] + i, in_plane[0]);
+        v_store(coordinate[1] + i, in_plane[1]);
+        if (t.volume)
+            v_store(coordinate[2] + i, transformed(t.row[2], own_x));
     }
 }
 

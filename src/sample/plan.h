@@ -83,6 +83,12 @@ static inline bool is_interleaved(const asz_field *image) {
     return image->channel == dtype_size(image->dtype) && image->axis[0] != image->channel;
 }
 
+/* Whether a 2D grid is x and y in turn, of this dtype. */
+static inline bool is_paired(const asz_field *grid, asz_dtype dtype) {
+    const ptrdiff_t size = dtype_size(dtype);
+    return grid->dtype == dtype && grid->channel == size && grid->axis[0] == 2 * size;
+}
+
 /* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */
 typedef struct asz_grad_grid_plan {
     const asz_sample_plan *sample;
