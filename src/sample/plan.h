@@ -133,6 +133,7 @@ static inline int64_t strips_per_image(const asz_points *points) {
 }
 
 DECLARE_KERNEL(asz_range_fn, asz_sample_nearest);
+DECLARE_KERNEL(asz_range_fn, asz_sample_bilinear);
 DECLARE_KERNEL(asz_range_fn, asz_sample_across);
 DECLARE_KERNEL(asz_range_fn, asz_sample_rows);
 DECLARE_KERNEL(asz_range_fn, asz_sample_u8_pixels);

@@ -1,8 +1,16 @@
 /* The routes of asz_grid_sample and asz_warp. They differ in how they fetch a point's taps. */
 #include "sample/planner.h"
 
-/* A load takes a 32-bit word at least, and four elements at most. */
-enum { WORD_BYTES = 4, LOADED_ELEMENTS = 4 };
+enum {
+    /* A load takes a 32-bit word at least, and four elements at most. */
+    WORD_BYTES = 4,
+    LOADED_ELEMENTS = 4,
+    /* "bilinear" saves instructions. Wider vectors wait on memory instead, and gain more from a
+     * packet's prefetches. */
+    ONE_PASS_LANES = 4,
+    /* It reads every plane for each vector, and more would push one another out of the cache. */
+    ONE_PASS_PLANES = 4
+};
 
 static int element_of(const asz_sample_plan *p) { return dtype_size(p->image.dtype); }
 
@@ -39,6 +47,33 @@ static bool u8_pixels_can_run(const void *plan, const asz_isa_traits *traits) {
     return dtype_is(p->image.dtype, ASZ_U8) && p->taps == 2 && p->points.dims == 2 &&
            (p->channels == 3 || p->channels == 4) && p->image.channel == 1 &&
            p->image.axis[0] == p->channels;
+}
+
+/* In the image and the output alike. */
+static bool has_dense_pixels(const asz_sample_plan *p) {
+    const asz_field *field = &p->samples;
+    if (p->image.axis[0] == element_of(p))
+        return field->axis[0] == element_of(p);
+    return u8_pixels_can_run(p, NULL) && field->channel == 1 && field->axis[0] == p->channels;
+}
+
+static bool bilinear_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    const asz_points *points = &p->points;
+    (void)traits;
+    const bool has_points = points->source != POINTS_GRID || is_paired(&points->map, ASZ_F32);
+    const bool has_cells =
+        p->axis[0].size > 1 && p->axis[1].size > 1 && p->image.axis[1] / 2 >= p->image.axis[0];
+    return p->taps == 2 && points->dims == 2 && !points->f64 && has_points &&
+           points->coordinates != ASZ_COORDS_FLOW && p->padding != ASZ_PAD_WRAP &&
+           (p->image.dtype == ASZ_F32 || dtype_is(p->image.dtype, ASZ_U8)) &&
+           p->samples.dtype == p->image.dtype && !p->scale.data && !p->bias.data && has_cells &&
+           has_dense_pixels(p);
+}
+
+static bool bilinear_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    return traits->f32_lanes <= ONE_PASS_LANES && p->channels <= ONE_PASS_PLANES;
 }
 
 static bool is_little_endian(void) {
@@ -105,6 +140,12 @@ static void prepare_pixels(void *plan, const asz_isa_traits *traits) {
 
 static const asz_route routes[] = {
     {"nearest", 0, nearest_can_run, NULL, prepare_nearest, {KERNEL_TABLE(asz_sample_nearest)}},
+    {"bilinear",
+     0,
+     bilinear_can_run,
+     bilinear_prefers,
+     NULL,
+     {KERNEL_TABLE_UNTYPED(asz_sample_bilinear)}},
     {"across",
      FEATURE_SIMD,
      asz_across_can_run,

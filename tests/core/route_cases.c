@@ -58,7 +58,7 @@ static void run_sampling(const route_case *c) {
     sampling s = {random_tensor(c, KIT_SHAPE(1, c->size[0], 3, 40), innermost),
                   asz_slice(&image, 3, 0, 80, c->strided ? 2 : 1),
                   KIT_DENSE(ASZ_F32, 1, 3, 40, 2),
-                  {c->interpolation}};
+                  {c->interpolation, c->padding}};
     fill_grid(&s, false);
     const asz_tensor grad_input = kit_dense_with_last(ASZ_F32, 4, s.input.shape, innermost),
                      grad_grid = kit_like(&s.map);
@@ -108,7 +108,9 @@ static void check_reached(const route_case *c, const asz_route *route) {
     const long left_out = kit_left_out;
     run_case(c);
     KIT_EACH_ISA(isa) {
-        if (has_features(asz_traits_of(isa), route->needs) && kit_left_out == left_out &&
+        const asz_isa_traits *traits = asz_traits_of(isa);
+        if (has_features(traits, route->needs) && kit_left_out == left_out &&
+            (!c->most_lanes || traits->f32_lanes <= c->most_lanes) &&
             (!kit_gpu || isa == ASZ_ISA_SCALAR))
             REQUIRE(kit_has_route(&kit_route_log_of(isa)->preferred, route),
                     "its case went another way on %s", kit_gpu ? "the GPU" : asz_isa_name(isa));

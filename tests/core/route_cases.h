@@ -13,7 +13,9 @@ typedef struct {
     asz_dtype dtype; /* 0 means f32 */
     asz_distance_options metric;
     asz_interpolation interpolation;
-    bool strided; /* b, the image or the data is every other column of one; a copy converts */
+    asz_padding padding;
+    int most_lanes; /* if not 0: sets with more f32 lanes prefer another route */
+    bool strided;   /* b, the image or the data is every other column of one; a copy converts */
     bool biased;
 } route_case;
 

@@ -29,10 +29,11 @@ static const route_case cases[] = {
     {"gradient", "direct", {20, 30, 20}},
 
     {"sample", "nearest", {3}, .turned = true, .interpolation = ASZ_INTERP_NEAREST},
+    {"sample", "bilinear", {3}, .turned = true, .dtype = ASZ_U8, .most_lanes = 4},
     {"sample", "across", {32}, .turned = true},
     {"sample", "windows", {3}},
     {"sample", "rows", {3}, .interpolation = ASZ_INTERP_NEAREST},
-    {"sample", "u8_pixels", {3}, .turned = true, .dtype = ASZ_U8},
+    {"sample", "u8_pixels", {3}, .turned = true, .dtype = ASZ_U8, .padding = ASZ_PAD_WRAP},
     {"sample", "pixels", {3}, .turned = true},
     {"sample", "elements", {3}, .strided = true},
 

@@ -168,6 +168,35 @@ static void gentle_warps(void) {
     check_backward(&s, NULL, NULL);
 }
 
+/* The commonest calls: bilinear, on dense f32 or u8 pictures, which are down to two pixels wide. */
+static void plain_pictures(void) {
+    const asz_dtype dtype = kit_one_in(2) ? ASZ_U8 : ASZ_F32;
+    const int64_t batch = kit_between(1, 2), channels = kit_between(1, 4),
+                  height = kit_between(1, 3), width = kit_size(kit_one_in(4) ? 600 : 40),
+                  largest = kit_one_in(3) ? 3 : 20;
+    const int64_t image[] = {batch, channels, kit_between(2, largest), kit_between(2, largest)};
+    const int innermost = dtype == ASZ_U8 && kit_one_in(2) ? 1 : -1;
+    sampling s = {kit_dense_with_last(dtype, KIT_SHAPE(batch, channels, height, width), innermost),
+                  kit_dense_with_last(dtype, 4, image, innermost), .options = any_options()};
+    s.options.interpolation = ASZ_INTERP_LINEAR;
+    s.options.coordinates = (asz_coordinates)kit_between(0, 1);
+    fill_image(&s.input);
+    const bool poisoned = kit_one_in(4);
+    if (poisoned) {
+        s.options.fill = kit_one_in(2) ? NAN : s.options.fill;
+        punch_holes(&s.input, 30);
+    }
+    if (kit_one_in(2)) {
+        const int64_t rows = kit_between(2, 3);
+        s.map = KIT_DENSE(ASZ_F32, batch, rows, 3);
+        fill_transform(&s);
+    } else {
+        s.map = KIT_DENSE(ASZ_F32, batch, height, width, 2);
+        fill_grid(&s, !poisoned);
+    }
+    check_forward(&s, NULL);
+}
+
 /* Columns of an image with long rows, which are blended one plane at a time. */
 static void steep_warps(void) {
     const asz_dtype dtype = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F64, ASZ_U8, ASZ_F16);
@@ -222,6 +251,7 @@ TEST(sample, planes) { kit_generate(3000, planes); }
 TEST(sample, volumes) { kit_generate(1500, volumes); }
 TEST(sample, warps) { kit_generate(1500, warps); }
 TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
+TEST(sample, plain_pictures) { kit_generate(1500, plain_pictures); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
 TEST(sample, shifted_holes) { kit_generate(200, shifted_holes); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
