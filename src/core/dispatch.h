@@ -49,6 +49,16 @@ enum { KERNEL_SLOTS = sizeof(union asz_kernel_slots) };
 
 /* For a kernel that has no f64 copy. */
 #define KERNEL_TABLE_UNTYPED(name) {EACH_ISA(ROW_UNTYPED, name)}
+
+/* For a route that gains only by being specialised, which a build for size is not. There the scalar
+ * path does without it. */
+#ifdef __OPTIMIZE_SIZE__
+#define NEEDED_TO_SPECIALISE FEATURE_SIMD
+#define SPECIALISED_TABLE(row, name) {{0}, EACH_SIMD_ISA(row, name)}
+#else
+#define NEEDED_TO_SPECIALISE 0
+#define SPECIALISED_TABLE(row, name) {EACH_ISA(row, name)}
+#endif
 /* clang-format on */
 
 #endif
