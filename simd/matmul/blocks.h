@@ -83,9 +83,12 @@ INLINE bool is_long(const block_loop *loop) {
                          segment_count(loop)) > loop->plain_slices;
 }
 
+/* By vectors, since a microcontroller's memset may go byte by byte. */
 INLINE void clear_sums(const block_step *step) {
-    if (step->first)
-        memset(step->sums, 0, sizeof(real) * (size_t)(step->rows * step->pitch));
+    real *const sums = step->sums;
+    const ptrdiff_t count = step->first ? step->rows * step->pitch : 0;
+    for (ptrdiff_t i = 0; i < count; i += LANES)
+        v_store(sums + i, v_settled(v_zero()));
 }
 
 #endif

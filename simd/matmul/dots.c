@@ -5,9 +5,9 @@
 
 enum {
     /* The fewer the rows, the more times DOT_KC a slice can be, and the longer are b's streams. */
-    ONE_ROW_DEPTHS = IS_SCALAR ? 1 : 8,
+    ONE_ROW_DEPTHS = 8,
     FEW_ROWS = 4,
-    FEW_ROWS_DEPTHS = IS_SCALAR ? 1 : 2,
+    FEW_ROWS_DEPTHS = 2,
     /* So few columns that a second micropanel still finds them in the cache. */
     CACHED_NC = 32
 };

@@ -7,15 +7,17 @@
 #include "matmul/tile.h"
 
 enum {
-    /* The depth of a plain sum, over all its lanes. MR rows of it take at most half the workspace.
-     */
+    /* The depth of a plain sum, over all its lanes. */
+    LONGEST_DOT = IS_SCALAR ? 256 : 1024,
+    /* MR rows of this depth take at most half the workspace. */
     FITTING_DOT = WORKSPACE / (2 * MR) / LANES * LANES,
-    LONGEST_DOT = 1024,
     DOT_KC = FITTING_DOT < LONGEST_DOT ? FITTING_DOT : LONGEST_DOT,
     /* How many such sums a product may add plainly. */
     PLAIN_DOTS = 56,
-    /* With four columns, as many rows as 16 registers allow. */
-    DOT_ROWS = 3,
+    /* With four columns, as many rows as the registers allow. */
+    DOT_ROWS = TRAIT(REGISTERS, ASZ_KERNEL_ISA) < 16 ? 1 : 3,
+    /* With more lanes, one row waits on memory, and a leaner loop gains nothing. */
+    HAS_ONE_ROW_LOOP = F32_LANES <= 4,
     /* From this many columns on, b is read as four streams. */
     STREAMED_COLUMNS = 64
 };
@@ -62,6 +64,15 @@ INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, micro
     }
 }
 
+/* to[c * gap] += the lanes of sum[c], in the same order for any gap. */
+INLINE void add_four_sums(real *to, ptrdiff_t gap, const vreal sum[4]) {
+    real four[4] = {-(real)0, -(real)0, -(real)0, -(real)0};
+    v_add_sums(four, sum);
+    UNROLL
+    for (ptrdiff_t c = 0; c < 4; c++)
+        to[c * gap] += four[c];
+}
+
 /* Four columns that are `gap` apart. If it is 1 they may run past the last, which they repeat. */
 INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
                      int first_column, int gap, ptrdiff_t k, asz_dtype dtype) {
@@ -76,7 +87,7 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
         for (int r = 0; r < rows; r++)
             sum[r][c] = v_zero();
     }
-    const ptrdiff_t depth = (ptrdiff_t)min64(k + DOT_KC, step->depth);
+    const ptrdiff_t depth = (ptrdiff_t)min64(k + LONGEST_DOT, step->depth);
     for (; k + LANES <= depth; k += LANES)
         add_dot_terms(sum, term, rows, a, dtype, column, k, LANES);
     if (k < depth)
@@ -84,15 +95,60 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
     UNROLL
     for (int r = 0; r < rows; r++) {
         real *const to = step->sums + (first_row + r) * step->pitch + first_column;
-        if (IS_SCALAR || gap == 1) {
+        if (IS_SCALAR || gap == 1)
             v_add_sums(to, sum[r]);
-            continue;
-        }
-        real four[4] = {-(real)0, -(real)0, -(real)0, -(real)0};
-        v_add_sums(four, sum[r]);
+        else
+            add_four_sums(to, gap, sum[r]);
+    }
+}
+
+/* Four vectors of the row against each column, whose pointers all move on. */
+INLINE void add_row_terms(vreal sum[4], term_fn *term, const real **row, const char *column[4]) {
+    /* Where the registers allow, all loads come first, so that an in-order core need not wait. */
+    enum { AHEAD = TRAIT(REGISTERS, ASZ_KERNEL_ISA) >= 32 };
+    vreal a[4], b[4][4];
+    if (AHEAD) {
+        v_load_four(*row, a);
         UNROLL
-        for (ptrdiff_t c = 0; c < 4; c++)
-            to[c * gap] += four[c];
+        for (int c = 0; c < 4; c++)
+            v_load_four((const real *)column[c], b[c]);
+    }
+    UNROLL
+    for (ptrdiff_t v = 0; v < 4; v++) {
+        const vreal own = AHEAD ? a[v] : v_load(*row + v * LANES);
+        UNROLL
+        for (int c = 0; c < 4; c++)
+            sum[c] = v_settled(
+                term(own, AHEAD ? b[c][v] : v_load((const real *)column[c] + v * LANES), sum[c]));
+    }
+    *row = (const real *)opaque((const char *)*row + sizeof a);
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        column[c] = opaque(column[c] + sizeof a);
+}
+
+/* One row against 4 * quarter columns of reals, with the same sums as dot_tile gives. */
+INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarter, int k) {
+    const int depth = (int)min64(step->depth - k, LONGEST_DOT), turns = depth / (4 * LANES);
+    const ptrdiff_t stride = step->b.column, rest = depth - turns * 4 * LANES;
+    const real *const a = step->a.data + k;
+    const char *const b = step->b.data + k * REAL_SIZE;
+    real *const sums = step->sums;
+    for (ptrdiff_t first = 0; first < quarter; first++) {
+        const real *row = a;
+        const char *column[4];
+        vreal sum[DOT_ROWS][4];
+        UNROLL
+        for (ptrdiff_t c = 0; c < 4; c++) {
+            column[c] = b + (first + c * quarter) * stride;
+            sum[0][c] = v_zero();
+        }
+        for (int turn = 0; turn < turns; turn++)
+            add_row_terms(sum[0], term, &row, column);
+        for (ptrdiff_t i = 0; i < rest; i += LANES)
+            add_dot_terms(sum, term, 1, (micropanel){row, 0, 1}, REAL_DTYPE, column, i,
+                          IS_SCALAR ? 1 : (int)min64(rest - i, LANES));
+        add_four_sums(sums + first, quarter, sum[0]);
     }
 }
 
@@ -100,11 +156,15 @@ INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int r
  * better than four short ones side by side. */
 INLINE void accumulate_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
     const int quarter = IS_SCALAR || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
-    for (int tile = 0; 4 * tile < step->columns; tile++) {
+    const int done =
+        HAS_ONE_ROW_LOOP && step->rows == 1 && dtype == REAL_DTYPE ? step->columns / 4 : 0;
+    for (int k = 0; done && k < step->depth; k += LONGEST_DOT)
+        one_row_dots(step, term, done, k);
+    for (int tile = done; 4 * tile < step->columns; tile++) {
         const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
-        for (int k = 0; k < step->depth; k += DOT_KC) {
+        for (int k = 0; k < step->depth; k += LONGEST_DOT) {
             for (int row = 0; row < step->rows; row += DOT_ROWS) {
-                if (step->rows - row == 1)
+                if (DOT_ROWS == 1 || step->rows - row == 1)
                     dot_tile(step, term, row, 1, column, gap, k, dtype);
                 else if (step->rows - row == 2)
                     dot_tile(step, term, row, 2, column, gap, k, dtype);
