@@ -21,6 +21,10 @@ INLINE vreal product_term(vreal a, vreal b, vreal sum) { return v_add_product(a,
 /* Steps of a whole tile of products that one turn of its loop takes. */
 enum { K_UNROLL = IS_SCALAR ? 1 : 4 };
 
+/* Many Arm cores issue in order. For them a row's element is loaded a row early, and the compiler
+ * may interleave a row's terms. */
+enum { IN_ORDER = ISA_IS(neon) };
+
 /* As a number of lanes: all of them, known at compile time. */
 enum { WHOLE = -1 };
 
@@ -28,6 +32,7 @@ enum { WHOLE = -1 };
 INLINE void rank_one_update(tile_sums *tile, tile_shape shape, term_fn *term, const real *const *a,
                             ptrdiff_t at, const real *b, int lanes) {
     vreal columns[NR_VECTORS];
+    real next = a[0][at];
     UNROLL
     for (ptrdiff_t v = 0; v < shape.vectors; v++)
         columns[v] =
@@ -35,10 +40,19 @@ INLINE void rank_one_update(tile_sums *tile, tile_shape shape, term_fn *term, co
                                                               : v_load_n(b + v * LANES, lanes));
     UNROLL
     for (int r = 0; r < shape.rows; r++) {
-        const vreal element = v_set(a[r][at]);
+        const real element = IN_ORDER ? next : a[r][at];
+        if (IN_ORDER && r + 1 < shape.rows)
+            next = a[r + 1][at];
+        vreal *const sum = tile->sum[r];
         UNROLL
-        for (int v = 0; v < shape.vectors; v++)
-            tile->sum[r][v] = v_settled(term(element, columns[v], tile->sum[r][v]));
+        for (int v = 0; v < shape.vectors; v++) {
+            sum[v] = term == product_term ? v_add_multiple(element, columns[v], sum[v])
+                                          : term(v_set(element), columns[v], sum[v]);
+            sum[v] = IN_ORDER ? sum[v] : v_settled(sum[v]);
+        }
+        UNROLL
+        for (int v = 0; IN_ORDER && v < shape.vectors; v++)
+            sum[v] = v_settled(sum[v]);
     }
 }
 
