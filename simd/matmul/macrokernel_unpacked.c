@@ -4,6 +4,9 @@
 /* A second, shorter tile wastes fewer rows at the bottom. */
 enum { SHORT_MR = 4 };
 
+/* A small tile's step is too short to hide its addresses and its partial load. */
+enum { UNROLLS = NR_VECTORS * F32_LANES <= 8 };
+
 /* The tile at a row and a column. It stores `rows` rows, and `lanes` lanes of its last vector. */
 INLINE void multiply_tile(const unpacked_product *p, const tile_target *target, ptrdiff_t row,
                           int column, tile_shape shape, int rows, int lanes) {
@@ -13,7 +16,16 @@ INLINE void multiply_tile(const unpacked_product *p, const tile_target *target, 
     start_tile(&tile, a, shape, (micropanel){p->a.data + row * p->a.row, p->a.row, p->a.step},
                rows);
     const ptrdiff_t step = p->a.step, pitch = p->b_pitch;
-    for (ptrdiff_t k = 0, depth = p->depth; k < depth; k++)
+    const ptrdiff_t depth = p->depth;
+    ptrdiff_t k = 0;
+    if (UNROLLS && shape.vectors == NR_VECTORS && lanes == LANES && step == 1) {
+        for (; k + K_UNROLL <= depth; k += K_UNROLL) {
+            UNROLL
+            for (int i = 0; i < K_UNROLL; i++)
+                rank_one_update(&tile, shape, product_term, a, k + i, b + (k + i) * pitch, WHOLE);
+        }
+    }
+    for (; k < depth; k++)
         rank_one_update(&tile, shape, product_term, a, k * step, b + k * pitch, lanes);
     store_tile(&tile, shape, target, row, column, rows, shape.vectors, lanes);
 }
