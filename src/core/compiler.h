@@ -52,9 +52,16 @@
 /* NOINLINE keeps a large frame off the stack until it is needed. */
 #ifdef __GNUC__
 #define NOINLINE __attribute__((noinline))
-#define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first), cold))
 #else
 #define NOINLINE
+#endif
+
+/* MinGW's plain printf is Microsoft's old one. On macOS %jd is not for an int64_t. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(pattern, first) __attribute__((format(gnu_printf, pattern, first), cold))
+#elif defined(__GNUC__) && !defined(__APPLE__)
+#define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first), cold))
+#else
 #define PRINTF_LIKE(pattern, first)
 #endif
 

@@ -1,10 +1,10 @@
 /* Runs the tests in one process, without Criterion. An argument NAME=VALUE sets the environment,
  * for machines without one; any other picks the names that contain it. */
-#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "kit/attempt.h"
 #include "kit/paths.h"
 #include "kit/tensors.h"
 #include "kit/test.h"
@@ -13,7 +13,6 @@ enum { PASSED, FAILED, SKIPPED };
 
 static kit_test *first, **last = &first;
 static const kit_test *running;
-static jmp_buf ended;
 
 void kit_register(kit_test *test) {
     *last = test;
@@ -22,44 +21,33 @@ void kit_register(kit_test *test) {
 
 void kit_end_failed(const char *report) {
     printf("FAILED %s\n%s\n", running->name, report);
-    longjmp(ended, FAILED);
+    kit_abandon(FAILED);
 }
 
 void kit_skip(const char *reason) {
     printf("skipped %s: %s\n", running->name, reason);
-    longjmp(ended, SKIPPED);
+    kit_abandon(SKIPPED);
 }
 
-static int run_current(void) {
-    switch (setjmp(ended)) {
-    case 0:
-        kit_describe("%s", running->name);
-        running->body();
-        return PASSED;
-    case SKIPPED:
-        return SKIPPED;
-    default:
-        return FAILED;
-    }
+static void run_current(void) {
+    kit_describe("%s", running->name);
+    running->body();
 }
 
 int main(int argc, char **argv) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     const char *filter = "";
     for (int i = 1; i < argc; i++) {
-        char *equals = strchr(argv[i], '=');
-        if (equals) {
-            *equals = '\0';
-            setenv(argv[i], equals + 1, 1);
-        } else {
+        if (strchr(argv[i], '='))
+            putenv(argv[i]);
+        else
             filter = argv[i];
-        }
     }
     kit_print_paths();
     int outcomes[3] = {0};
     for (running = first; running; running = running->next) {
         if (strstr(running->name, filter))
-            outcomes[run_current()]++;
+            outcomes[kit_attempt(run_current)]++;
         kit_release();
     }
     if (getenv("ASZ_TEST_STACKS"))

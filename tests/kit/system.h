@@ -1,5 +1,4 @@
-/* What the kit needs of its surroundings. posix/ has it for an operating system, and bare/ for
- * none. */
+/* What the kit needs of its surroundings. Each system has it in a folder of its own. */
 #ifndef KIT_SYSTEM_H
 #define KIT_SYSTEM_H
 

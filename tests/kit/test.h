@@ -36,8 +36,8 @@ _Noreturn void kit_skip(const char *reason);
 void kit_need_all_dtypes(void);
 
 /* Says what is being tried, for the report of a failure or a crash. */
-__attribute__((format(printf, 1, 2))) void kit_describe(const char *format, ...);
-__attribute__((format(printf, 1, 2))) void kit_describe_more(const char *format, ...);
+PRINTF_LIKE(1, 2) void kit_describe(const char *format, ...);
+PRINTF_LIKE(1, 2) void kit_describe_more(const char *format, ...);
 void kit_describe_tensor(const char *name, const asz_tensor *t);
 void kit_describe_path(const char *path);
 

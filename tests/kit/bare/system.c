@@ -1,21 +1,38 @@
-/* A Cortex-M has no guard pages and no threads. The tests' own memory is the C library's heap. */
+/* A Cortex-M's part, beside unprotected/. */
 #include "kit/system.h"
 
-#include <stdlib.h>
+#if defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_8M_BASE__)
+/* These cannot load from an unaligned address, and the emulated processor must be told to refuse.
+ */
+__attribute__((constructor)) static void trap_unaligned_access(void) {
+    enum { UNALIGN_TRP = 8 };
+    *(volatile uint32_t *)0xe000ed14 |= UNALIGN_TRP;
+}
+#endif
 
-size_t kit_page_size(void) { return 64; }
-char *kit_reserve(size_t bytes) { return aligned_alloc(kit_page_size(), bytes); }
-void kit_open(char *pages, size_t bytes) { (void)pages, (void)bytes; }
+#ifdef __ARM_ARCH_6M__
+/* It has no atomic instructions either, and the tests have one thread here. These are the calls
+ * that the compiler makes in their place. */
+unsigned kit_fetch_add(unsigned *word, unsigned more) __asm__("__atomic_fetch_add_4");
+unsigned kit_exchange_word(unsigned *word, unsigned value) __asm__("__atomic_exchange_4");
+uint8_t kit_exchange_byte(uint8_t *byte, uint8_t value) __asm__("__atomic_exchange_1");
 
-void kit_unreserve(char *pages, size_t bytes) {
-    (void)bytes;
-    free(pages);
+unsigned kit_fetch_add(unsigned *word, unsigned more) {
+    return kit_exchange_word(word, *word + more);
 }
 
-/* The C library's fault handler prints the registers, and exits. */
-void kit_report_crashes(const char *description, const char *const *path) {
-    (void)description, (void)path;
+unsigned kit_exchange_word(unsigned *word, unsigned value) {
+    const unsigned before = *word;
+    *word = value;
+    return before;
 }
+
+uint8_t kit_exchange_byte(uint8_t *byte, uint8_t value) {
+    const uint8_t before = *byte;
+    *byte = value;
+    return before;
+}
+#endif
 
 #ifdef __thumb__
 #define UNUSED __attribute__((unused))
@@ -23,7 +40,7 @@ __attribute__((naked)) void kit_run_on_stack(UNUSED void *stack, UNUSED size_t b
                                              UNUSED void (*body)(void *), UNUSED void *argument) {
     __asm__("push {r4, lr}\n"
             "mov r4, sp\n"
-            "add r0, r0, r1\n"
+            "add r0, r1\n"
             "mov sp, r0\n"
             "mov r0, r3\n"
             "blx r2\n"
@@ -31,8 +48,3 @@ __attribute__((naked)) void kit_run_on_stack(UNUSED void *stack, UNUSED size_t b
             "pop {r4, pc}");
 }
 #endif
-
-void kit_run_together(int count, void (*body)(void *), void *argument) {
-    for (int i = 0; i < count; i++)
-        body(argument);
-}
