@@ -40,7 +40,11 @@
 #define ASZ_WITH_F64 ((ASZ_DTYPES >> 2) & 1)
 
 /* The deepest that a call may go, in bytes. The tests measure it. */
+#ifdef _WIN64
+#define ASZ_STACK_SCALAR 5120 /* There a frame also saves up to ten vector registers. */
+#else
 #define ASZ_STACK_SCALAR 4096
+#endif
 #define ASZ_STACK_SIMD 16384
 #ifndef ASZ_SMALL_STACK
 /* A Cortex-M has little RAM, and WebAssembly's linker gives a program 64 KiB of stack. */

@@ -32,8 +32,12 @@ TEST(context, instruction_sets) {
                              : ASZ_WITH_WASM ? ASZ_ISA_WASM
                                              : ASZ_ISA_RVV));
 #endif
-    CHECK(asz_stack_bytes(ASZ_ISA_SCALAR) == 4096 &&
-          asz_stack_bytes(ASZ_ISA_BEST) == asz_stack_bytes(asz_isa_best()));
+#ifdef _WIN64
+    CHECK(asz_stack_bytes(ASZ_ISA_SCALAR) == 5120);
+#else
+    CHECK(asz_stack_bytes(ASZ_ISA_SCALAR) == 4096);
+#endif
+    CHECK(asz_stack_bytes(ASZ_ISA_BEST) == asz_stack_bytes(asz_isa_best()));
 }
 
 static atomic_int visits[1000];

@@ -7,7 +7,19 @@
 #include "kit/system.h"
 #include "kit/test.h"
 
-enum { STACK_BYTES = (sizeof(void *) < 8 ? 16 : 256) * 1024, PAINT = 0xa7, STEP = 512 };
+/* The scalar path's limit, as the manual states it. */
+#ifdef _WIN64
+enum { SCALAR_KIB = 5 };
+#else
+enum { SCALAR_KIB = 4 };
+#endif
+
+/* No more than is needed on a small machine, whose emulator must search it after every call. */
+enum {
+    STACK_BYTES = sizeof(void *) < 8 ? ASZ_STACK_SIMD_PRODUCTS + 8192 : 256 * 1024,
+    PAINT = 0xa7,
+    STEP = 512
+};
 
 static _Alignas(64) unsigned char stack[STACK_BYTES];
 int64_t kit_stack_used(void (*body)(void *), void *argument) {
@@ -63,7 +75,7 @@ void kit_run_within_stack(asz_isa isa, bool large, void (*body)(void *), void *a
     }
     const int64_t used = kit_stack_used(body, argument);
     note_depth(isa, used);
-    const int64_t budget = INT64_C(1024) * (isa == ASZ_ISA_SCALAR       ? 4
+    const int64_t budget = INT64_C(1024) * (isa == ASZ_ISA_SCALAR       ? SCALAR_KIB
                                             : large && !ASZ_SMALL_STACK ? 96
                                                                         : 16);
     REQUIRE(used <= budget && budget <= asz_stack_bytes(isa),
