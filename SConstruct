@@ -19,7 +19,7 @@ gpu = cuda.build(lib, settings, found, COMMAND_LINE_TARGETS)
 Default(lib.static, lib.shared)
 if gpu:
     Default(gpu.static, gpu.shared)
-    packaging.install(lib, gpu, settings)
+    packaging.install(lib, gpu, settings, found)
 packaging.dist(env, settings)
 Export("env", "settings", "found", "lib", "gpu")
 for folder in ("examples", "perf", "tests"):

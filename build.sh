@@ -18,6 +18,7 @@ need_library() {
     need_program pkg-config
     need "$1" pkg-config --exists "$2"
 }
+need_clang_19() { need_program clang-19 && need_program lld-19 wasm-ld-19 && need_program llvm-19 llvm-ar-19; }
 has_header() { echo "#include <$2>" | $1 -E -x c -; }
 
 in_turn() { # LOCK COMMAND...: builds that run side by side take turns
@@ -51,10 +52,13 @@ install_python_packages() { # the name of a list in tools/
 compiler=${CC:-cc}
 cross=
 on_gpu=false
+with_rvv=false
+python_lists=
 for argument; do
     case $argument in
     CC=*) compiler=${argument#CC=} ;;
     device=cuda) on_gpu=true ;;
+    isas=*rvv*) with_rvv=true ;;
     target=native) ;;
     target=*) cross=${argument#target=} ;;
     esac
@@ -78,6 +82,19 @@ elif [ "$cross" = arm-none-eabi ]; then
 elif [ "$cross" = x86_64-linux-gnu ] && [ "$(uname -m)" != x86_64 ]; then
     need_program gcc-x86-64-linux-gnu x86_64-linux-gnu-gcc
     need libc6-dev-amd64-cross has_header x86_64-linux-gnu-gcc gnu/stubs-64.h
+elif [ "$cross" = riscv64-linux-gnu ]; then
+    need_program gcc-riscv64-linux-gnu riscv64-linux-gnu-gcc
+    need libc6-dev-riscv64-cross has_header riscv64-linux-gnu-gcc gnu/stubs-lp64d.h
+    if $with_rvv; then need_clang_19; fi
+elif [ "$cross" = wasm32-wasi ]; then
+    need_clang_19
+    need wasi-libc has_header "clang-19 --target=wasm32-wasi" wasi/api.h
+    need libclang-rt-19-dev-wasm32 sh -c 'ls "$(clang-19 --target=wasm32-wasi -print-libgcc-file-name)"'
+elif [ "$cross" = x86_64-w64-mingw32 ]; then
+    need_program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
+elif [ "${cross%-macos}" != "$cross" ]; then
+    need_program llvm-19 llvm-objdump-19
+    python_lists=macos
 elif [ "$compiler" = clang ]; then
     need_program clang
 elif [ "$compiler" = cc ] || [ "$compiler" = gcc ]; then
@@ -85,7 +102,6 @@ elif [ "$compiler" = cc ] || [ "$compiler" = gcc ]; then
     need libc6-dev has_header "$compiler" math.h
 fi
 
-python_lists=
 for argument; do
     case $argument in
     demo) need_library libstb-dev stb ;;
@@ -98,6 +114,14 @@ for argument; do
     test | test-* | footprint | example-*)
         if [ "$cross" = arm-none-eabi ]; then
             need_program qemu-system-arm
+        elif [ "$cross" = wasm32-wasi ]; then
+            need_program nodejs node
+        elif [ "$cross" = x86_64-w64-mingw32 ]; then
+            need_program wine
+            need wine64 test -e /usr/lib/wine/wine64
+            if [ "$argument" = test-shared ]; then need_program clang; fi
+        elif [ "${cross%-macos}" != "$cross" ]; then
+            :
         elif [ -n "$cross" ]; then
             need_program qemu-user "qemu-${cross%%-*}"
         elif [ "${argument#test}" != "$argument" ]; then

@@ -12,8 +12,9 @@ from SCons.Action import Action
 from SCons.Defaults import CScan
 
 from . import sources
-from .library import Library, Node, shared_version
+from .library import Library, Node
 from .options import Settings
+from .shared import shared_library
 from .toolchain import Found, optional
 
 # Other named targets neither look for nvcc nor wait for it.
@@ -118,15 +119,10 @@ def build(lib: Library, settings: Settings, found: Found, targets: list[str]) ->
     target, shared = f"{settings.directory}/lib/anysize_cuda", []
     if lib.shared:
         # Public calls go to libanysize.so; the hidden helpers are private copies from the archive.
-        archive = lib.static[0].abspath
-        linked = [
-            lib.shared[0].abspath,
-            archive,
-            "-Wl,--exclude-libs,ALL,-rpath,'$$ORIGIN'",
-            *flags,
-            "-lm",
-        ]
-        shared = env.SharedLibrary(target, objects, SHLIBVERSION=shared_version(), _LIBFLAGS=linked)
+        linked = [lib.shared[0].abspath, lib.static[0].abspath, *flags, "-lm"]
+        if found.system == "posix":
+            linked.append("-Wl,--exclude-libs,ALL,-rpath,'$$ORIGIN'")
+        shared = shared_library(env, found, target, objects, linked)
         env.Depends(shared, [lib.shared, lib.static])
     gpu = GpuLibrary(env.StaticLibrary(target, objects), shared, include, flags)
     env.Alias("cuda", [gpu.static, gpu.shared])

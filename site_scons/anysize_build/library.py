@@ -1,6 +1,5 @@
 """Compiles src/ once and simd/ per instruction set, and makes the libraries."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,8 @@ from SCons.Environment import Environment
 
 from . import sources
 from .options import DTYPES, Settings
+from .shared import shared_library
 from .toolchain import Found, pkg_config
-
-# Public structs never grow, so this never changes.
-SONAME_VERSION = 0
 
 Node = Any
 
@@ -29,15 +26,6 @@ class Library:
     static_flags: list[str]  # the same for a fully static link
 
 
-def version() -> str:
-    header = Path("include/anysize/status.h").read_text()
-    return str(re.findall(r'#define ASZ_VERSION "(.*)"', header)[0])
-
-
-def shared_version() -> str:
-    return f"{SONAME_VERSION}.{version().split('.', 1)[1]}"
-
-
 def _stem(file: str) -> str:
     """src/mask/fill.c gives mask_fill. Names must be unique, since an archive has no folders."""
     return "_".join(Path(file).with_suffix("").parts[1:])
@@ -51,7 +39,8 @@ def kernel_env(env: Environment, isa: str, bits: int, stand_in: bool = False) ->
     if stand_in:
         copy.Append(CPPDEFINES=["ASZ_AVX512_STAND_IN", "ASZ_NO_SPECIALISE"], CPPPATH=["#tests"])
     else:
-        copy.Append(CFLAGS=sources.ISAS[isa]["flags"])
+        # After the user's own flags, which may name a plainer processor.
+        copy.Append(CCFLAGS=env["ISA_FLAGS"][isa])
     return copy
 
 
@@ -63,6 +52,7 @@ def kernels(env: Environment, settings: Settings, isa: str, stand_in: bool = Fal
     return [
         envs[bits].Object(f"{settings.directory}/simd/{_stem(file)}_{suffix}_f{bits}.o", f"#{file}")
         for file, bits in sources.copies(groups, "f64" in settings.dtypes)
+        if bits in sources.real_bits(isa)
     ]
 
 
@@ -77,12 +67,13 @@ def _library_env(base: Environment, settings: Settings, found: Found) -> Environ
     env.Append(
         CPPDEFINES=[
             f"ASZ_DTYPES={dtypes:#x}",
-            f"ASZ_SMALL_STACK={int(settings.small_stack)}",
             f"ASZ_WITH_OPENBLAS={int(found.openblas)}",
             f"ASZ_WITH_GPU={int(found.hosted)}",
         ]
     )
-    if found.hosted:
+    if settings.stack != "auto":
+        env.Append(CPPDEFINES=[f"ASZ_SMALL_STACK={int(settings.stack == 'small')}"])
+    if found.hosted and found.system != "windows":
         env.Append(CFLAGS=["-fPIC"])
     if settings.sanitize or settings.coverage:
         env.Append(CPPDEFINES=["ASZ_NO_SPECIALISE"])
@@ -112,13 +103,6 @@ def build(base: Environment, settings: Settings, found: Found) -> Library:
     objects = [*portable, *by_isa.values()]
 
     target = f"{settings.directory}/lib/anysize"
-    shared = []
-    if found.hosted:
-        shared = env.SharedLibrary(
-            target,
-            objects,
-            SHLIBVERSION=shared_version(),
-            _LIBFLAGS=[*link_flags, "-lm"],
-        )
+    shared = shared_library(env, found, target, objects, [*link_flags, "-lm"])
     static = env.StaticLibrary(target, objects)
     return Library(env, static, shared, by_isa, link_flags, static_flags)

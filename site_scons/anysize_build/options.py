@@ -8,6 +8,7 @@ from SCons.Errors import UserError
 from SCons.Script import GetLaunchDir
 
 from . import sources
+from .targets import Tools, tools_of
 
 # In the order of asz_dtype, which starts at 1.
 DTYPES = "f32 f64 f16 bf16 bool u8 i8 u16 i16 i32 i64 c64 c128".split()
@@ -15,24 +16,26 @@ ISAS = list(sources.ISAS)
 
 TARGETS = """\
 Targets:
-  (none)     build/lib/libanysize and libanysize_cuda, static and shared
-  test       build and run the tests and the examples
-  test-large the cases of billions of elements; they need 12 GiB of memory
-  test-cuda  the GPU kernels, emulated on this machine; needs no CUDA
-  test-gpu   the same tests on a real GPU, if there is one
-  footprint  run the tests, and report each operator's flash and stack
-  coverage   run the tests, and list the lines of src/ and simd/ that they miss
-  spills     fail if the product's register tile spills to the stack
-  fuzz       libFuzzer on each family of operators; needs Clang
-  demo       undistort a test chart, or image=FILE
-  perf       time each kernel on each instruction set
-  peers      time anysize beside PyTorch, OpenCV, ONNX Runtime and others
-  sweep      the same on hundreds of odd cases, the worst first
-  report     put the results of `peers json=FILE` into docs/performance.md
-  parity     compare results with PyTorch and OpenCV
-  lint       clang-format, clang-tidy, ruff and mypy
-  install    headers, libraries, pkg-config and CMake files, under prefix=
-  dist       a source archive, in the build folder
+  (none)      build/lib/libanysize and libanysize_cuda, static and shared
+  test        build and run the tests and the examples
+  test-large  the cases of billions of elements; they need 12 GiB of memory
+  test-cuda   the GPU kernels, emulated on this machine; needs no CUDA
+  test-gpu    the same tests on a real GPU, if there is one
+  test-shared a DLL or a dylib from outside, for a target= of Windows or macOS
+  footprint   run the tests, and report each operator's flash and stack
+  coverage    run the tests, and list the lines of src/ and simd/ that they miss
+  spills      fail if the product's register tile spills to the stack
+  fuzz        libFuzzer on each family of operators; needs Clang
+  demo        undistort a test chart, or image=FILE
+  perf        time each kernel on each instruction set
+  peers       time anysize beside PyTorch, OpenCV, ONNX Runtime and others
+  sweep       the same on hundreds of odd cases, the worst first
+  count       instructions under target='s emulator, beside that processor's peers
+  report      put the results of `peers json=FILE` into docs/performance.md
+  parity      compare results with PyTorch and OpenCV
+  lint        clang-format, clang-tidy, ruff and mypy
+  install     headers, libraries, pkg-config and CMake files, under prefix=
+  dist        a source archive, in the build folder
 """
 
 # name: (default, meaning)
@@ -43,7 +46,7 @@ OPTIONS = {
     "openblas": ("auto", "the OpenBLAS adapter: auto, yes or no"),
     "cuda": ("auto", "the GPU back end, which needs nvcc 12 or later: auto, yes or no"),
     "cuda_archs": ("auto", "compute capabilities, such as 75,86,90; later ones get PTX"),
-    "stack": ("normal", "small keeps SIMD products and distances within 16 KiB, not 96"),
+    "stack": ("auto", "for SIMD products: normal, 96 KiB, or small, 16, as for helium and wasm"),
     "target": ("native", "a cross toolchain's prefix, such as aarch64-linux-gnu or arm-none-eabi"),
     "sanitize": ("", "sanitizers, such as address,undefined"),
     "werror": ("no", "warnings are errors: yes or no"),
@@ -73,9 +76,6 @@ FUZZING = {
     "build": "build/fuzz",
 }
 
-# target=arm-none-eabi is a Cortex-M4F with picolibc, unless the flags name another processor.
-CORTEX_M4F = "--specs=picolibc.specs -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -87,9 +87,8 @@ class Settings:
     openblas: str
     cuda: str
     cuda_archs: list[str] | None
-    small_stack: bool
+    stack: str
     target: str  # empty for the machine itself
-    board: bool  # its programs are for qemu's Cortex-M4F board
     sanitize: str
     coverage: bool
     werror: bool
@@ -157,36 +156,32 @@ def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
 
     target = "" if given["target"] == "native" else given["target"]
 
-    def tool(name: str, native: str, cross: str) -> str:
-        return given[name] or (f"{target}-{cross}" if target else os.environ.get(name) or native)
-
     def flags(name: str) -> list[str]:
         return shlex.split(arguments.get(name, os.environ.get(name, "")))
 
     cflags = flags("CFLAGS")
-    board = target == "arm-none-eabi" and not any(
-        flag.startswith(("-mcpu", "-march")) for flag in cflags
-    )
+    isas = None if given["isas"] == "auto" else several("isas", ISAS)
+    native = Tools(os.environ.get("CC") or "cc", os.environ.get("AR") or "ar")
+    tools = tools_of(target, isas, cflags) if target else native
     coverage = "coverage" in targets
     parts = [target, given["sanitize"].replace(",", "-"), "coverage" if coverage else ""]
     variant = "-".join(filter(None, parts))
     settings = Settings(
-        isas=None if given["isas"] == "auto" else several("isas", ISAS),
+        isas=isas,
         dtypes=DTYPES if given["dtypes"] == "all" else several("dtypes", DTYPES),
         openmp=choice("openmp", "auto", "yes", "no"),
         openblas=choice("openblas", "auto", "yes", "no"),
         cuda=choice("cuda", "auto", "yes", "no"),
         cuda_archs=_archs(given["cuda_archs"]),
-        small_stack=choice("stack", "normal", "small") == "small",
+        stack=choice("stack", "auto", "normal", "small"),
         target=target,
         sanitize=given["sanitize"],
         coverage=coverage,
         werror=choice("werror", "yes", "no") == "yes",
-        cc=tool("CC", "cc", "gcc"),
-        ar=tool("AR", "ar", "ar"),
-        cflags=[*CORTEX_M4F.split(), *cflags] if board else cflags,
-        board=board,
-        ldflags=flags("LDFLAGS"),
+        cc=given["CC"] or tools.cc,
+        ar=given["AR"] or tools.ar,
+        cflags=[*tools.cflags, *cflags],
+        ldflags=[*tools.ldflags, *flags("LDFLAGS")],
         nvccflags=flags("NVCCFLAGS"),
         directory=_path(given["build"]) or os.path.abspath(os.path.join("build", variant)),
         prefix=_path(given["prefix"]),

@@ -8,8 +8,10 @@ from SCons.Action import Action
 from SCons.Environment import Environment
 
 from .cuda import GpuLibrary
-from .library import Library, version
+from .library import Library
 from .options import Settings
+from .shared import install_shared, version
+from .toolchain import Found
 
 TEMPLATES = {
     "anysize.pc": "pkgconfig",
@@ -19,7 +21,7 @@ TEMPLATES = {
 }
 
 
-def install(lib: Library, gpu: GpuLibrary, settings: Settings) -> None:
+def install(lib: Library, gpu: GpuLibrary, settings: Settings, found: Found) -> None:
     env, root = lib.env, settings.destdir + settings.prefix
     values = {
         "@PREFIX@": settings.prefix,
@@ -31,7 +33,7 @@ def install(lib: Library, gpu: GpuLibrary, settings: Settings) -> None:
     installed = env.Install(f"{root}/include/anysize", env.Glob("#include/anysize/*.h"))
     installed += env.Install(f"{root}/lib", [lib.static, gpu.static])
     for shared in filter(None, (lib.shared, gpu.shared)):
-        installed += env.InstallVersionedLib(f"{root}/lib", shared)
+        installed += install_shared(env, found, root, shared)
     for name, folder in TEMPLATES.items():
         target = f"{root}/lib/{folder}/{name}"
         installed += env.Substfile(target, f"#packaging/{name}.in", SUBST_DICT=values)

@@ -13,6 +13,11 @@ FLAGS: dict[str, list[str]] = LIST["flags"]
 ISAS: dict[str, Any] = LIST["isas"]
 
 
+def real_bits(isa: str) -> tuple[int, ...]:
+    """Each ASZ_REAL_BITS that an instruction set has kernels for."""
+    return (32, 64) if ISAS[isa]["f64"] else (32,)
+
+
 def copies(groups: list[Any], with_f64: bool) -> Iterator[tuple[str, int]]:
     """Each file, once for each ASZ_REAL_BITS that it is compiled with."""
     for group in groups:

@@ -5,11 +5,12 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from SCons.Environment import Environment
 from SCons.Errors import UserError
 
+from . import targets
 from .options import Settings
 from .sources import FLAGS, ISAS
 
@@ -18,17 +19,7 @@ WARNINGS = (
     "-Wstrict-prototypes -Wmissing-prototypes"
 ).split()
 
-# The MPS2 board with the AN386 image. Output and the exit status go by semihosting.
-BOARD_LINK_FLAGS = [
-    "--oslib=semihost",
-    "--crt0=semihost",
-    "-Wl,--defsym=__flash=0,--defsym=__flash_size=0x400000",
-    "-Wl,--defsym=__ram=0x21000000,--defsym=__ram_size=0x1000000,--defsym=__stack_size=0x10000",
-]
-BOARD_EMULATOR = (
-    "qemu-system-arm -M mps2-an386 -nographic -monitor none -serial none -nic none "
-    "-semihosting-config enable=on -kernel"
-).split()
+PICOLIBC = "--specs=picolibc.specs"
 
 
 @dataclass(frozen=True)
@@ -37,7 +28,10 @@ class Found:
 
     compiler: str
     machine: str
+    system: str
+    board: targets.Board | None
     isas: list[str]
+    isa_flags: dict[str, list[str]]
     openmp: bool
     openblas: bool
     tuning: list[str]
@@ -46,11 +40,11 @@ class Found:
     @property
     def hosted(self) -> bool:
         """Whether the target has an operating system, and so shared libraries."""
-        return "-none-" not in self.machine and not self.machine.endswith("-elf")
+        return self.system not in ("bare", "wasi")
 
     def command(self, program: str, *arguments: str) -> list[str]:
         """What runs one of the target's programs here."""
-        if self.emulator != BOARD_EMULATOR:
+        if not self.board:
             return [*self.emulator, program, *arguments]
         # They arrive after the program's path. An empty filter becomes one that all names have.
         return [*self.emulator, program, "-append", " ".join(word or "/" for word in arguments)]
@@ -73,14 +67,32 @@ def _builds(settings: Settings, source: str, flags: list[str]) -> bool:
         return done.returncode == 0
 
 
-def _can_build_isa(settings: Settings, isa: str) -> bool:
+def _macros(settings: Settings) -> dict[str, str]:
+    """What the compiler predefines."""
+    command = [*_compiler(settings), "-x", "c", "-dM", "-E", "-"]
+    done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise UserError(f"{shlex.join(_compiler(settings))} does not work:\n{done.stderr.strip()}")
+    definitions = (
+        line.removeprefix("#define ").partition(" ") for line in done.stdout.splitlines()
+    )
+    return {name: value for name, _, value in definitions}
+
+
+def _isa_flags(isa: str, system: str) -> list[str]:
+    flags: list[str] = ISAS[isa]["flags"]
+    misaligns = system == "windows" and isa.startswith("avx")
+    return [*flags, *FLAGS["x86_windows"]] if misaligns else flags
+
+
+def _can_build_isa(settings: Settings, isa: str, system: str) -> bool:
     probe = f"#if !({ISAS[isa]['condition']})\n#error\n#endif"
-    return _builds(settings, probe, ["-E", *ISAS[isa]["flags"]])
+    return _builds(settings, probe, ["-c", *_isa_flags(isa, system)])
 
 
-def _isas(settings: Settings) -> list[str]:
+def _isas(settings: Settings, system: str) -> list[str]:
     wanted = [isa for isa in ISAS if isa in (settings.isas or ISAS) and isa != "scalar"]
-    possible = [isa for isa in wanted if _can_build_isa(settings, isa)]
+    possible = [isa for isa in wanted if _can_build_isa(settings, isa, system)]
     if settings.isas is not None and possible != wanted:
         missing = ", ".join(isa for isa in wanted if isa not in possible)
         raise UserError(f"isas=: {settings.cc} cannot build {missing}")
@@ -116,18 +128,46 @@ def host_has_avx512() -> bool:
     return {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= words
 
 
-def _emulator(settings: Settings) -> list[str]:
-    if settings.board:
-        return BOARD_EMULATOR
-    processor = settings.target.split("-")[0]
-    # qemu's AVX2 is faulty, and a processor without it is the one worth emulating.
-    model = ["-cpu", "Nehalem"] if processor == "x86_64" else []
-    return [f"qemu-{processor}", *model] if processor else []
+def _check_compiler(settings: Settings) -> None:
+    compiler = shlex.split(settings.cc)[0]
+    if not shutil.which(compiler):
+        package = targets.package_of(compiler)
+        where = f"; on Debian and Ubuntu, install {package}" if package else ""
+        raise UserError(f"the C compiler {compiler} was not found{where}")
+
+
+def _with_c_library(settings: Settings) -> Settings:
+    """A bare Arm toolchain gets picolibc if that is installed, and the flags choose no other."""
+    chosen = any(flag.lstrip("-").startswith(("specs", "sysroot")) for flag in settings.cflags)
+    if settings.target == "arm-none-eabi" and not chosen:
+        if _builds(settings, "#include <picolibc.h>", ["-E", PICOLIBC]):
+            return replace(settings, cflags=[PICOLIBC, *settings.cflags])
+    if not _builds(settings, "#include <math.h>", ["-E"]):
+        _macros(settings)  # The flags may be at fault.
+        package = targets.c_library_of(settings.target)
+        raise UserError(f"{settings.cc} has no C library; on Debian and Ubuntu, install {package}")
+    return settings
+
+
+def _within_the_assembler(settings: Settings) -> Settings:
+    """For a processor with Helium, binutils 2.40 misreads a conditional vcvt as a vector one."""
+    conditional = '__asm__("it ne; vcvtne.f32.s32 s0, s0");'
+    has_helium = int(_macros(settings).get("__ARM_FEATURE_MVE", "0"))
+    if has_helium and not _builds(settings, conditional, ["-c"]):
+        return replace(settings, cflags=[*FLAGS["helium_assembler"], *settings.cflags])
+    return settings
 
 
 def _probe(settings: Settings) -> Found:
-    if not shutil.which(shlex.split(settings.cc)[0]):
-        raise UserError(f"the C compiler {settings.cc} was not found")
+    macros = _macros(settings)
+    system = targets.system_of(macros)
+    is_cortex_m = macros.get("__ARM_ARCH_PROFILE") == str(ord("M"))
+    # With a linker script or a C library of the user's, programs are for the user's own board.
+    own_script = any(flag.startswith(("-T", "-Wl,-T")) for flag in settings.ldflags)
+    emulated = is_cortex_m and PICOLIBC in settings.cflags and not own_script
+    board = targets.board_of(macros) if emulated else None
+    emulator = targets.emulator_of(settings.target, system) if settings.target else []
+    isas = _isas(settings, system)
     machine = subprocess.run(
         [*_compiler(settings), "-dumpmachine"], capture_output=True, text=True, check=False
     ).stdout.strip()
@@ -135,18 +175,23 @@ def _probe(settings: Settings) -> Found:
     return Found(
         compiler=settings.cc,
         machine=machine,
-        isas=_isas(settings),
+        system=system,
+        board=board,
+        isas=isas,
+        isa_flags={isa: _isa_flags(isa, system) for isa in isas},
         openmp=optional("openmp", settings.openmp, _builds(settings, uses_openmp, ["-fopenmp"])),
         openblas=optional("openblas", settings.openblas, _has_openblas(settings)),
         tuning=[
             flag for flag in FLAGS["if_known"] if _builds(settings, "", ["-E", "-Werror", flag])
         ],
-        emulator=_emulator(settings),
+        emulator=board.emulator() if board else emulator,
     )
 
 
 def configure(settings: Settings) -> tuple[Environment, Found]:
     """The environment that all C code of the project is built in."""
+    _check_compiler(settings)
+    settings = _within_the_assembler(_with_c_library(settings))
     found = _probe(settings)
     env = Environment(
         tools=["gcc", "g++", "gnulink", "ar", "install", "textfile"], ENV=dict(os.environ)
@@ -169,12 +214,17 @@ def configure(settings: Settings) -> tuple[Environment, Found]:
         LINKFLAGS=[
             *sanitize,
             *settings.cflags,
-            *(BOARD_LINK_FLAGS if settings.board else []),
+            *(found.board.link_flags() if found.board else []),
             *settings.ldflags,
         ],
         LIBS=["m"],
+        PROGSUFFIX={"windows": ".exe", "wasi": ".wasm"}.get(found.system, ""),
+        ISA_FLAGS=found.isa_flags,
         STATIC_AND_SHARED_OBJECTS_ARE_THE_SAME=True,
     )
+    if found.system == "windows":
+        # MinGW's isnan and isinf warn of a branch that they do not take for a double.
+        env.Append(CFLAGS=["-Wno-float-conversion"])
     if settings.coverage:
         env.Append(CFLAGS=["-Og", "--coverage"], LINKFLAGS=["--coverage"])
     if settings.werror:
