@@ -22,14 +22,15 @@ def output_of(*command: str) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def flash_of(link: list[str], archive: str, functions: list[str]) -> int:
+def flash_of(link: list[str], size: str, archive: str, functions: list[str]) -> int:
     """The code and the initial data of an empty program that is made to keep these functions."""
     with tempfile.TemporaryDirectory() as folder:
         source, program = Path(folder, "main.c"), f"{folder}/program"
         source.write_text("int main(void) { return 0; }\n")
-        kept = [f"-Wl,--require-defined={name}" for name in functions]
+        keep = "--export" if "--target=wasm32" in " ".join(link) else "--undefined"
+        kept = [f"-Wl,{keep}={name}" for name in functions]
         output_of(*link, "-Wl,--gc-sections", *kept, str(source), archive, "-lm", "-o", program)
-        code, data = output_of("size", program).splitlines()[1].split()[:2]
+        code, data = output_of(size, program).splitlines()[1].split()[:2]
     return int(code) + int(data)
 
 
@@ -58,14 +59,19 @@ def main() -> int:
     parser.add_argument("tests", nargs="+", help="the command that runs them")
     arguments = parser.parse_args()
     link, archive = arguments.link.split(), arguments.archive
-    nm = output_of(*link, "-print-prog-name=nm").strip()
+    # A Clang such as clang-19 has its own tools, and only they read WebAssembly.
+    tools = link[0].replace("clang", "llvm-{}") if "clang-" in link[0] else "{}"
+    nm = output_of(*link, f"-print-prog-name={tools.format('nm')}").strip()
+    size = tools.format("size")
     if subprocess.call(["sh", str(ROOT / "tests/outside/symbols.sh"), nm, archive]):
         return 1
 
     operators = declared("ASZ_OPERATOR")
-    empty = flash_of(link, archive, [])
-    flash = {name: flash_of(link, archive, [name]) - empty for name in operators}
-    whole = flash_of(link, archive, operators + declared("ASZ_API")) - empty
+    empty = flash_of(link, size, archive, [])
+    flash = {name: flash_of(link, size, archive, [name]) - empty for name in operators}
+    whole = flash_of(link, size, archive, operators + declared("ASZ_API")) - empty
+    if min(flash.values()) <= 0:
+        sys.exit("FAILED: a link did not keep its operator")
     stacks = stacks_of(arguments.tests)
 
     print(f"{'':28}{'flash, KiB':>10}" + "".join(f"{isa + ' stack':>14}" for isa in stacks))
