@@ -103,6 +103,14 @@ elif [ "$compiler" = cc ] || [ "$compiler" = gcc ]; then
 fi
 
 for argument; do
+    if [ "$argument" = count ]; then
+        need_program gcc cc
+        case $cross in
+        aarch64-*) need_program llvm-19 llvm-mca-19 && need_program "g++-$cross" "$cross-g++" ;;
+        arm-linux-*) need_program "g++-$cross" "$cross-g++" ;;
+        arm-none-eabi) need python3-pip python3 -m pip --version ;;
+        esac
+    fi
     case $argument in
     demo) need_library libstb-dev stb ;;
     test-cuda) need_program g++ ;;
@@ -111,7 +119,7 @@ for argument; do
         need_program clang
         need libclang-rt-dev sh -c 'ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*'
         ;;
-    test | test-* | footprint | example-*)
+    test | test-* | footprint | count | example-*)
         if [ "$cross" = arm-none-eabi ]; then
             need_program qemu-system-arm
         elif [ "$cross" = wasm32-wasi ]; then

@@ -1,0 +1,1 @@
+"""Instructions under qemu, beside the peers for the same processor."""
