@@ -141,6 +141,7 @@ for argument; do
     lint)
         need_program clang-format
         need_program clang-tidy
+        need_program clang-tidy-19
         need_program g++
         need_library libcriterion-dev criterion
         need_library libstb-dev stb
