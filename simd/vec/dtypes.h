@@ -129,7 +129,7 @@ INLINE void gather_run(asz_dtype dtype, const char *base, lane_offsets at, int n
             v_gather4(base, at, out);
         return;
     }
-#if !ISA_HAS(FEATURE_WORD_LOADS)
+#if !REAL_IS_F64 && !ISA_HAS(FEATURE_WORD_LOADS)
     UNROLL
     for (ptrdiff_t k = 0; k < n; k++)
         out[k] = v_gather_as(dtype, base + k * dtype_size(dtype), at);
