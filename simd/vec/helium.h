@@ -53,7 +53,6 @@ INLINE vreal v_sub(vreal a, vreal b) { return vsubq_f32(a, b); }
 INLINE vreal v_mul(vreal a, vreal b) { return vmulq_f32(a, b); }
 INLINE vreal v_fma(vreal a, vreal b, vreal c) { return vfmaq_f32(c, a, b); }
 INLINE vreal v_min(vreal a, vreal b) { return vminnmq_f32(a, b); }
-INLINE vreal v_max(vreal a, vreal b) { return vmaxnmq_f32(a, b); }
 INLINE vreal v_abs(vreal x) { return vabsq_f32(x); }
 INLINE vreal v_floor(vreal x) { return vrndmq_f32(x); }
 INLINE vreal v_round(vreal x) { return vrndnq_f32(x); }
@@ -88,6 +87,9 @@ INLINE vmask m_and(vmask a, vmask b) { return a & b; }
 INLINE vmask m_or(vmask a, vmask b) { return a | b; }
 INLINE vmask m_not(vmask m) { return (vmask)~m; }
 INLINE vreal v_select(vmask m, vreal yes, vreal no) { return vpselq_f32(yes, no, m); }
+
+/* Its own maximum would pass a signalling NaN on. */
+INLINE vreal v_max(vreal a, vreal b) { return v_select(v_lt(b, a), a, b); }
 
 #define HAS_MASK_TESTS
 INLINE unsigned m_bits(vmask m) { return (m & 0x1111U) * 0x249 >> 9 & 15; }

@@ -93,6 +93,18 @@ TEST(copy, known_conversions) {
                       .packed = (uint16_t[]){0x3c00, 0xc000, 0x7bff, 0x7c00, 0x0001, 0x3c01}}}});
 }
 
+TEST(copy, a_signalling_nan_becomes_0_too) {
+    static const asz_dtype integers[] = {ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16};
+    enum { COUNT = 40 };
+    for (int i = 0; i < COUNT_OF(integers); i++) {
+        const asz_tensor pair[] = {KIT_DENSE(integers[i], COUNT), KIT_DENSE(ASZ_F32, COUNT)};
+        for (int k = 0; k < COUNT; k++)
+            ((uint32_t *)pair[1].data)[k] = k % 2 ? 0x7f800001 : 0xffa00000;
+        kit_check(
+            &(kit_case){call_copy, pair, 1, {{.view = pair, .answer = KIT_ANSWER(pair, 0, 0)}}});
+    }
+}
+
 TEST(copy, past_2_to_the_32) {
     for (asz_dtype to = ASZ_F32; to <= ASZ_F16; to += 2) {
         const asz_tensor src = kit_far(ASZ_F32, KIT_SHAPE(20, 40), -1, 1, -(INT64_C(1) << 27));
