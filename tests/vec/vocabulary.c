@@ -114,10 +114,11 @@ static void arithmetic(void) {
                     "%s at %g is %.17g", #vector, (double)a[i], (double)got[i]);             \
     } while (0)
 
-/* Far out, the rounding of x / sqrt(2) would show where long double is double; so it is undone. */
+/* Some C libraries' erfcl takes only a double's digits. Far out, that rounding of x / sqrt(2) would
+ * show; so it is done here, and undone. */
 static long double normal_tail(long double x) {
     const long double root_head = 0x1.6a09e6p-1L, root_rest = 1.21016171044789693e-8L;
-    const long double t = x * (root_head + root_rest), x_head = (float)x;
+    const long double t = (double)(x * (root_head + root_rest)), x_head = (float)x;
     const long double lost = (x_head * root_head - t) + ((x - x_head) * root_head + x * root_rest);
     return (erfcl(t) - lost * M_2_SQRTPI * expl(-t * t)) / 2;
 }
