@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from SCons.Environment import Environment
 from SCons.Errors import UserError
@@ -69,13 +70,15 @@ def _builds(settings: Settings, source: str, flags: list[str]) -> bool:
 
 def _macros(settings: Settings) -> dict[str, str]:
     """What the compiler predefines."""
-    command = [*_compiler(settings), "-x", "c", "-dM", "-E", "-"]
-    done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise UserError(f"{shlex.join(_compiler(settings))} does not work:\n{done.stderr.strip()}")
-    definitions = (
-        line.removeprefix("#define ").partition(" ") for line in done.stdout.splitlines()
-    )
+    # Without -o, Zig would leave a file in the project.
+    with tempfile.TemporaryDirectory() as folder:
+        output, compiler = Path(folder, "macros"), _compiler(settings)
+        command = [*compiler, "-x", "c", "-dM", "-E", "-", "-o", str(output)]
+        done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise UserError(f"{shlex.join(compiler)} does not work:\n{done.stderr.strip()}")
+        lines = output.read_text().splitlines()
+    definitions = (line.removeprefix("#define ").partition(" ") for line in lines)
     return {name: value for name, _, value in definitions}
 
 
