@@ -21,6 +21,12 @@ static inline void suit_isa(asz_call *call, bool f64) {
         call->isa = ASZ_ISA_SCALAR;
 }
 
+/* The same for a call that needs subnormal numbers. */
+static inline void avoid_flushing(asz_call *call) {
+    if (FLUSHING_ISAS >> call->isa & 1)
+        call->isa = ASZ_ISA_SCALAR;
+}
+
 /* Fills the context's error, if it has one, with "name: " and the message. The format knows %s,
  * %d, %jd for an int64_t, and %p, which prints the shape of a SHAPE(tensor). */
 PRINTF_LIKE(3, 4)

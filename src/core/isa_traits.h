@@ -64,6 +64,11 @@ enum { SLOT_OF_BEST, EACH_ISA(ONE_SLOT, ) ISA_SLOTS };
 #define BIT_IF_F32_ONLY(isa, built, unused) | ((built) && !TRAIT(F64, isa)) << TRAIT(ID, isa)
 enum { F32_ONLY_ISAS = 0 EACH_ISA(BIT_IF_F32_ONLY, ) };
 
+/* Likewise for each that flushes. */
+#define BIT_IF_FLUSHING(isa, built, unused) \
+    | ((built) && TRAIT(FEATURES, isa) & FEATURE_FLUSHES) << TRAIT(ID, isa)
+enum { FLUSHING_ISAS = 0 EACH_ISA(BIT_IF_FLUSHING, ) };
+
 typedef struct asz_isa_traits {
     int f32_lanes, mr;
     unsigned features;

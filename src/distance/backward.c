@@ -67,7 +67,7 @@ static asz_status find_gradient(const asz_call *call, const asz_tensor *const *t
     return ASZ_OK;
 }
 
-static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
+static asz_status check_tensors(asz_call *call, const asz_operand *operands,
                                 const asz_distance_options *options) {
     asz_tensor matrix;
     TRY(asz_check_alike(call, operands, BACKWARD_OPERANDS, &operands[X]));

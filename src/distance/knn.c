@@ -91,7 +91,7 @@ static void search(const asz_call *call, asz_distance_plan *plan) {
                      kernel, plan);
 }
 
-static asz_status check_tensors(const asz_call *call, const asz_operand *operands,
+static asz_status check_tensors(asz_call *call, const asz_operand *operands,
                                 const asz_distance_options *options) {
     const asz_tensor *distances = operands[DISTANCES].view;
     asz_tensor matrix;

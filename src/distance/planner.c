@@ -25,11 +25,14 @@ static asz_status check_options(const asz_call *call, const asz_distance_options
     return ASZ_OK;
 }
 
-asz_status asz_check_points(const asz_call *call, const asz_operand *out, const asz_operand *x,
+asz_status asz_check_points(asz_call *call, const asz_operand *out, const asz_operand *x,
                             const asz_operand *y, const asz_distance_options *options,
                             asz_tensor *matrix) {
     const asz_operand *other = y ? y : x;
     TRY(check_options(call, options ? options : &defaults, x));
+    /* A power under 1 would magnify a difference that was flushed to 0. */
+    if (options && options->metric == ASZ_METRIC_MINKOWSKI && options->p < 1)
+        avoid_flushing(call);
     TRY(asz_check_alike(call, other, 1, x));
     const asz_dtype result = x->view->dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32;
     if (out->view->dtype != result)

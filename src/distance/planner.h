@@ -9,7 +9,7 @@
 
 /* Checks the options, x, y and the dtype of `out`; y is NULL for pdist. Sets the rank and the shape
  * of `matrix` to those of all their distances: [..., P, R], or for pdist [..., P (P - 1) / 2]. */
-asz_status asz_check_points(const asz_call *call, const asz_operand *out, const asz_operand *x,
+asz_status asz_check_points(asz_call *call, const asz_operand *out, const asz_operand *x,
                             const asz_operand *y, const asz_distance_options *options,
                             asz_tensor *matrix);
 

@@ -54,6 +54,6 @@ TEST(subnormals, count_in_arithmetic_unless_the_set_flushes) {
         CHECK(asz_matmul(&context, &product, &tiny, &huge) == ASZ_OK &&
               is_all(&product, flushes(isa) ? 0 : SIDE * SUBNORMAL * 0x1p100));
         CHECK(asz_cdist(&context, &distances, &tiny, &zero, &differing) == ASZ_OK &&
-              is_all(&distances, flushes(isa) ? 0 : SIDE));
+              is_all(&distances, SIDE));
     }
 }
