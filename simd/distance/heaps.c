@@ -120,7 +120,7 @@ static void screen_row(distance_scan *scan, const sum_row *row) {
     }
     finish_distances(scan, row, row->sums);
     for (int i = 0; i < row->count; i += LANES) {
-        const vmask far = v_le(v_set(*distance_at(&h, 0)), v_load(row->sums + i));
+        const vmask far = is_no_farther(v_set(*distance_at(&h, 0)), v_load(row->sums + i));
         for (unsigned lanes = m_bits(m_not(far)) & lanes_within(row->count, i); lanes;
              lanes &= lanes - 1)
             offer(scan, &h, row->sums[i + lowest_bit(lanes)], row->column + i + lowest_bit(lanes));

@@ -16,7 +16,7 @@ static void keep_nearer(distance_scan *scan, const sum_row *row) {
     finish_distances(scan, row, row->sums);
     for (int i = 0; i < row->count; i += LANES) {
         const vreal found = v_load(row->sums + i), best = v_load(distance + i);
-        const vmask nearer = m_and(v_eq(found, found), m_not(v_le(best, found)));
+        const vmask nearer = m_and(v_eq(found, found), m_not(is_no_farther(best, found)));
         v_store(distance + i, v_select(nearer, found, best));
         v_store(index + i, v_select(nearer, v_set((real)row->row), v_load(index + i)));
     }

@@ -174,6 +174,35 @@ TEST(distance_cases, the_screen_keeps_points_whose_squares_underflow) {
     kit_generate(24, tiny_neighbours);
 }
 
+/* Around the smallest normal number, and around its square root. */
+TEST(distance_cases, differences_may_be_subnormal) {
+    static const asz_distance_options metrics[] = {{.metric = ASZ_METRIC_EUCLIDEAN},
+                                                   {.metric = ASZ_METRIC_SQEUCLIDEAN},
+                                                   {.metric = ASZ_METRIC_COSINE},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = 0},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = 0.5},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = 1},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = 1.2},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = 3},
+                                                   {.metric = ASZ_METRIC_MINKOWSKI, .p = INFINITY}};
+    static const double sizes[] = {0x1p-127, 0x1p-124, 0x1p-62};
+    const asz_tensor x = KIT_DENSE(ASZ_F32, 3, 10), y = KIT_DENSE(ASZ_F32, 21, 10),
+                     matrix = KIT_DENSE(ASZ_F32, 3, 21);
+    for (int s = 0; s < COUNT_OF(sizes); s++) {
+        kit_fill_uniform(&x, -sizes[s], sizes[s]);
+        kit_fill_uniform(&y, -sizes[s], sizes[s]);
+        for (int m = 0; m < COUNT_OF(metrics); m++) {
+            kit_describe("size %g", sizes[s]);
+            check_distances(&(measuring){matrix, x, &y, metrics[m]}, NULL);
+            for (int k = 1; k <= 2; k++) {
+                const asz_tensor indices = KIT_DENSE(ASZ_I64, 3, k);
+                check_neighbours(
+                    (measuring){KIT_DENSE(ASZ_F32, 3, k), x, &y, metrics[m], .indices = &indices});
+            }
+        }
+    }
+}
+
 /* The deepest call there is: few queries, on a pool that runs its tasks on top of the call. */
 TEST(distance_cases, few_queries_stay_within_the_stack) {
     static const double powers[] = {2, 2.5, 2.3, 0.7};

@@ -1,5 +1,6 @@
 #include "oracle/distance.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -59,6 +60,19 @@ static bool are_equal_and_not_zero(const long double *x, const long double *y, i
     return !zero;
 }
 
+/* What the manual allows a build whose vectors take subnormal numbers as 0. */
+static long double flushed(int64_t dimensions, const asz_distance_options *options, bool f64) {
+#if defined(ASZ_WITH_NEON32) || defined(ASZ_WITH_HELIUM)
+    const bool flushes = !f64;
+#else
+    const bool flushes = false;
+    (void)f64;
+#endif
+    const bool has_no_root =
+        options->metric == ASZ_METRIC_SQEUCLIDEAN || p_of(options) == 1 || isinf(p_of(options));
+    return flushes && has_no_root ? 2.0L * FLT_MIN * dimensions : 0;
+}
+
 oracle_answer oracle_distance(const long double *x, const long double *y, int64_t dimensions,
                               const asz_distance_options *options, bool f64) {
     if (options->metric == ASZ_METRIC_COSINE && are_equal_and_not_zero(x, y, dimensions))
@@ -75,7 +89,8 @@ oracle_answer oracle_distance(const long double *x, const long double *y, int64_
     value =
         power(minkowski(x, y, dimensions, p), options->metric == ASZ_METRIC_SQEUCLIDEAN ? 2 : 1);
     const bool exact = value == 0 || p == 0 || !isfinite(value);
-    return (oracle_answer){value, exact ? 0 : oracle_bound(f64, 1e-5L * value / fminl(p, 1))};
+    const long double bound = oracle_bound(f64, 1e-5L * value / fminl(p, 1));
+    return (oracle_answer){value, exact ? 0 : bound + flushed(dimensions, options, f64)};
 }
 
 static long double rounded(bool f64, long double x) { return f64 ? (double)x : (float)x; }
