@@ -60,17 +60,17 @@ static bool are_equal_and_not_zero(const long double *x, const long double *y, i
     return !zero;
 }
 
+#if defined(ASZ_WITH_NEON32) || defined(ASZ_WITH_HELIUM)
+#define VECTORS_FLUSH true
+#else
+#define VECTORS_FLUSH false
+#endif
+
 /* What the manual allows a build whose vectors take subnormal numbers as 0. */
 static long double flushed(int64_t dimensions, const asz_distance_options *options, bool f64) {
-#if defined(ASZ_WITH_NEON32) || defined(ASZ_WITH_HELIUM)
-    const bool flushes = !f64;
-#else
-    const bool flushes = false;
-    (void)f64;
-#endif
     const bool has_no_root =
         options->metric == ASZ_METRIC_SQEUCLIDEAN || p_of(options) == 1 || isinf(p_of(options));
-    return flushes && has_no_root ? 2.0L * FLT_MIN * dimensions : 0;
+    return has_no_root && !f64 && VECTORS_FLUSH ? 2.0L * FLT_MIN * dimensions : 0;
 }
 
 oracle_answer oracle_distance(const long double *x, const long double *y, int64_t dimensions,
