@@ -62,13 +62,14 @@ INLINE vreal weight_of(weighing how, vreal gradient, vreal distance) {
 /* What a finished sum is multiplied by. In the weights, the 2 could overflow. */
 INLINE real gradient_factor(asz_formula formula) { return formula == FORMULA_L2_SQUARED ? 2 : 1; }
 
-/* A weight from the least up has bits enough for the bound. Up to the most, it can be multiplied by
- * a safe distance and summed. */
+/* A weight from the least up has bits enough for the bound, even in a sum that cancels: in f32 it
+ * is 2^17 times the smallest number that the set keeps. Up to the most, it can be multiplied by a
+ * safe distance and summed. */
 #if REAL_IS_F64
 #define LEAST_WEIGHT 0x1p-1034
 #define MOST_WEIGHT 0x1p500
 #else
-#define LEAST_WEIGHT (ISA_HAS(FEATURE_FLUSHES) ? FLT_MIN : 0x1p-132F)
+#define LEAST_WEIGHT (ISA_HAS(FEATURE_FLUSHES) ? 0x1p-109F : 0x1p-132F)
 #define MOST_WEIGHT 0x1p50F
 #endif
 

@@ -203,6 +203,23 @@ TEST(distance_cases, differences_may_be_subnormal) {
     }
 }
 
+/* Each weight is normal and their sum is not, which a far point's coordinates then magnify. */
+TEST(distance_cases, weights_may_cancel_to_a_subnormal) {
+    const float far = 0x1p20F;
+    const asz_tensor x = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 2), 0, 0, far, 0),
+                     y = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 2), far / 2, far, far / 2, far),
+                     grad_out = KIT_DENSE(ASZ_F32, 2, 2), grad_x = kit_like(&x);
+    for (int squared = 0; squared < 2; squared++) {
+        kit_describe("squared %d", squared);
+        ORACLE_EACH(&grad_out, e) {
+            *(float *)e.address = (e.index[1] ? -1.5F : 2) * (squared ? 1 : far) * 0x1p-126F;
+        }
+        const asz_metric metric = squared ? ASZ_METRIC_SQEUCLIDEAN : ASZ_METRIC_EUCLIDEAN;
+        check_distances_backward(
+            &(measuring){kit_like(&grad_out), x, &y, {metric}, &grad_out, &grad_x}, NULL);
+    }
+}
+
 /* The deepest call there is: few queries, on a pool that runs its tasks on top of the call. */
 TEST(distance_cases, few_queries_stay_within_the_stack) {
     static const double powers[] = {2, 2.5, 2.3, 0.7};
