@@ -78,13 +78,14 @@ class Board:
     ram: int
     flash: int = 0
     more_flags: tuple[str, ...] = ()
+    ram_size: int = 16 << 20
 
     def link_flags(self) -> list[str]:
         memory = {
             "flash": self.flash,
             "flash_size": 0x200000,
             "ram": self.ram,
-            "ram_size": 0x1000000,
+            "ram_size": self.ram_size,
             "stack_size": 0x20000,
         }
         symbols = ",".join(f"--defsym=__{name}={value:#x}" for name, value in memory.items())
@@ -98,9 +99,8 @@ class Board:
 def board_of(macros: dict[str, str]) -> Board:
     """One whose processor has every instruction of the build's."""
     if macros["__ARM_ARCH"] == "8":
-        return Board(
-            "mps3-an547", 0x60000000, 0x1000000, (f"-Wl,-T,{Path(__file__).parent}/an547.ld",)
-        )
+        script = f"-Wl,-T,{Path(__file__).parent}/an547.ld"
+        return Board("mps3-an547", 0x60000000, 0x1000000, (script,), ram_size=256 << 20)
     if "__ARM_FEATURE_NUMERIC_MAXMIN" in macros or int(macros.get("__ARM_FP", "0"), 0) & 8:
         return Board("mps2-an500", 0x60000000)
     return Board("mps2-an386", 0x21000000)
