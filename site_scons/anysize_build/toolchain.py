@@ -152,13 +152,16 @@ def _with_c_library(settings: Settings) -> Settings:
     return settings
 
 
-def _within_the_assembler(settings: Settings) -> Settings:
-    """For a processor with Helium, binutils 2.40 misreads a conditional vcvt as a vector one."""
-    conditional = '__asm__("it ne; vcvtne.f32.s32 s0, s0");'
-    has_helium = int(_macros(settings).get("__ARM_FEATURE_MVE", "0"))
-    if has_helium and not _builds(settings, conditional, ["-c"]):
-        return replace(settings, cflags=[*FLAGS["helium_assembler"], *settings.cflags])
-    return settings
+def _around_helium_faults(settings: Settings) -> Settings:
+    """GCC 12's vectorizer fills a vector of 64-bit integers from the wrong registers, and binutils
+    2.40 misreads a conditional vcvt as a vector one."""
+    macros = _macros(settings)
+    if not int(macros.get("__ARM_FEATURE_MVE", "0")):
+        return settings
+    flags = [] if "__clang__" in macros else [*FLAGS["helium_gcc"]]
+    if not _builds(settings, '__asm__("it ne; vcvtne.f32.s32 s0, s0");', ["-c"]):
+        flags += FLAGS["helium_assembler"]
+    return replace(settings, cflags=[*flags, *settings.cflags])
 
 
 def _probe(settings: Settings) -> Found:
@@ -194,7 +197,7 @@ def _probe(settings: Settings) -> Found:
 def configure(settings: Settings) -> tuple[Environment, Found]:
     """The environment that all C code of the project is built in."""
     _check_compiler(settings)
-    settings = _within_the_assembler(_with_c_library(settings))
+    settings = _around_helium_faults(_with_c_library(settings))
     found = _probe(settings)
     env = Environment(
         tools=["gcc", "g++", "gnulink", "ar", "install", "textfile"], ENV=dict(os.environ)
