@@ -20,9 +20,6 @@ from .toolchain import Found, optional
 # Other named targets neither look for nvcc nor wait for it.
 TARGETS = {"cuda", "install", "example-offload", "test-gpu"}
 
-# Machine code serves later minor versions too, but not Jetson's: Orin is 87, and Thor 110.
-USUAL_ARCHS = ["75", "80", "87", "90", "100", "110", "120"]
-
 PROBE = "#include <cublas_v2.h>\n"
 
 
@@ -47,17 +44,15 @@ def compilations() -> Iterator[tuple[str, str, list[str]]]:
 def _usual_archs(nvcc: str) -> list[str]:
     """Those that this nvcc knows."""
     known = subprocess.check_output([nvcc, "--list-gpu-code"], text=True).split()
-    return [arch for arch in USUAL_ARCHS if f"sm_{arch}" in known]
+    return [arch for arch in sources.LIST["cuda_archs"] if f"sm_{arch}" in known]
 
 
 def _nvcc_command(nvcc: str, settings: Settings) -> list[str]:
     archs = settings.cuda_archs or _usual_archs(nvcc)
-    # Fused multiply-adds would let the GPU disagree with the CPU on a pixel position.
-    command = [nvcc, "-c", "-std=c++20", "-O2", "-fmad=false", "-Xptxas=-warn-spills"]
-    command += ["-Xcompiler=-fPIC,-fvisibility=hidden,-Wall"]
+    command = [nvcc, "-c", *sources.FLAGS["nvcc"], "-Xptxas=-warn-spills", "-Xcompiler=-Wall"]
     # The kernels need nothing newer than the oldest has, so all share its PTX.
     codes = ",".join([*(f"sm_{arch}" for arch in archs), f"compute_{archs[0]}"])
-    command += [f"-arch=compute_{archs[0]}", f"-code={codes}", "-Xfatbin=-compress-all"]
+    command += [f"-arch=compute_{archs[0]}", f"-code={codes}"]
     if settings.werror:
         command += ["-Werror=all-warnings", "-Xptxas=-Werror"]
     return command + settings.nvccflags
@@ -112,7 +107,7 @@ def build(lib: Library, settings: Settings, found: Found, targets: list[str]) ->
         for path in _folders(toolkit.get("LIBRARIES", ""), "-L"):
             flags += [f"-L{path}", f"-Wl,-rpath,{path}"]
         # cuBLAS is loaded when a GPU is opened, and found by these paths.
-        flags += "-lcudart_static -ldl -lrt -lpthread -lstdc++".split()
+        flags += [f"-l{name}" for name in sources.LIST["cuda_libraries"]]
     else:
         objects = env.Object(f"{folder}/absent.o", "#cuda/absent.c")
 

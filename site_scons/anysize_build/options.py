@@ -10,8 +10,7 @@ from SCons.Script import GetLaunchDir
 from . import sources
 from .targets import Tools, tools_of
 
-# In the order of asz_dtype, which starts at 1.
-DTYPES = "f32 f64 f16 bf16 bool u8 i8 u16 i16 i32 i64 c64 c128".split()
+DTYPES: list[str] = sources.LIST["dtypes"]
 ISAS = list(sources.ISAS)
 
 TARGETS = """\
