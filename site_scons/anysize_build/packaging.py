@@ -11,7 +11,7 @@ from .cuda import GpuLibrary
 from .library import Library
 from .options import Settings
 from .shared import install_shared, version
-from .toolchain import Found
+from .toolchain import Found, libraries_of, pkg_config
 
 TEMPLATES = {
     "anysize.pc": "pkgconfig",
@@ -23,10 +23,14 @@ TEMPLATES = {
 
 def install(lib: Library, gpu: GpuLibrary, settings: Settings, found: Found) -> None:
     env, root = lib.env, settings.destdir + settings.prefix
+    openmp = libraries_of(settings, ["-fopenmp"]) if found.openmp else []
+    blas = libraries_of(settings, pkg_config("--libs", "openblas") or []) if found.openblas else []
     values = {
         "@PREFIX@": settings.prefix,
         "@VERSION@": version(),
-        "@ADAPTER_LIBS@": " ".join(lib.link_flags),
+        "@POINTER_SIZE@": str(found.pointer_size),
+        "@OPENMP_LIBRARIES@": ";".join(openmp),
+        "@OPENBLAS_LIBRARIES@": ";".join(blas),
         "@PRIVATE_LIBS@": " ".join(lib.static_flags),
         "@CUDA_LIBS@": " ".join(gpu.link_flags),
     }
@@ -37,13 +41,15 @@ def install(lib: Library, gpu: GpuLibrary, settings: Settings, found: Found) -> 
     for name, folder in TEMPLATES.items():
         target = f"{root}/lib/{folder}/{name}"
         installed += env.Substfile(target, f"#packaging/{name}.in", SUBST_DICT=values)
+    installed += env.Install(f"{root}/lib/cmake/anysize", "#packaging/anysize-as-needed.cmake")
     env.Alias("install", installed)
 
 
 # What a source archive holds.
 DISTRIBUTED = """
-.ci .clang-format .clang-tidy .gitignore LICENSE README.md SConstruct build.sh pyproject.toml
-sources.json cuda docs examples include packaging perf python simd site_scons src tests tools
+.ci .clang-format .clang-tidy .gitignore CMakeLists.txt LICENSE README.md SConstruct build.sh
+idf_component.yml pyproject.toml sources.json cmake cuda docs examples include integrations
+packaging perf python simd site_scons src tests tools zephyr
 """.split()
 
 

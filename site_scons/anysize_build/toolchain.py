@@ -30,6 +30,7 @@ class Found:
     compiler: str
     machine: str
     system: str
+    pointer_size: int
     board: targets.Board | None
     isas: list[str]
     isa_flags: dict[str, list[str]]
@@ -116,6 +117,23 @@ def pkg_config(*arguments: str) -> list[str] | None:
     return shlex.split(done.stdout) if done.returncode == 0 else None
 
 
+def libraries_of(settings: Settings, flags: list[str]) -> list[str]:
+    """The files that some flags add to a link."""
+
+    def linked(prefix: str, *more: str) -> list[str]:
+        command = [*_compiler(settings), "-###", "-x", "c", "-", *more]
+        said = subprocess.run(command, input="", capture_output=True, text=True, check=False).stderr
+        return [word[2:] for word in said.replace('"', "").split() if word.startswith(prefix)]
+
+    usual, folders = linked("-l"), linked("-L", *flags)
+    found = (
+        [path for folder in folders for path in sorted(Path(folder).glob(f"lib{name}.*"))]
+        for name in dict.fromkeys(linked("-l", *flags))
+        if name not in usual
+    )
+    return [os.path.normpath(paths[0]) for paths in found if paths]
+
+
 def _has_openblas(settings: Settings) -> bool:
     flags = pkg_config("--cflags", "--libs", "openblas")
     program = "#include <cblas.h>\nint main(void) { return !openblas_get_config(); }"
@@ -182,6 +200,7 @@ def _probe(settings: Settings) -> Found:
         compiler=settings.cc,
         machine=machine,
         system=system,
+        pointer_size=int(macros["__SIZEOF_POINTER__"]),
         board=board,
         isas=isas,
         isa_flags={isa: _isa_flags(isa, system) for isa in isas},

@@ -9,7 +9,7 @@ prefix=$work/prefix
 [ ! -e "$prefix" ] || fail "DESTDIR was ignored"
 mv "$work/stage$prefix" "$prefix"
 readme_program >"$work/main.c"
-cp examples/offload.c examples/example.h tests/outside/exports.txt "$work"
+cp examples/offload.c examples/example.h tests/outside/built_with.c tests/outside/exports.txt "$work"
 cd "$work"
 
 nm -D --defined-only "$prefix/lib/libanysize.so" "$prefix/lib/libanysize_cuda.so" | awk 'NF == 3 {print $3}' |
@@ -36,11 +36,38 @@ project(consumer C CXX)
 find_package(anysize 0.1 REQUIRED)
 add_executable(from_cmake main.cpp)
 target_link_libraries(from_cmake anysize::anysize)
+target_link_options(from_cmake PRIVATE LINKER:--no-as-needed)
 add_executable(offload offload.c)
 target_link_libraries(offload anysize::cuda)
+add_executable(built_with built_with.c)
+target_link_libraries(built_with anysize::anysize)
 END
+# Clang has an OpenMP runtime of its own, or none.
+if command -v clang++ >/dev/null; then export CC=clang CXX=clang++; else echo "skipped: a user with Clang"; fi
 cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build cmake >/dev/null
+readelf -d cmake/from_cmake | grep -E 'NEEDED.*(omp|openblas)' && fail "a program needs a library that it does not call"
+# shellcheck disable=SC2046
+cc built_with.c $(pkg-config --cflags --libs anysize) -Wl,-rpath,"$prefix/lib" -o built_with
+[ "$(cmake/built_with)" = "$(./built_with)" ] || fail "through CMake, the adapters are $(cmake/built_with)"
+
+finds() { # ARGUMENTS [LINE_BEFORE]
+    rm -rf finding && mkdir finding
+    printf 'cmake_minimum_required(VERSION 3.19)\nproject(finding C)\n%s\nfind_package(anysize %s)\n' \
+        "${2:-}" "$1" >finding/CMakeLists.txt
+    cmake -S finding -B finding/build -DCMAKE_PREFIX_PATH="$prefix" >said 2>&1
+}
+refused() { # WORDS ARGUMENTS [LINE_BEFORE]
+    if finds "$2" "${3:-}" || ! grep -q "$1" said; then fail "find_package(anysize $2): $(cat said)"; fi
+}
+version=$(pkg-config --modversion anysize)
+finds "0.1...$version REQUIRED COMPONENTS cuda OPTIONAL_COMPONENTS bogus" || fail "$(cat said)"
+if ./built_with | grep -q openmp; then finds "REQUIRED COMPONENTS openmp" || fail "$(cat said)"; fi
+refused 'no component bogus' 'REQUIRED COMPONENTS bogus'
+refused 'not accepted' '99 REQUIRED'
+refused 'not accepted' "0.0.1...<$version REQUIRED"
+refused 'not accepted' '0.0.1...0.0.5 REQUIRED'
+refused 'pointers of' REQUIRED 'set(CMAKE_SIZEOF_VOID_P 2)'
 
 for program in shared static cmake/from_cmake; do
     [ "$("./$program")" = "2.5 1.5" ] || fail "$program"

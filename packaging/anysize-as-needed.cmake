@@ -1,0 +1,16 @@
+# What links the libraries at some paths, so that only a program that calls them depends on them.
+# They go by name, since a fully static link needs the archives beside them.
+function(anysize_as_needed result)
+  set(items "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(folder "${path}" DIRECTORY)
+    get_filename_component(name "${path}" NAME_WE)
+    string(REGEX REPLACE "^lib" "" name "${name}")
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT name STREQUAL "pthread")
+      list(APPEND items "-L\"${folder}\" -Wl,--push-state,--as-needed,-l${name},--pop-state")
+    else()
+      list(APPEND items "-L\"${folder}\" -l${name}")
+    endif()
+  endforeach()
+  set(${result} "${items}" PARENT_SCOPE)
+endfunction()
