@@ -1,0 +1,41 @@
+# OpenMP and OpenBLAS. Each function sets `found`, the `flags` of the adapter's file, and the
+# `libraries` that it calls, as paths.
+
+function(anysize_find_openmp)
+  find_package(OpenMP QUIET COMPONENTS C)
+  separate_arguments(flags UNIX_COMMAND "${OpenMP_C_FLAGS}")
+  list(TRANSFORM OpenMP_C_INCLUDE_DIRS PREPEND -isystem)
+  set(found ${OpenMP_C_FOUND} PARENT_SCOPE)
+  set(flags ${flags} ${OpenMP_C_INCLUDE_DIRS} PARENT_SCOPE)
+  set(libraries "${OpenMP_C_LIBRARIES}" PARENT_SCOPE)
+endfunction()
+
+function(anysize_find_openblas)
+  find_package(PkgConfig QUIET)
+  anysize_wish(wish ANYSIZE_OPENBLAS)
+  # Unless told otherwise, pkg-config would answer a cross build with the host's library.
+  if(PKG_CONFIG_FOUND AND (wish STREQUAL "yes" OR NOT CMAKE_CROSSCOMPILING))
+    pkg_check_modules(ANYSIZE_BLAS QUIET openblas)
+    list(TRANSFORM ANYSIZE_BLAS_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE flags)
+    set(found "${ANYSIZE_BLAS_FOUND}" PARENT_SCOPE)
+    set(flags ${flags} -DASZ_WITH_OPENBLAS=1 PARENT_SCOPE)
+    set(libraries "${ANYSIZE_BLAS_LINK_LIBRARIES}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets ANYSIZE_FLAGS_OF_adapters_NAME and ANYSIZE_NAME_LIBRARIES, which are empty without it.
+function(anysize_find_adapter name hosted)
+  string(TOUPPER "ANYSIZE_${name}" option)
+  anysize_wish(wish ${option})
+  set(found FALSE)
+  if(hosted AND NOT wish STREQUAL "no")
+    cmake_language(CALL anysize_find_${name})
+  endif()
+  anysize_require(${option} "${found}")
+  if(NOT found)
+    set(flags "")
+    set(libraries "")
+  endif()
+  set(ANYSIZE_FLAGS_OF_adapters_${name} "${flags}" PARENT_SCOPE)
+  set(${option}_LIBRARIES "${libraries}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,26 @@
+# The same files as `scons install`, from the same templates.
+function(anysize_fill_templates)
+  set(PREFIX "\${pcfiledir}/../..")
+  set(VERSION ${ANYSIZE_VERSION})
+  set(POINTER_SIZE ${CMAKE_SIZEOF_VOID_P})
+  set(OPENMP_LIBRARIES "${ANYSIZE_OPENMP_LIBRARIES}")
+  set(OPENBLAS_LIBRARIES "${ANYSIZE_OPENBLAS_LIBRARIES}")
+  anysize_as_needed(PRIVATE_LIBS ${OPENMP_LIBRARIES} ${OPENBLAS_LIBRARIES})
+  list(JOIN PRIVATE_LIBS " " PRIVATE_LIBS)
+  list(JOIN ANYSIZE_CUDA_LIBRARIES " " CUDA_LIBS)
+  foreach(name anysize.pc anysize-cuda.pc anysize-config.cmake anysize-config-version.cmake)
+    configure_file(packaging/${name}.in packaging/${name} @ONLY)
+  endforeach()
+endfunction()
+
+anysize_fill_templates()
+set_target_properties(anysize_cuda PROPERTIES EXCLUDE_FROM_ALL FALSE)
+install(DIRECTORY include/anysize DESTINATION include)
+install(TARGETS anysize anysize_cuda DESTINATION lib)
+if(TARGET anysize_shared)
+  install(TARGETS anysize_shared anysize_cuda_shared DESTINATION lib)
+endif()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/packaging/" DESTINATION lib/pkgconfig
+  FILES_MATCHING PATTERN *.pc)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/packaging/" packaging/ DESTINATION lib/cmake/anysize
+  FILES_MATCHING PATTERN *.cmake)

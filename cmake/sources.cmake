@@ -1,0 +1,56 @@
+# sources.json: the files of the library, and their flags. docs/embedding.md explains it.
+get_filename_component(ANYSIZE_ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+file(READ "${ANYSIZE_ROOT}/sources.json" ANYSIZE_JSON)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${ANYSIZE_ROOT}/sources.json")
+
+file(STRINGS "${ANYSIZE_ROOT}/include/anysize/status.h" ANYSIZE_VERSION REGEX "define ASZ_VERSION")
+string(REGEX MATCH "[0-9.]+" ANYSIZE_VERSION "${ANYSIZE_VERSION}")
+
+# The keys of the object at a path, or the indices of the array.
+function(anysize_keys result)
+  string(JSON length LENGTH "${ANYSIZE_JSON}" ${ARGN})
+  string(JSON type TYPE "${ANYSIZE_JSON}" ${ARGN})
+  set(keys "")
+  set(index 0)
+  while(index LESS length)
+    set(key ${index})
+    if(type STREQUAL "OBJECT")
+      string(JSON key MEMBER "${ANYSIZE_JSON}" ${ARGN} ${index})
+    endif()
+    list(APPEND keys ${key})
+    math(EXPR index "${index} + 1")
+  endwhile()
+  set(${result} "${keys}" PARENT_SCOPE)
+endfunction()
+
+# The value at a path. An array becomes a list.
+function(anysize_get result)
+  string(JSON value GET "${ANYSIZE_JSON}" ${ARGN})
+  string(JSON type TYPE "${ANYSIZE_JSON}" ${ARGN})
+  if(type STREQUAL "ARRAY")
+    anysize_keys(indices ${ARGN})
+    set(value "")
+    foreach(index IN LISTS indices)
+      string(JSON item GET "${ANYSIZE_JSON}" ${ARGN} ${index})
+      list(APPEND value "${item}")
+    endforeach()
+  endif()
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Each ASZ_REAL_BITS that the group at a path is compiled with.
+function(anysize_real_bits result with_f64)
+  anysize_get(rule ${ARGN} f64)
+  if(rule STREQUAL "always" OR (rule STREQUAL "with_dtype" AND with_f64))
+    set(${result} 32 64 PARENT_SCOPE)
+  else()
+    set(${result} 32 PARENT_SCOPE)
+  endif()
+endfunction()
+
+# src/mask/fill.c gives mask_fill. Names must be unique, since an archive has no folders.
+function(anysize_stem result file)
+  string(REGEX REPLACE "^[a-z]+/(.*)\\.cu?$" "\\1" stem "${file}")
+  string(REPLACE "/" "_" stem "${stem}")
+  set(${result} ${stem} PARENT_SCOPE)
+endfunction()
