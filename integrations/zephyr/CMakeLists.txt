@@ -1,0 +1,21 @@
+# The Zephyr module. zephyr/module.yml leads here.
+if(CONFIG_ANYSIZE)
+  include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/library.cmake")
+  set(ANYSIZE_DTYPES "${CONFIG_ANYSIZE_DTYPES}")
+  set(ANYSIZE_ISAS "${CONFIG_ANYSIZE_ISAS}")
+  set(ANYSIZE_STACK small)
+  set(ANYSIZE_OPENMP no)
+  set(ANYSIZE_OPENBLAS no)
+  # The processor's flags reach the library through a target, where the probes would miss them.
+  list(JOIN TOOLCHAIN_C_FLAGS " " processor)
+  string(PREPEND ANYSIZE_CFLAGS "${processor} ")
+  if(CONFIG_SIZE_OPTIMIZATIONS)
+    string(PREPEND ANYSIZE_CFLAGS "-Os ")
+  endif()
+
+  zephyr_library_named(anysize)
+  anysize_compile_into(anysize)
+  zephyr_include_directories("${ANYSIZE_ROOT}/include")
+  anysize_public_flags(flags)
+  zephyr_compile_options(${flags})
+endif()

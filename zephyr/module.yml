@@ -1,0 +1,4 @@
+name: anysize
+build:
+  cmake: integrations/zephyr
+  kconfig: integrations/zephyr/Kconfig
