@@ -1,0 +1,109 @@
+/* The operators of the domain ai.anysize. They have ONNX's inputs, and anysize's options as integer
+ * attributes. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "node.h"
+
+ort_functions ort;
+
+typedef struct {
+    ort_operator base;
+    const char *name;
+    int types[2];
+} typed_operator;
+
+static const typed_operator *typed(const ort_operator *base) {
+    return (const typed_operator *)base;
+}
+
+static const char *name_of(const ort_operator *base) { return typed(base)->name; }
+static int type_of(const ort_operator *base, size_t index) { return typed(base)->types[index]; }
+static const char *on_the_cpu(const ort_operator *base) { return (void)base, NULL; }
+static size_t two_inputs(const ort_operator *base) { return (void)base, 2; }
+static size_t one_output(const ort_operator *base) { return (void)base, 1; }
+static int as_usual(const ort_operator *base, size_t index) { return (void)base, (void)index, 0; }
+
+/* 0 if the node has none. Past an enum's range it is -1, which the call refuses by name. */
+static int attribute(const ort_node *node, const char *name) {
+    int64_t value = 0;
+    ort.ReleaseStatus(ort.KernelInfoGetAttribute_int64(node, name, &value));
+    return value >= 0 && value <= INT8_MAX ? (int)value : -1;
+}
+
+static ort_status *create(const ort_operator *base, const ort_function *table, const ort_node *node,
+                          void **created) {
+    (void)table;
+    node_kernel *kernel = malloc(sizeof *kernel);
+    if (!kernel)
+        return ort.CreateStatus(ORT_FAIL, "anysize: out of memory");
+    *kernel = (node_kernel){
+        .types = {type_of(base, 0), type_of(base, 1)},
+        .cores = (int)sysconf(_SC_NPROCESSORS_ONLN),
+        .options = {.interpolation = (asz_interpolation)attribute(node, "interpolation"),
+                    .padding = (asz_padding)attribute(node, "padding"),
+                    .align_corners = attribute(node, "align_corners")}};
+    *created = kernel;
+    return NULL;
+}
+
+#define OPERATOR(NAME, RUN, FIRST, SECOND)        \
+    {                                             \
+        .base = {.version = ORT_VERSION,          \
+                 .name = name_of,                 \
+                 .provider = on_the_cpu,          \
+                 .input_type = type_of,           \
+                 .input_count = two_inputs,       \
+                 .output_type = type_of,          \
+                 .output_count = one_output,      \
+                 .destroy = free,                 \
+                 .input_kind = as_usual,          \
+                 .output_kind = as_usual,         \
+                 .input_memory = as_usual,        \
+                 .create = create,                \
+                 .compute = (RUN)},               \
+        .name = (NAME), .types = {FIRST, SECOND}, \
+    }
+#define FOR_EACH_FLOAT(NAME, RUN, SECOND)                                              \
+    OPERATOR(NAME, RUN, ONNX_FLOAT, SECOND), OPERATOR(NAME, RUN, ONNX_DOUBLE, SECOND), \
+        OPERATOR(NAME, RUN, ONNX_FLOAT16, SECOND), OPERATOR(NAME, RUN, ONNX_BFLOAT16, SECOND)
+
+static const typed_operator operators[] = {
+    FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_FLOAT),
+    FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_DOUBLE),
+    FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_FLOAT16),
+    FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_BFLOAT16),
+    FOR_EACH_FLOAT("AffineGrid", run_affine_grid, ONNX_INT64),
+};
+
+/* All sessions share it, and it must outlive them, so it is never released. */
+static ort_domain *domain;
+
+static ort_status *make_domain(const ort_function *table) {
+#define LOOK_UP(place, name, result, ...) ort.name = (result(*)(__VA_ARGS__))table[place];
+    ORT_FUNCTIONS(LOOK_UP)
+    ort_domain *made = NULL;
+    ORT_TRY(ort.CreateCustomOpDomain("ai.anysize", &made));
+    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+        ORT_TRY(ort.CustomOpDomain_Add(made, &operators[i].base));
+    domain = made;
+    return NULL;
+}
+
+/* The runtime looks for this name. */
+ASZ_API ort_status *RegisterCustomOps(ort_options *options, const ort_entry *entry);
+
+ort_status *RegisterCustomOps(ort_options *options, const ort_entry *entry) {
+    const ort_function *table = entry->table(ORT_VERSION);
+    if (!table) {
+        ort_status *(*refuse)(int, const char *) =
+            (ort_status * (*)(int, const char *)) entry->table(1)[0];
+        return refuse(ORT_FAIL, "anysize needs ONNX Runtime 1.17 or later");
+    }
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    ort_status *const status = domain ? NULL : make_domain(table);
+    pthread_mutex_unlock(&lock);
+    return status ? status : ort.AddCustomOpDomain(options, domain);
+}
