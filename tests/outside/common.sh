@@ -7,7 +7,7 @@ fail() {
     exit 1
 }
 
-readme_program() { sed -n '/^```c$/,/^```$/{/^```/!p;}' README.md; }
+readme_program() { sed -n "/^\`\`\`${1:-c}\$/,/^\`\`\`\$/{/^\`\`\`/!p;}" README.md; } # [LANGUAGE]
 
 # Reads the names that a shared library exports.
 check_exports() {

@@ -1,0 +1,28 @@
+# A stand-in for the little of Zephyr's build that the module uses.
+cmake_minimum_required(VERSION 3.20)
+project(zephyr C)
+
+set(TOOLCHAIN_C_FLAGS ${PROCESSOR})
+add_library(zephyr_interface INTERFACE)
+target_compile_options(zephyr_interface INTERFACE ${TOOLCHAIN_C_FLAGS} -std=c99 -Os)
+macro(zephyr_library_named name)
+  add_library(${name} STATIC "")
+  target_link_libraries(${name} PUBLIC zephyr_interface)
+endmacro()
+function(zephyr_include_directories)
+  target_include_directories(zephyr_interface INTERFACE ${ARGV})
+endfunction()
+function(zephyr_compile_options)
+  target_compile_options(zephyr_interface INTERFACE ${ARGV})
+endfunction()
+
+set(CONFIG_ANYSIZE y)
+set(CONFIG_ANYSIZE_DTYPES f32,u8)
+set(CONFIG_ANYSIZE_ISAS auto)
+set(CONFIG_SIZE_OPTIMIZATIONS y)
+file(STRINGS "${ANYSIZE}/zephyr/module.yml" folder REGEX "cmake: ")
+string(REGEX REPLACE ".*: " "" folder "${folder}")
+add_subdirectory("${ANYSIZE}/${folder}" anysize)
+
+add_executable(built_with "${ANYSIZE}/tests/outside/built_with.c")
+target_link_libraries(built_with zephyr_interface anysize)
