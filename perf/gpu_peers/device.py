@@ -1,12 +1,11 @@
 """Calls of the library on PyTorch's tensors."""
 
 import ctypes
-import os
 from collections.abc import Callable
 from typing import Any
 
 import torch
-from anysize._binding import DTYPES, ContextStruct, Error, ErrorStruct, TensorStruct, library
+from anysize._binding import DTYPES, ContextStruct, Error, ErrorStruct, TensorStruct, library, load
 
 Tensor = Any
 ASZ_CUDA = 1
@@ -21,7 +20,7 @@ class Device:
         self._context = ctypes.pointer(ContextStruct(ctypes.pointer(self._error)))
         if name == "cuda":
             stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
-            back_end = ctypes.CDLL(os.environ["ANYSIZE_CUDA_LIBRARY"])
+            back_end = load("anysize_cuda")
             self._check(back_end.asz_cuda_open(self._context, torch.cuda.current_device(), stream))
 
     def _check(self, status: int) -> None:

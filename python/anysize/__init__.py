@@ -1,10 +1,15 @@
-"""anysize on NumPy arrays, which it reads and writes in place, whatever their strides.
+"""Tensor operators that are right at any size.
 
-Each function takes the arguments of its C namesake: outputs first, then inputs; options and the
-context are keywords. `function.bind(...)` prepares a call that can be repeated cheaply.
-ANYSIZE_LIBRARY names the shared library, if the system's loader would not find it.
+anysize.numpy   every operator on arrays; it allocates and returns the results
+anysize.torch   the same as PyTorch operators, with autograd
+anysize.onnx    the same inside ONNX Runtime
+
+The functions here mirror the C calls, and work on NumPy arrays in place: outputs first, then
+inputs; options and the context are keywords. `function.bind(...)` prepares a call that can be
+repeated cheaply. They need nothing compiled but the library, which ANYSIZE_LIBRARY may name.
 """
 
+from . import _binding
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
 from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
 from ._masks import (
@@ -20,6 +25,8 @@ from ._masks import (
 from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 from ._tensors import copy
+
+__version__: str = _binding.library.asz_version().decode()
 
 __all__ = [
     "ISAS",

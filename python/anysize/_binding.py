@@ -4,11 +4,14 @@ import ctypes
 import ctypes.util
 import operator
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar
 
 from numpy.typing import NDArray
+
+from ._options import enum_value
 
 Array = NDArray[Any]
 Arguments = ParamSpec("Arguments")
@@ -67,10 +70,22 @@ class ContextStruct(ctypes.Structure):
     )
 
 
-_path = os.environ.get("ANYSIZE_LIBRARY") or ctypes.util.find_library("anysize")
-if not _path:
-    raise ImportError("libanysize was not found: install it, or set ANYSIZE_LIBRARY to its path")
-library = ctypes.CDLL(_path)
+def bundled(name: str) -> str | None:
+    """The path of a shared library inside this package."""
+    return next(map(str, Path(__file__).parent.glob(f"lib{name}.*")), None)
+
+
+def load(name: str) -> ctypes.CDLL:
+    """The library that the environment names, or else the package's own, or the system's."""
+    variable = f"{name.upper()}_LIBRARY"
+    path = os.environ.get(variable) or bundled(name) or ctypes.util.find_library(name)
+    if not path:
+        raise ImportError(f"lib{name} was not found: install it, or set {variable} to its path")
+    return ctypes.CDLL(path)
+
+
+library = load("anysize")
+library.asz_version.restype = ctypes.c_char_p
 library.asz_openmp.restype = _ThreadsStruct
 library.asz_openblas.restype = ctypes.c_void_p
 library.asz_isa_available.restype = ctypes.c_bool
@@ -102,12 +117,6 @@ def best_isa() -> str:
 
 def available_isas() -> list[str]:
     return [name for isa, name in enumerate(ISAS) if isa and library.asz_isa_available(isa)]
-
-
-def enum_value(what: str, name: str, names: Sequence[str]) -> int:
-    if name not in names:
-        raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(names)}")
-    return names.index(name)
 
 
 def view(array: Array | None) -> Any:

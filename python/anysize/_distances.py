@@ -3,7 +3,8 @@
 import ctypes
 from typing import Any
 
-from ._binding import Array, Call, Context, Operator, enum_value, output, view
+from ._binding import Array, Call, Context, Operator, output, view
+from ._options import distance_options
 
 
 class _OptionsStruct(ctypes.Structure):
@@ -11,16 +12,7 @@ class _OptionsStruct(ctypes.Structure):
 
 
 def options_of(*, metric: str = "euclidean", method: str = "auto", p: float | None = None) -> Any:
-    if p is None:
-        p = 2 if metric == "minkowski" else 0
-    metrics = ["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
-    return ctypes.pointer(
-        _OptionsStruct(
-            enum_value("metric", metric, metrics),
-            enum_value("method", method, ["auto", "direct", "matmul"]),
-            p,
-        )
-    )
+    return ctypes.pointer(_OptionsStruct(*distance_options(metric, method, p)))
 
 
 @Operator

@@ -2,7 +2,8 @@
 
 import ctypes
 
-from ._binding import Array, Call, Context, Operator, enum_value, output, view
+from ._binding import Array, Call, Context, Operator, output, view
+from ._options import ACTIVATIONS, enum_value
 
 
 @Operator
@@ -70,7 +71,7 @@ def linear(
     context: Context | None = None,
 ) -> Call:
     """out = activation(x @ weight.T + bias)"""
-    options = ctypes.c_int(enum_value("activation", activation, ["none", "relu", "gelu", "silu"]))
+    options = ctypes.c_int(enum_value("activation", activation, ACTIVATIONS))
     return Call(
         "linear", context, output(out), view(x), view(weight), view(bias), ctypes.pointer(options)
     )

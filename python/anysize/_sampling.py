@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._binding import Array, Call, Context, Operator, TensorStruct, enum_value, output, view
+from ._binding import Array, Call, Context, Operator, TensorStruct, output, view
+from ._options import sample_options
 
 
 class OptionsStruct(ctypes.Structure):
@@ -39,9 +40,7 @@ def _options(
     bias: ArrayLike | None = None,
 ) -> Any:
     struct = OptionsStruct(
-        enum_value("interpolation", interpolation, ["linear", "nearest", "cubic"]),
-        enum_value("padding", padding, ["constant", "border", "reflection", "wrap"]),
-        enum_value("coordinates", coordinates, ["normalized", "pixels", "flow"]),
+        *sample_options(interpolation, padding, coordinates),
         align_corners,
         fill,
         _per_channel(scale),

@@ -1,0 +1,41 @@
+"""The names of the options, in the order of the library's enums."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+Interpolation = Literal["linear", "nearest", "cubic"]
+Padding = Literal["constant", "border", "reflection", "wrap"]
+Coordinates = Literal["normalized", "pixels", "flow"]
+Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
+Method = Literal["auto", "direct", "matmul"]
+Activation = Literal["none", "relu", "gelu", "silu"]
+
+INTERPOLATIONS = get_args(Interpolation)
+PADDINGS = get_args(Padding)
+COORDINATES = get_args(Coordinates)
+METRICS = get_args(Metric)
+METHODS = get_args(Method)
+ACTIVATIONS = get_args(Activation)
+
+
+def enum_value(what: str, name: str, names: Sequence[str]) -> int:
+    try:
+        return names.index(name)
+    except ValueError:
+        raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(names)}") from None
+
+
+def sample_options(interpolation: str, padding: str, coordinates: str) -> tuple[int, int, int]:
+    """The first fields of asz_sample_options."""
+    return (
+        enum_value("interpolation", interpolation, INTERPOLATIONS),
+        enum_value("padding", padding, PADDINGS),
+        enum_value("coordinates", coordinates, COORDINATES),
+    )
+
+
+def distance_options(metric: str, method: str, p: float | None) -> tuple[int, int, float]:
+    """The fields of asz_distance_options. Minkowski is Euclidean unless p says otherwise."""
+    if p is None:
+        p = 2.0 if metric == "minkowski" else 0.0
+    return enum_value("metric", metric, METRICS), enum_value("method", method, METHODS), p
