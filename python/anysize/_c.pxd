@@ -1,0 +1,88 @@
+# include/anysize, for Cython. The C compiler checks these against the headers.
+from libc.stdint cimport int64_t
+
+cdef extern from "anysize/anysize.h" nogil:
+    enum:
+        ASZ_MAX_DIMS
+
+    ctypedef enum asz_dtype:
+        ASZ_F32, ASZ_F64, ASZ_F16, ASZ_BF16, ASZ_BOOL, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16
+        ASZ_I32, ASZ_I64, ASZ_C64, ASZ_C128
+    ctypedef enum asz_device:
+        ASZ_CPU, ASZ_CUDA
+    ctypedef enum asz_status:
+        ASZ_OK, ASZ_ERR_SHAPE
+    ctypedef int asz_interpolation
+    ctypedef int asz_padding
+    ctypedef int asz_coordinates
+    ctypedef int asz_metric
+    ctypedef int asz_method
+    ctypedef int asz_activation
+
+    ctypedef struct asz_tensor:
+        void *data
+        asz_dtype dtype
+        asz_device device
+        int ndim
+        int64_t shape[ASZ_MAX_DIMS]
+        int64_t stride[ASZ_MAX_DIMS]
+    ctypedef const asz_tensor *tensor "const asz_tensor *"
+
+    ctypedef struct asz_error:
+        char message[160]
+    ctypedef struct asz_threads:
+        void (*parallel_for)(void *, int64_t, void (*)(void *, int64_t) noexcept nogil, void *) noexcept nogil
+        void *pool
+        int count
+    ctypedef struct asz_cuda
+    ctypedef struct asz_context:
+        asz_error *error
+        asz_threads threads
+        asz_cuda *cuda
+    ctypedef const asz_context *context "const asz_context *"
+
+    ctypedef struct asz_sample_options:
+        asz_interpolation interpolation
+        asz_padding padding
+        asz_coordinates coordinates
+        bint align_corners
+        double fill
+        tensor scale
+        tensor bias
+    ctypedef struct asz_distance_options:
+        asz_metric metric
+        asz_method method
+        double p
+    ctypedef struct asz_linear_options:
+        asz_activation activation
+
+    asz_threads asz_openmp(int)
+    asz_status asz_copy(context, tensor, tensor)
+
+    asz_status asz_grid_sample(context, tensor, tensor, tensor, const asz_sample_options *)
+    asz_status asz_warp(context, tensor, tensor, tensor, const asz_sample_options *)
+    asz_status asz_grid_sample_backward(
+        context, tensor, tensor, tensor, tensor, tensor, const asz_sample_options *)
+    asz_status asz_affine_grid(context, tensor, tensor, bint)
+    asz_status asz_affine_grid_backward(context, tensor, tensor, bint)
+
+    asz_status asz_matmul(context, tensor, tensor, tensor)
+    asz_status asz_addmm(context, tensor, double, tensor, tensor, double, tensor)
+    asz_status asz_addmv(context, tensor, double, tensor, tensor, double, tensor)
+    asz_status asz_linear(context, tensor, tensor, tensor, tensor, const asz_linear_options *)
+    asz_status asz_linear_backward(context, tensor, tensor, tensor, tensor, tensor, tensor)
+
+    asz_status asz_cdist(context, tensor, tensor, tensor, const asz_distance_options *)
+    asz_status asz_cdist_backward(
+        context, tensor, tensor, tensor, tensor, tensor, tensor, const asz_distance_options *)
+    asz_status asz_pdist(context, tensor, tensor, const asz_distance_options *)
+    asz_status asz_pdist_backward(
+        context, tensor, tensor, tensor, tensor, const asz_distance_options *)
+    asz_status asz_knn(context, tensor, tensor, tensor, tensor, const asz_distance_options *)
+
+    asz_status asz_masked_scatter(context, tensor, int64_t *, tensor, tensor)
+    asz_status asz_masked_scatter_backward(context, tensor, tensor, tensor, tensor)
+    asz_status asz_masked_select(context, tensor, int64_t *, tensor, tensor)
+    asz_status asz_masked_fill(context, tensor, tensor, double)
+    asz_status asz_masked_copy(context, tensor, tensor, tensor)
+    asz_status asz_mask_count(context, int64_t *, tensor)

@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from numpy.typing import DTypeLike, NDArray
+
+def dtype_of(value: object, /) -> int: ...
+def shared_dtype(values: tuple[object, ...], /) -> int: ...
+def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]: ...
+def empties(
+    shapes: tuple[tuple[int, ...], ...], dtype: DTypeLike, wanted: Sequence[bool]
+) -> list[NDArray[Any] | None]: ...
+
+class View:
+    def __init__(
+        self, data: int, dtype: int, on_gpu: bool, shape: Sequence[int], strides: Sequence[int]
+    ) -> None: ...
+
+class Context:
+    def __init__(self, *, pool: int = 0, threads: int = 1, cuda: int = 0) -> None: ...
+
+How: TypeAlias = int | Context
+Tensor: TypeAlias = NDArray[Any] | View | None
+SampleOptions: TypeAlias = tuple[tuple[int, int, int], bool, float]
+DistanceOptions: TypeAlias = tuple[int, int, float]
+
+def copy(how: How, dst: Tensor, src: Tensor) -> None: ...
+def grid_sample(
+    how: How,
+    out: Tensor,
+    input: Tensor,
+    grid: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    given: SampleOptions,
+) -> None: ...
+def warp(
+    how: How,
+    out: Tensor,
+    input: Tensor,
+    transform: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    given: SampleOptions,
+) -> None: ...
+def grid_sample_backward(
+    how: How,
+    grad_input: Tensor,
+    grad_grid: Tensor,
+    grad_out: Tensor,
+    input: Tensor,
+    grid: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    given: SampleOptions,
+) -> None: ...
+def affine_grid(how: How, grid: Tensor, theta: Tensor, align_corners: bool) -> None: ...
+def affine_grid_backward(
+    how: How, grad_theta: Tensor, grad_grid: Tensor, align_corners: bool
+) -> None: ...
+def matmul(how: How, out: Tensor, a: Tensor, b: Tensor) -> None: ...
+def addmm(
+    how: How, out: Tensor, a: Tensor, b: Tensor, c: Tensor, alpha: float, beta: float
+) -> None: ...
+def addmv(
+    how: How, out: Tensor, a: Tensor, x: Tensor, c: Tensor, alpha: float, beta: float
+) -> None: ...
+def linear(
+    how: How, out: Tensor, x: Tensor, weight: Tensor, bias: Tensor, activation: int
+) -> None: ...
+def linear_backward(
+    how: How,
+    grad_x: Tensor,
+    grad_weight: Tensor,
+    grad_bias: Tensor,
+    grad_out: Tensor,
+    x: Tensor,
+    weight: Tensor,
+) -> None: ...
+def cdist(how: How, out: Tensor, x: Tensor, y: Tensor, given: DistanceOptions) -> None: ...
+def cdist_backward(
+    how: How,
+    grad_x: Tensor,
+    grad_y: Tensor,
+    grad_out: Tensor,
+    x: Tensor,
+    y: Tensor,
+    distances: Tensor,
+    given: DistanceOptions,
+) -> None: ...
+def pdist(how: How, out: Tensor, x: Tensor, given: DistanceOptions) -> None: ...
+def pdist_backward(
+    how: How, grad_x: Tensor, grad_out: Tensor, x: Tensor, distances: Tensor, given: DistanceOptions
+) -> None: ...
+def knn(
+    how: How,
+    distances: Tensor,
+    indices: Tensor,
+    queries: Tensor,
+    points: Tensor,
+    given: DistanceOptions,
+) -> None: ...
+def masked_scatter(how: How, data: Tensor, mask: Tensor, source: Tensor) -> None: ...
+def masked_scatter_backward(
+    how: How, grad_data: Tensor, grad_source: Tensor, grad_out: Tensor, mask: Tensor
+) -> None: ...
+def masked_select(how: How, out: Tensor, input: Tensor, mask: Tensor) -> int: ...
+def masked_fill(how: How, data: Tensor, mask: Tensor, value: float) -> None: ...
+def masked_copy(how: How, data: Tensor, mask: Tensor, source: Tensor) -> None: ...
+def mask_count(how: How, mask: Tensor) -> int: ...

@@ -1,0 +1,228 @@
+# cython: language_level=3, binding=False, always_allow_keywords=False
+# cython: boundscheck=False, wraparound=False, cdivision=True
+"""The library's calls, compiled. Each takes a context, its outputs, its inputs and its options, and
+runs without the GIL."""
+
+cimport cython
+cimport numpy as np
+from cpython.number cimport PyIndex_Check
+from cpython.ref cimport Py_INCREF
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from ._c cimport *
+
+import numpy
+
+from ._binding import Error
+
+np.import_array()
+
+include "_arrays.pxi"
+include "_views.pxi"
+include "_calls.pxi"
+
+
+cdef asz_sample_options sampling(tuple given, tensor scale, tensor bias) except *:
+    """((interpolation, padding, coordinates), align_corners, fill)"""
+    cdef tuple modes = given[0]
+    return asz_sample_options(
+        modes[0], modes[1], modes[2], given[1], number("fill", given[2]), scale, bias)
+
+
+cdef asz_distance_options measuring(tuple given) except *:
+    """(metric, method, p)"""
+    return asz_distance_options(given[0], given[1], number("p", given[2]))
+
+
+def copy(how, dst, src):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (dst, src))
+    with nogil:
+        status = asz_copy(&call.context, t[0], t[1])
+    finish(&call, status)
+
+
+def grid_sample(how, out, input, grid, scale, bias, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, grid, scale, bias))
+    cdef asz_sample_options options = sampling(given, t[3], t[4])
+    with nogil:
+        status = asz_grid_sample(&call.context, t[0], t[1], t[2], &options)
+    finish(&call, status)
+
+
+def warp(how, out, input, transform, scale, bias, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, transform, scale, bias))
+    cdef asz_sample_options options = sampling(given, t[3], t[4])
+    with nogil:
+        status = asz_warp(&call.context, t[0], t[1], t[2], &options)
+    finish(&call, status)
+
+
+def grid_sample_backward(
+    how, grad_input, grad_grid, grad_out, input, grid, scale, bias, tuple given
+):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_input, grad_grid, grad_out, input, grid, scale, bias))
+    cdef asz_sample_options options = sampling(given, t[5], t[6])
+    with nogil:
+        status = asz_grid_sample_backward(&call.context, t[0], t[1], t[2], t[3], t[4], &options)
+    finish(&call, status)
+
+
+def affine_grid(how, grid, theta, bint align_corners):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grid, theta))
+    with nogil:
+        status = asz_affine_grid(&call.context, t[0], t[1], align_corners)
+    finish(&call, status)
+
+
+def affine_grid_backward(how, grad_theta, grad_grid, bint align_corners):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_theta, grad_grid))
+    with nogil:
+        status = asz_affine_grid_backward(&call.context, t[0], t[1], align_corners)
+    finish(&call, status)
+
+
+def matmul(how, out, a, b):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, a, b))
+    with nogil:
+        status = asz_matmul(&call.context, t[0], t[1], t[2])
+    finish(&call, status)
+
+
+def addmm(how, out, a, b, c, alpha, beta):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, a, b, c))
+    cdef double of_product = number("alpha", alpha), of_c = number("beta", beta)
+    with nogil:
+        status = asz_addmm(&call.context, t[0], of_product, t[1], t[2], of_c, t[3])
+    finish(&call, status)
+
+
+def addmv(how, out, a, x, c, alpha, beta):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, a, x, c))
+    cdef double of_product = number("alpha", alpha), of_c = number("beta", beta)
+    with nogil:
+        status = asz_addmv(&call.context, t[0], of_product, t[1], t[2], of_c, t[3])
+    finish(&call, status)
+
+
+def linear(how, out, x, weight, bias, int activation):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, x, weight, bias))
+    cdef asz_linear_options options = asz_linear_options(activation)
+    with nogil:
+        status = asz_linear(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
+def linear_backward(how, grad_x, grad_weight, grad_bias, grad_out, x, weight):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_x, grad_weight, grad_bias, grad_out, x, weight))
+    with nogil:
+        status = asz_linear_backward(&call.context, t[0], t[1], t[2], t[3], t[4], t[5])
+    finish(&call, status)
+
+
+def cdist(how, out, x, y, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, x, y))
+    cdef asz_distance_options options = measuring(given)
+    with nogil:
+        status = asz_cdist(&call.context, t[0], t[1], t[2], &options)
+    finish(&call, status)
+
+
+def cdist_backward(how, grad_x, grad_y, grad_out, x, y, distances, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_x, grad_y, grad_out, x, y, distances))
+    cdef asz_distance_options options = measuring(given)
+    with nogil:
+        status = asz_cdist_backward(&call.context, t[0], t[1], t[2], t[3], t[4], t[5], &options)
+    finish(&call, status)
+
+
+def pdist(how, out, x, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, x))
+    cdef asz_distance_options options = measuring(given)
+    with nogil:
+        status = asz_pdist(&call.context, t[0], t[1], &options)
+    finish(&call, status)
+
+
+def pdist_backward(how, grad_x, grad_out, x, distances, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_x, grad_out, x, distances))
+    cdef asz_distance_options options = measuring(given)
+    with nogil:
+        status = asz_pdist_backward(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
+def knn(how, distances, indices, queries, points, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (distances, indices, queries, points))
+    cdef asz_distance_options options = measuring(given)
+    with nogil:
+        status = asz_knn(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
+def masked_scatter(how, data, mask, source):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (data, mask, source))
+    with nogil:
+        status = asz_masked_scatter(&call.context, t[0], NULL, t[1], t[2])
+    finish(&call, status)
+
+
+def masked_scatter_backward(how, grad_data, grad_source, grad_out, mask):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_data, grad_source, grad_out, mask))
+    with nogil:
+        status = asz_masked_scatter_backward(&call.context, t[0], t[1], t[2], t[3])
+    finish(&call, status)
+
+
+def masked_select(how, out, input, mask):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, mask))
+    cdef int64_t count = 0
+    with nogil:
+        status = asz_masked_select(&call.context, t[0], &count, t[1], t[2])
+    finish(&call, status)
+    return count
+
+
+def masked_fill(how, data, mask, double value):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (data, mask))
+    with nogil:
+        status = asz_masked_fill(&call.context, t[0], t[1], value)
+    finish(&call, status)
+
+
+def masked_copy(how, data, mask, source):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (data, mask, source))
+    with nogil:
+        status = asz_masked_copy(&call.context, t[0], t[1], t[2])
+    finish(&call, status)
+
+
+def mask_count(how, mask):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (mask,))
+    cdef int64_t count = 0
+    with nogil:
+        status = asz_mask_count(&call.context, &count, t[0])
+    finish(&call, status)
+    return count
