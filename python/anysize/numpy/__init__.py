@@ -1,0 +1,48 @@
+"""Every operator on NumPy arrays.
+
+    from anysize.numpy import cdist
+    d = cdist(x, y, metric="minkowski", p=3)
+
+Inputs are arrays of any strides, lists, or anything with DLPack or the buffer protocol. Only those
+whose dtype must change, or that are misaligned or byte-swapped, are copied. Results are new arrays,
+or go into `out`. Calls release the GIL; large ones use `threads`, by default all cores.
+"""
+
+from ._arrays import copy
+from ._distances import Neighbours, cdist, cdist_backward, knn, pdist, pdist_backward
+from ._masks import (
+    mask_count,
+    masked_copy,
+    masked_fill,
+    masked_scatter,
+    masked_scatter_backward,
+    masked_select,
+)
+from ._products import addmm, addmv, linear, linear_backward, matmul
+from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
+
+__all__ = [
+    "Neighbours",
+    "addmm",
+    "addmv",
+    "affine_grid",
+    "affine_grid_backward",
+    "cdist",
+    "cdist_backward",
+    "copy",
+    "grid_sample",
+    "grid_sample_backward",
+    "knn",
+    "linear",
+    "linear_backward",
+    "mask_count",
+    "masked_copy",
+    "masked_fill",
+    "masked_scatter",
+    "masked_scatter_backward",
+    "masked_select",
+    "matmul",
+    "pdist",
+    "pdist_backward",
+    "warp",
+]
