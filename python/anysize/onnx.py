@@ -1,0 +1,131 @@
+"""anysize inside ONNX Runtime.
+
+options = onnxruntime.SessionOptions()
+options.register_custom_ops_library(anysize.onnx.library_path())
+model = anysize.onnx.convert(onnx.load("model.onnx"))
+session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+"""
+
+import math
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import onnx
+import onnx.inliner
+
+from ._binding import bundled
+from ._options import INTERPOLATIONS, PADDINGS
+
+__all__ = ["DOMAIN", "convert", "library_path"]
+
+DOMAIN = "ai.anysize"
+
+_REPLACED = {
+    ("", "AffineGrid"),
+    ("", "GridSample"),
+    ("ai.onnx", "AffineGrid"),
+    ("ai.onnx", "GridSample"),
+    ("com.microsoft", "GridSample"),
+}
+# ONNX truncates integer samples, where anysize rounds them.
+_TYPES = {getattr(onnx.TensorProto, name) for name in ("FLOAT", "DOUBLE", "FLOAT16", "BFLOAT16")}
+
+
+def library_path() -> str:
+    """The custom operators, for `SessionOptions.register_custom_ops_library`."""
+    path = bundled("anysize_onnxruntime")
+    if not path:
+        raise FileNotFoundError("this copy of anysize is not built: install it with pip")
+    return path
+
+
+def _graphs(graph: Any) -> Iterator[Any]:
+    """A graph or a function, and the bodies of its If, Loop and Scan nodes."""
+    yield graph
+    for node in graph.node:
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                yield from _graphs(attribute.g)
+
+
+def _candidates(graph: Any) -> list[Any]:
+    return [node for node in graph.node if (node.domain, node.op_type) in _REPLACED]
+
+
+def _inferred(model: onnx.ModelProto) -> Any:
+    """The graph with the types of its values. Inference fails past 2 GiB, so weights stay out."""
+    graph = model.graph
+    inputs, constants = {value.name: value for value in graph.input}, []
+    for tensor in graph.initializer:
+        if math.prod(tensor.dims) <= 64 and not tensor.external_data:
+            constants.append(tensor)
+        else:
+            value = onnx.helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+            inputs.setdefault(tensor.name, value)
+    bare = onnx.helper.make_graph(
+        graph.node, "bare", [*inputs.values()], graph.output, constants, value_info=graph.value_info
+    )
+    light = onnx.helper.make_model(
+        bare, opset_imports=model.opset_import, functions=model.functions
+    )
+    return onnx.shape_inference.infer_shapes(light, data_prop=True).graph
+
+
+def _options(node: onnx.NodeProto) -> dict[str, int] | None:
+    """anysize's options for the node's attributes; None if it has no such mode."""
+    given = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+    options = {"align_corners": int(bool(given.get("align_corners")))}
+    if node.op_type == "GridSample":
+        # Opset 16 says bilinear and bicubic.
+        mode = given.get("mode", b"linear").decode().removeprefix("bi")
+        padding = given.get("padding_mode", b"zeros").decode().replace("zeros", "constant")
+        if mode not in INTERPOLATIONS or padding not in PADDINGS:
+            return None
+        options |= {"interpolation": INTERPOLATIONS.index(mode), "padding": PADDINGS.index(padding)}
+    return options
+
+
+def _replace(graph: Any, inferred: Any, outer: dict[str, Any]) -> bool:
+    """Returns whether it replaced a node. `outer` has the types of the enclosing graphs' values."""
+    types = outer | {
+        tensor.name: onnx.helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
+        for tensor in inferred.initializer
+    }
+    for value in *inferred.value_info, *inferred.input, *inferred.output:
+        types[value.name] = value.type
+    described = {value.name for value in (*graph.value_info, *graph.output)}
+    replaced = False
+    for node in _candidates(graph):
+        options, first = _options(node), types.get(node.input[0])
+        if options is None or first is None or first.tensor_type.elem_type not in _TYPES:
+            continue
+        node.domain, replaced = DOMAIN, True
+        del node.attribute[:]
+        node.attribute.extend(onnx.helper.make_attribute(*pair) for pair in options.items())
+        # The runtime infers nothing through a custom node.
+        if (name := node.output[0]) not in described:
+            alike = onnx.helper.make_tensor_type_proto(first.tensor_type.elem_type, None)
+            graph.value_info.append(onnx.helper.make_value_info(name, types.get(name, alike)))
+    for node, twin in zip(graph.node, inferred.node, strict=True):
+        for attribute, other in zip(node.attribute, twin.attribute, strict=False):
+            if attribute.HasField("g"):
+                replaced |= _replace(attribute.g, other.g, types)
+    return replaced
+
+
+def convert(model: onnx.ModelProto | str | os.PathLike[str]) -> onnx.ModelProto:
+    """A copy of the model, or of the one in a file, in which anysize runs every GridSample and
+    AffineGrid of floats, in subgraphs and functions too."""
+    if isinstance(model, onnx.ModelProto):
+        converted = onnx.ModelProto()
+        converted.CopyFrom(model)
+    else:
+        converted = onnx.load(model)
+    # A function's types and attributes are known only where it is called.
+    if any(_candidates(body) for each in converted.functions for body in _graphs(each)):
+        converted = onnx.inliner.inline_local_functions(converted)
+    replaced = _replace(converted.graph, _inferred(converted), {})
+    if replaced and all(opset.domain != DOMAIN for opset in converted.opset_import):
+        converted.opset_import.append(onnx.helper.make_opsetid(DOMAIN, 1))
+    return converted
