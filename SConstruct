@@ -26,4 +26,4 @@ for folder in ("examples", "perf", "tests"):
     SConscript(
         f"{folder}/SConscript", variant_dir=f"{settings.directory}/{folder}", duplicate=False
     )
-SConscript("tools/SConscript")
+SConscript(["python/SConscript", "tools/SConscript"])

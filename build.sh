@@ -45,7 +45,9 @@ install_python_packages() { # the name of a list in tools/
     cmp -s "$list" "$venv/$1.installed" && return 0
     echo "Installing into $venv: $(grep -v '^#' "$list" | tr '\n' ' ')"
     [ -x "$venv/bin/pip" ] || in_turn "$root/tools" python3 -m venv "$venv"
-    in_turn "$root/tools" "$venv/bin/pip" install -q -r "$list"
+    alone=
+    [ "$1" != executorch ] || alone=--no-deps
+    in_turn "$root/tools" "$venv/bin/pip" install -q $alone -r "$list"
     cp "$list" "$venv/$1.installed"
 }
 
@@ -115,6 +117,12 @@ for argument; do
     demo) need_library libstb-dev stb ;;
     test-cuda) need_program g++ ;;
     test-gpu) ;;
+    wheel | test-python | perf-python)
+        need python3-dev python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
+        python_lists="$python_lists wheel"
+        [ "$argument" = wheel ] || python_lists="$python_lists peers"
+        [ "$argument" != test-python ] || { need_program g++ && python_lists="$python_lists executorch"; }
+        ;;
     fuzz)
         need_program clang
         need libclang-rt-dev sh -c 'ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*'

@@ -21,12 +21,14 @@ Targets:
   test-cuda   the GPU kernels, emulated on this machine; needs no CUDA
   test-gpu    the same tests on a real GPU, if there is one
   test-shared a DLL or a dylib from outside, for a target= of Windows or macOS
+  test-python the wheel's NumPy, PyTorch and ONNX Runtime sides, and ExecuTorch's kernels
   footprint   run the tests, and report each operator's flash and stack
   coverage    run the tests, and list the lines of src/ and simd/ that they miss
   spills      fail if the product's register tile spills to the stack
   fuzz        libFuzzer on each family of operators; needs Clang
   demo        undistort a test chart, or image=FILE
   perf        time each kernel on each instruction set
+  perf-python a tiny call from Python, and a model in ONNX Runtime with and without anysize
   peers       time anysize beside PyTorch, OpenCV, ONNX Runtime and others
   sweep       the same on hundreds of odd cases, the worst first
   count       instructions under target='s emulator, beside that processor's peers
@@ -35,6 +37,7 @@ Targets:
   lint        clang-format, clang-tidy, ruff and mypy
   install     headers, libraries, pkg-config and CMake files, under prefix=
   dist        a source archive, in the build folder
+  wheel       a wheel and an sdist, in build/wheel
 """
 
 # name: (default, meaning)
