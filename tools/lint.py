@@ -5,11 +5,12 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-FOLDERS = ["include", "src", "simd", "cuda", "tests", "perf", "examples"]
+FOLDERS = ["include", "src", "simd", "cuda", "tests", "perf", "examples", "integrations"]
 INCLUDES = ["include", "src", "simd", "cuda", "tests", "tests/cuda/emulation", "perf/count"]
 COMMON = [*(f"-I{folder}" for folder in INCLUDES), "-D_DEFAULT_SOURCE"]
 # CUDA is checked as the C++ that the emulation compiles.
@@ -51,11 +52,19 @@ FOREIGN_SETS = {
     "wasm": WASI,
     "rvv": Foreign("/usr/riscv64-linux-gnu/include", "--target=riscv64-linux-gnu -march=rv64gcv"),
 }
+_EXECUTORCH_HEADERS = f"{sysconfig.get_path('purelib')}/executorch/include"
+EXECUTORCH = Foreign(
+    _EXECUTORCH_HEADERS,
+    f"-isystem{_EXECUTORCH_HEADERS}/executorch/runtime/core/portable_type/c10 "
+    "-std=c++17 -DC10_USING_CUSTOM_GENERATED_MACROS",
+)
 FOREIGN_FILES = {
     "tests/kit/wasi/system.c": WASI,
     "tests/kit/windows/system.c": Foreign(
         "/usr/x86_64-w64-mingw32/include", "--target=x86_64-w64-mingw32"
     ),
+    "integrations/executorch/call.cpp": EXECUTORCH,
+    "integrations/executorch/kernels.cpp": EXECUTORCH,
     "perf/count/peers/cmsis.c": Foreign("build/peers/cmsis/Include", "-D__GNUC_PYTHON__"),
     "perf/count/peers/opencv.cpp": Foreign("build/peers/arm64/usr/include/opencv4", ""),
 }
