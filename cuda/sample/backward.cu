@@ -111,7 +111,7 @@ template <int DIMS> struct gradients_job {
             });
             each_load([&](int l, int channel, bool has_channel, ptrdiff_t plane) {
                 if (has_channel && plan.scale.data)
-                    gradient[l] *= channel_value(plan.scale, channel, 1);
+                    gradient[l] *= channel_value(&plan.scale, channel, 1);
                 if (has_channel && grad_grid.data)
                     add_slopes(sum, taps, value[l], gradient[l]);
                 if (grad_input)

@@ -67,8 +67,8 @@ template <asz_dtype DTYPE, int DIMS, int TAPS, int WIDTH> struct patch_job {
     DEVICE void rescale(samples &sample, int channel) const {
         UNROLL
         for (int i = 0; i < WIDTH; i++) {
-            const float scale = channel_value(plan.scale, channel + i, 1),
-                        bias = channel_value(plan.bias, channel + i, 0);
+            const float scale = channel_value(&plan.scale, channel + i, 1),
+                        bias = channel_value(&plan.bias, channel + i, 0);
             UNROLL
             for (int p = 0; p < POINTS; p++)
                 sample[p][i] = v_fma(sample[p][i], scale, bias);

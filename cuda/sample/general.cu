@@ -38,8 +38,8 @@ template <int DIMS, int TAPS> struct sample_job {
         for (int64_t c = first; c < plan.channels; c += sharers) {
             real sample = sample_of(f, image + (Index)c * (Index)plan.image.channel);
             if (plan.scale.data || plan.bias.data)
-                sample =
-                    v_fma(sample, channel_value(plan.scale, c, 1), channel_value(plan.bias, c, 0));
+                sample = v_fma(sample, channel_value(&plan.scale, c, 1),
+                               channel_value(&plan.bias, c, 0));
             store_real(plan.samples.dtype, out + (Index)c * (Index)plan.samples.channel, sample);
         }
     }

@@ -13,7 +13,7 @@ DEVICE real load_float(const asz_sample_plan &plan, const char *from) {
 
 DEVICE real grad_out_of(const asz_sample_plan &plan, const char *point, int64_t channel) {
     return load_float(plan, point + channel * plan.samples.channel) *
-           channel_value(plan.scale, channel, 1);
+           channel_value(&plan.scale, channel, 1);
 }
 
 template <int DIMS, int TAPS> struct grad_input_job {

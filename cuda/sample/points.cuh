@@ -8,6 +8,7 @@
 #include "sample/position.h"
 #include "sample/transform.h"
 #include "sample/weights.h"
+#include "vec/per_channel.h"
 
 namespace {
 
@@ -164,13 +165,6 @@ template <class Index, int DIMS, int TAPS> struct tap_set {
 
 DEVICE real fill_of(const asz_sample_plan &plan) {
     return (real)(REAL_IS_F64 && plan.f64 ? plan.fill.f64 : (double)plan.fill.f32);
-}
-
-DEVICE real channel_value(const asz_field &field, int64_t channel, real otherwise) {
-    if (!field.data)
-        return otherwise;
-    const char *const from = field.data + channel * field.channel;
-    return field.dtype == ASZ_F64 ? load_real(ASZ_F64, from) : load_real(ASZ_F32, from);
 }
 
 /* How many threads share a point's channels: several, if those are neighbours in memory. */

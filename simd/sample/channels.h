@@ -4,14 +4,7 @@
 
 #include "copy/rows.h"
 #include "sample/packet.h"
-
-INLINE real channel_value(const asz_field *field, int64_t channel, real otherwise) {
-    if (!field->data)
-        return otherwise;
-    const void *value = field->data + channel * field->channel;
-    return dtype_is(field->dtype, ASZ_F64) ? (real) * (const double *)value
-                                           : (real) * (const float *)value;
-}
+#include "vec/per_channel.h"
 
 INLINE void rescale_row(real *row, int count, real scale, real bias) {
     for (int i = 0; i < count; i += LANES)

@@ -7,6 +7,7 @@
 
 #include "core/arith.h"
 #include "core/dtype.h"
+#include "core/field.h"
 #include "core/number.h"
 #include "core/route.h"
 
@@ -20,15 +21,6 @@ enum {
     /* The largest pixel that the route "nearest" moves. */
     MOST_MOVED_BYTES = 32
 };
-
-/* A tensor as batch, channels and up to three axes, with strides in bytes. A shared batch has
- * stride 0. A grid's channels are its coordinates. A transform's rows are its channels, and its
- * columns its x axis. */
-typedef struct asz_field {
-    char *data; /* NULL for an optional tensor that is absent */
-    asz_dtype dtype;
-    ptrdiff_t batch, channel, axis[3];
-} asz_field;
 
 typedef enum asz_point_source { POINTS_GRID, POINTS_AFFINE, POINTS_HOMOGRAPHY } asz_point_source;
 
@@ -77,11 +69,6 @@ typedef struct asz_sample_plan {
     int64_t row_points; /* of the output, before any axes are merged */
     int moved_bytes;    /* of a pixel, for the route "nearest" */
 } asz_sample_plan;
-
-/* Whether a pixel's channels are neighbours in memory, and the pixels of a row are not. */
-static inline bool is_interleaved(const asz_field *image) {
-    return image->channel == dtype_size(image->dtype) && image->axis[0] != image->channel;
-}
 
 /* Whether a 2D grid is x and y in turn, of this dtype. */
 static inline bool is_paired(const asz_field *grid, asz_dtype dtype) {

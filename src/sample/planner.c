@@ -2,32 +2,12 @@
 
 #include "core/steering.h"
 
-/* In place: a struct that is written piece by piece and then copied whole stalls a processor. */
-static void set_field(asz_field *field, const asz_tensor *t, int channel_dim, int x_dim, int axes) {
-    field->data = t->data;
-    field->dtype = t->dtype;
-    field->batch = byte_stride(t, 0);
-    field->channel = byte_stride(t, channel_dim);
-    for (int a = 0; a < 3; a++)
-        field->axis[a] = a < axes ? byte_stride(t, x_dim - a) : 0;
-}
-
-static void set_image_field(asz_field *field, const asz_tensor *t) {
-    set_field(field, t, 1, t->ndim - 1, t->ndim - 2);
-}
-
 void asz_set_grid_field(asz_field *field, const asz_tensor *t) {
     set_field(field, t, t->ndim - 1, t->ndim - 2, t->ndim - 2);
 }
 
 void asz_set_transform_field(asz_field *field, const asz_tensor *t) {
     set_field(field, t, 1, 2, 1);
-}
-
-static void set_per_channel_field(asz_field *field, const asz_tensor *t) {
-    *field = (asz_field){0};
-    if (t)
-        set_field(field, t, 0, 0, 0);
 }
 
 static bool has_long_axis(int dims, const int64_t *sizes) {
