@@ -16,6 +16,7 @@ extern "C" {
 #include "distance/plan.h"
 #include "mask/plan.h"
 #include "matmul/plan.h"
+#include "resize/plan.h"
 #include "sample/plan.h"
 }
 #include "vec/dtypes.h"

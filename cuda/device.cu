@@ -37,6 +37,8 @@ const asz_cuda back_end = {
     .neighbours = asz_gpu_neighbours,
     .gradient = asz_gpu_gradient,
     .one = {},
+    .resize = asz_gpu_resize,
+    .border = asz_gpu_border,
 };
 
 struct constants {
@@ -127,6 +129,7 @@ const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes,
                                                        &asz_gpu_distance_routes,
                                                        &asz_gpu_knn_routes,
                                                        &asz_gpu_gradient_routes,
+                                                       &asz_gpu_resize_routes,
                                                        nullptr};
 
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {

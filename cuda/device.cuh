@@ -36,7 +36,7 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
 
 extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes,
     asz_gpu_sample_routes, asz_gpu_sample_backward_routes, asz_gpu_product_routes,
-    asz_gpu_distance_routes, asz_gpu_knn_routes, asz_gpu_gradient_routes;
+    asz_gpu_distance_routes, asz_gpu_knn_routes, asz_gpu_gradient_routes, asz_gpu_resize_routes;
 
 /* Declares both copies of a kernel that is compiled once for each arithmetic. */
 #define DECLARE_BOTH(type, name) type name##_cuda_f32, name##_cuda_f64
@@ -59,6 +59,8 @@ asz_status asz_gpu_product(const asz_call *call, const asz_product *plan);
 asz_status asz_gpu_distances(const asz_call *call, const asz_distance_plan *given);
 asz_status asz_gpu_neighbours(const asz_call *call, const asz_distance_plan *plan);
 asz_status asz_gpu_gradient(const asz_call *call, const asz_gradient_plan *plan);
+asz_status asz_gpu_resize(const asz_call *call, const asz_resize_plan *plan);
+asz_status asz_gpu_border(const asz_call *call, const asz_border_plan *plan);
 }
 
 #endif

@@ -17,6 +17,7 @@
 #include <anysize/distance.h>
 #include <anysize/mask.h>
 #include <anysize/matmul.h>
+#include <anysize/resize.h>
 #include <anysize/sample.h>
 #include <anysize/status.h>
 #include <anysize/tensor.h>

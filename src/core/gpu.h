@@ -7,11 +7,13 @@
 #include "core/config.h"
 
 struct asz_affine_plan;
+struct asz_border_plan;
 struct asz_copy_plan;
 struct asz_distance_plan;
 struct asz_gradient_plan;
 struct asz_mask_plan;
 struct asz_product;
+struct asz_resize_plan;
 struct asz_sample_gradients;
 struct asz_sample_plan;
 struct asz_sequence;
@@ -45,6 +47,9 @@ struct asz_cuda {
     asz_status (*gradient)(const asz_call *call, const struct asz_gradient_plan *plan);
 
     const void *one[2]; /* the number, in the GPU's memory */
+
+    asz_status (*resize)(const asz_call *call, const struct asz_resize_plan *plan);
+    asz_status (*border)(const asz_call *call, const struct asz_border_plan *plan);
 };
 
 /* NULL if the call runs on the CPU. */

@@ -4,11 +4,13 @@
 #include "kit/paths.h"
 #include "kit/test.h"
 #include "matmul/product.h"
+#include "resize/plan.h"
 #include "sample/planner.h"
 
 static const asz_route_table *const cpu_tables[] = {
-    &asz_product_routes, &asz_distance_routes,  &asz_knn_routes,        &asz_gradient_routes,
-    &asz_sample_routes,  &asz_grad_grid_routes, &asz_grad_input_routes, NULL};
+    &asz_product_routes,    &asz_distance_routes, &asz_knn_routes,
+    &asz_gradient_routes,   &asz_sample_routes,   &asz_grad_grid_routes,
+    &asz_grad_input_routes, &asz_resize_routes,   NULL};
 
 const asz_route_table *const *kit_route_tables(void) {
     return kit_gpu ? kit_gpu->route_tables : cpu_tables;

@@ -1,0 +1,133 @@
+/* The plan of asz_resize. In 2D, z has size 1. */
+#ifndef ASZ_RESIZE_PLAN_H
+#define ASZ_RESIZE_PLAN_H
+
+#include <anysize/resize.h>
+
+#include "core/field.h"
+#include "core/number.h"
+#include "core/route.h"
+#include "resize/mixed.h"
+
+typedef struct asz_resize_axis {
+    int64_t inputs, outputs;
+    asz_filter filter; /* nearest, if the sizes are equal */
+    bool antialias;
+    /* Output i is at start + i * step. For nearest and area, pixel j starts at j, and for the other
+     * filters it is centred there. */
+    int64_t denominator;
+    asz_mixed start, step;
+    /* Its taps lie among so many pixels, of which `before` precede its position's. */
+    int64_t taps, before;
+    /* What turns a distance into the filter's argument; for area, a rest into a weight. */
+    asz_number unit;
+} asz_resize_axis;
+
+/* How a line holds pixels. A line is a stretch of input rows, summed down to one. */
+typedef enum asz_line_layout {
+    LINE_PLANES, /* a run for each channel */
+    LINE_PIXELS, /* one run of interleaved pixels, as the input has them */
+    LINE_ACROSS  /* a run of channels for each pixel */
+} asz_line_layout;
+
+/* An item is one output row of a band of columns, for a group of channels. Items go by band, image,
+ * group, z and y, so that a band's weights serve many of them. */
+typedef struct asz_resize_plan {
+    asz_field input, out; /* out is the picture alone, without a letterbox's border */
+    asz_field scale, bias;
+    int64_t batch, channels;
+    asz_resize_axis axis[3];
+    bool f64;
+    /* The route's: */
+    int64_t band, group;
+    asz_line_layout layout;
+    int line_reals; /* that one sum of rows may fill */
+} asz_resize_plan;
+
+/* All of out, for the border of a letterbox. An item is one row of one image. */
+typedef struct asz_border_plan {
+    const asz_resize_plan *picture;
+    asz_field out, colour;
+    int64_t height, width;
+    asz_box box;
+} asz_border_plan;
+
+/* The kernels' room on the stack. */
+#define RESIZE_LINE_BYTES(simd) ((simd) ? 4096 : 768)
+#define RESIZE_WEIGHT_BYTES(simd) ((simd) ? 4096 : 256)
+#define RESIZE_BAND_BYTES(simd) ((simd) ? 512 : 64)
+#define RESIZE_ROW_TAPS(simd) ((simd) ? 32 : 8) /* rows that are summed plainly */
+#define MOVED_BAND 128
+
+enum {
+    /* Channels that pass a kernel together; under LINE_ACROSS, bytes of them. */
+    RESIZE_GROUP = 4,
+    ACROSS_BYTES = 128
+};
+
+typedef struct asz_resize_item {
+    int64_t band, image, group, z, y;
+} asz_resize_item;
+
+static inline int64_t resize_items(const asz_resize_plan *p) {
+    return ceil_div(p->axis[0].outputs, p->band) * p->batch * ceil_div(p->channels, p->group) *
+           p->axis[2].outputs * p->axis[1].outputs;
+}
+
+static inline asz_resize_item resize_item_at(const asz_resize_plan *p, int64_t index) {
+    const asz_mixed y = mixed_of(index, p->axis[1].outputs),
+                    z = mixed_of(y.whole, p->axis[2].outputs),
+                    group = mixed_of(z.whole, ceil_div(p->channels, p->group)),
+                    image = mixed_of(group.whole, p->batch);
+    const asz_resize_item item = {image.whole, image.rest, group.rest, z.rest, y.rest};
+    return item;
+}
+
+static inline void next_resize_item(const asz_resize_plan *p, asz_resize_item *item) {
+    if (++item->y < p->axis[1].outputs)
+        return;
+    item->y = 0;
+    if (++item->z < p->axis[2].outputs)
+        return;
+    item->z = 0;
+    if (++item->group * p->group < p->channels)
+        return;
+    item->group = 0;
+    if (++item->image < p->batch)
+        return;
+    item->image = 0;
+    item->band++;
+}
+
+/* Pixel (x, y, z) of a channel of an image. */
+SHARED_INLINE char *pixel_of(const asz_field *f, int64_t image, int64_t channel, int64_t x,
+                             int64_t y, int64_t z) {
+    return f->data + (ptrdiff_t)(image * f->batch + channel * f->channel + x * f->axis[0] +
+                                 y * f->axis[1] + z * f->axis[2]);
+}
+
+SHARED_INLINE asz_mixed position_of(const asz_resize_axis *axis, int64_t output) {
+    return mixed_add(axis->start, mixed_times(axis->step, output, axis->denominator),
+                     axis->denominator);
+}
+
+/* Whether elements keep their bits. */
+static inline bool only_moves(const asz_resize_plan *p) {
+    return p->axis[0].filter == ASZ_FILTER_NEAREST && p->axis[1].filter == ASZ_FILTER_NEAREST &&
+           p->axis[2].filter == ASZ_FILTER_NEAREST && p->out.dtype == p->input.dtype &&
+           !p->scale.data && !p->bias.data;
+}
+
+/* A row's taps are fetched in twos or in fours. */
+static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layout) {
+    return layout != LINE_PLANES ? x->taps : x->taps <= 2 ? 2 : round_up(x->taps, 4);
+}
+
+DECLARE_KERNEL(asz_range_fn, asz_resize_bands);
+DECLARE_KERNEL(asz_range_fn, asz_resize_long_rows);
+DECLARE_KERNEL(asz_range_fn, asz_resize_moves);
+DECLARE_KERNEL(asz_range_fn, asz_resize_border);
+
+extern const asz_route_table asz_resize_routes;
+
+#endif

@@ -1,0 +1,145 @@
+/* The routes of asz_resize. All but "moves" sum input rows into a line first, since that pass is
+ * contiguous whatever the channels, and then sum along the line. */
+#include "resize/plan.h"
+
+enum {
+    /* Fewer channels leave most lanes idle. */
+    LEAST_ACROSS = 8,
+    /* A load of a pixel's channels may reach this far past its first. */
+    PIXEL_REALS = 4
+};
+
+static int real_size(const asz_resize_plan *p) { return p->f64 ? 8 : 4; }
+static bool is_simd(const asz_isa_traits *traits) { return has_features(traits, FEATURE_SIMD); }
+
+static int lanes_of(const asz_resize_plan *p, const asz_isa_traits *traits) {
+    return is_simd(traits) ? traits->f32_lanes * 4 / real_size(p) : 1;
+}
+
+/* A long sum of rows also needs room for its next part, and for what its additions have lost. */
+static int line_reals(const asz_resize_plan *p, const asz_isa_traits *traits) {
+    const int room = RESIZE_LINE_BYTES(is_simd(traits)) / real_size(p), lanes = lanes_of(p, traits);
+    const int64_t rows = mul_saturated(p->axis[1].taps, p->axis[2].taps);
+    return rows <= RESIZE_ROW_TAPS(is_simd(traits)) ? room : room / 3 / lanes * lanes;
+}
+
+/* Up to four elements a pixel, with the channels in a row, forwards or backwards. */
+static bool has_pixels(const asz_resize_plan *p) {
+    const int size = dtype_size(p->input.dtype);
+    const ptrdiff_t pixel = p->input.axis[0];
+    return p->channels > 1 && magnitude(p->input.channel) == (uint64_t)size &&
+           pixel / size >= p->channels && pixel / size <= PIXEL_REALS;
+}
+
+static int64_t group_of(const asz_resize_plan *p, asz_line_layout layout) {
+    return min64(p->channels, layout == LINE_ACROSS ? ACROSS_BYTES / real_size(p) : RESIZE_GROUP);
+}
+
+/* The most columns whose taps and weights have room; 0 if not even one column's have. */
+static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
+                       asz_line_layout layout, int64_t group) {
+    const asz_resize_axis *x = &p->axis[0];
+    const int lanes = lanes_of(p, traits), room = line_reals(p, traits);
+    const int64_t pixels =
+        layout == LINE_PIXELS ? (room - PIXEL_REALS) * dtype_size(p->input.dtype) / p->input.axis[0]
+        : layout == LINE_ACROSS ? room / round_up(group, lanes)
+                                : room / group / lanes * lanes;
+    const int64_t taps = padded_taps(x, layout);
+    if (taps > pixels)
+        return 0;
+    const int64_t weighed = RESIZE_WEIGHT_BYTES(is_simd(traits)) / real_size(p) / taps,
+                  most = min64(weighed, RESIZE_BAND_BYTES(is_simd(traits)) / real_size(p));
+    const int64_t band = min64(most / lanes * lanes, 1 + (pixels - taps) / (x->step.whole + 1));
+    return band < lanes || band >= x->outputs ? band : band / lanes * lanes;
+}
+
+static void prepare(asz_resize_plan *p, const asz_isa_traits *traits, asz_line_layout layout,
+                    int64_t group) {
+    p->layout = layout;
+    p->group = group;
+    p->band = band_of(p, traits, layout, group);
+    p->line_reals = line_reals(p, traits);
+}
+
+static bool moves_can_run(const void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    return only_moves(plan);
+}
+
+/* Channels that are neighbours on both sides move together. */
+static void prepare_moves(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    (void)traits;
+    const int size = dtype_size(p->input.dtype);
+    p->group = p->input.channel == size && p->out.channel == size ? p->channels : 1;
+    p->band = MOVED_BAND;
+}
+
+static bool pixels_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    return !only_moves(p) && has_pixels(p) && band_of(p, traits, LINE_PIXELS, p->channels) > 0;
+}
+
+static void prepare_pixels(void *plan, const asz_isa_traits *traits) {
+    prepare(plan, traits, LINE_PIXELS, group_of(plan, LINE_PIXELS));
+}
+
+static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    return !only_moves(p) && is_interleaved(&p->input) &&
+           band_of(p, traits, LINE_ACROSS, group_of(p, LINE_ACROSS)) > 0;
+}
+
+static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    (void)traits;
+    return p->channels >= LEAST_ACROSS && is_interleaved(&p->out);
+}
+
+static void prepare_across(void *plan, const asz_isa_traits *traits) {
+    prepare(plan, traits, LINE_ACROSS, group_of(plan, LINE_ACROSS));
+}
+
+static bool planes_can_run(const void *plan, const asz_isa_traits *traits) {
+    return !only_moves(plan) && band_of(plan, traits, LINE_PLANES, 1) > 0;
+}
+
+/* Planes go together, and share their weights, if that leaves a band two vectors or all it needs.
+ */
+static void prepare_planes(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    const int64_t group = group_of(p, LINE_PLANES),
+                  enough = min64(p->axis[0].outputs, INT64_C(2) * lanes_of(p, traits));
+    prepare(p, traits, LINE_PLANES, band_of(p, traits, LINE_PLANES, group) >= enough ? group : 1);
+}
+
+static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    return !only_moves(plan);
+}
+
+static void prepare_long_rows(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    prepare(p, traits, has_pixels(p) ? LINE_PIXELS : LINE_PLANES, group_of(p, LINE_PLANES));
+    p->band = 1;
+}
+
+static const asz_route routes[] = {
+    {"moves", 0, moves_can_run, NULL, prepare_moves, {KERNEL_TABLE_UNTYPED(asz_resize_moves)}},
+    {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_resize_bands)}},
+    {"across",
+     FEATURE_SIMD,
+     across_can_run,
+     across_prefers,
+     prepare_across,
+     {KERNEL_TABLE_SIMD(asz_resize_bands)}},
+    {"planes", 0, planes_can_run, NULL, prepare_planes, {KERNEL_TABLE(asz_resize_bands)}},
+    {"long_rows",
+     0,
+     long_rows_can_run,
+     NULL,
+     prepare_long_rows,
+     {KERNEL_TABLE(asz_resize_long_rows)}},
+};
+
+const asz_route_table asz_resize_routes = {"resize", routes, COUNT_OF(routes)};
