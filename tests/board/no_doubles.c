@@ -21,7 +21,7 @@ COUNTED(dcmpeq) COUNTED(dcmplt) COUNTED(dcmple) COUNTED(dcmpge) COUNTED(dcmpgt) 
 
     enum {
         MOST = 48,
-        FORMS = 24 + 12 + 4 + 16 + 2
+        FORMS = 24 + 12 + 4 + 16 + 2 + 4
     };
 static uint8_t frame[MOST * MOST];
 static float a[MOST * MOST], b[2 * MOST * MOST], c[MOST * MOST], d[2 * MOST * MOST], e[MOST * MOST];
@@ -74,6 +74,12 @@ static asz_status run(int form, int64_t n) {
         return ASZ_ERR_ARGUMENT;
     if (form < 56)
         return measure(form - 40, &x, &out);
+    if (form >= 58) {
+        const asz_tensor frame_view = ASZ_TENSOR(frame, ASZ_U8, 1, 1, n, n),
+                         half = ASZ_TENSOR(c, ASZ_F32, 1, 1, n / 2, n / 2 + 1);
+        const asz_resize_options options = {(asz_filter)(form - 58), .antialias = form == 60};
+        return asz_resize(NULL, &half, &frame_view, &options);
+    }
     return form == 56 ? asz_copy(NULL, &bytes, &x) : asz_masked_fill(NULL, &out, &bytes, 2.5);
 }
 

@@ -9,6 +9,7 @@
 #include "kit/test.h"
 #include "mask/calls.h"
 #include "matmul/calls.h"
+#include "resize/calls.h"
 #include "sample/calls.h"
 
 static asz_tensor random_tensor(const route_case *c, int ndim, const int64_t *shape,
@@ -70,6 +71,16 @@ static void run_sampling(const route_case *c) {
         check_backward(&s, NULL, NULL);
 }
 
+static void run_resize(const route_case *c) {
+    const int innermost = c->turned ? 1 : -1;
+    const bool blends = c->interpolation != ASZ_INTERP_NEAREST;
+    check_resize(
+        &(resizing){random_tensor(c, KIT_SHAPE(1, c->size[0], 2, c->size[1]), innermost),
+                    random_tensor(c, KIT_SHAPE(1, c->size[0], 3, 200), innermost),
+                    {blends ? ASZ_FILTER_LINEAR : ASZ_FILTER_NEAREST, .antialias = blends}},
+        NULL);
+}
+
 static void run_copy(const route_case *c) {
     const asz_tensor src = random_tensor(c, 2, c->size, c->turned ? 0 : -1);
     check_copy(kit_dense(c->strided ? ASZ_F16 : ASZ_F32, 2, c->size), src);
@@ -91,7 +102,7 @@ static void run_case(const route_case *c) {
         void (*run)(const route_case *c);
     } runners[] = {{"product", run_product},    {"distance", run_distances}, {"knn", run_distances},
                    {"gradient", run_distances}, {"copy", run_copy},          {"move", run_masks},
-                   {"blend", run_masks}};
+                   {"blend", run_masks},        {"resize", run_resize}};
     for (int i = 0; i < COUNT_OF(runners); i++) {
         if (strcmp(c->family, runners[i].family) == 0) {
             runners[i].run(c);

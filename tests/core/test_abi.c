@@ -26,6 +26,8 @@ TEST(abi, enum_values) {
     COUNTS_FROM(0, ASZ_METRIC_EUCLIDEAN, ASZ_METRIC_SQEUCLIDEAN, ASZ_METRIC_MINKOWSKI,
                 ASZ_METRIC_COSINE, ASZ_METRIC_HAMMING);
     COUNTS_FROM(0, ASZ_METHOD_AUTO, ASZ_METHOD_DIRECT, ASZ_METHOD_MATMUL);
+    COUNTS_FROM(0, ASZ_FILTER_LINEAR, ASZ_FILTER_NEAREST, ASZ_FILTER_CUBIC, ASZ_FILTER_AREA);
+    COUNTS_FROM(0, ASZ_ALIGN_EDGES, ASZ_ALIGN_CORNERS, ASZ_ALIGN_ORIGIN);
     COUNTS_FROM(8, ASZ_MAX_DIMS);
 }
 
@@ -65,6 +67,18 @@ TEST(abi, struct_layouts) {
         {AT(asz_sample_options, scale), {24, 24, 16}},
         {AT(asz_sample_options, bias), {32, 28, 20}},
         {SIZE(asz_sample_options), {40, 32, 24}},
+        {AT(asz_resize_options, filter), {0, 0, 0}},
+        {AT(asz_resize_options, alignment), {4, 4, 1}},
+        {AT(asz_resize_options, antialias), {8, 8, 2}},
+        {AT(asz_resize_options, scale), {16, 12, 4}},
+        {AT(asz_resize_options, bias), {24, 16, 8}},
+        {AT(asz_resize_options, letterbox), {32, 20, 12}},
+        {SIZE(asz_resize_options), {72, 56, 48}},
+        {AT(asz_box, top), {0, 0, 0}},
+        {AT(asz_box, left), {8, 8, 8}},
+        {AT(asz_box, height), {16, 16, 16}},
+        {AT(asz_box, width), {24, 24, 24}},
+        {SIZE(asz_box), {32, 32, 32}},
         {AT(asz_linear_options, activation), {0, 0, 0}},
         {SIZE(asz_linear_options), {4, 4, 1}},
         {AT(asz_distance_options, metric), {0, 0, 0}},
@@ -92,6 +106,8 @@ TEST(abi, signatures) {
     OPERATOR(asz_affine_grid, T, T, bool);
     OPERATOR(asz_affine_grid_backward, T, T, bool);
     OPERATOR(asz_warp, T, T, T, sampling);
+    OPERATOR(asz_resize, T, T, const asz_resize_options *);
+    HAS_TYPE(asz_letterbox, asz_box, int64_t, int64_t, int64_t, int64_t);
     OPERATOR(asz_matmul, T, T, T);
     OPERATOR(asz_addmm, T, double, T, T, double, T);
     OPERATOR(asz_addmv, T, double, T, T, double, T);

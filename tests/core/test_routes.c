@@ -44,6 +44,12 @@ static const route_case cases[] = {
 
     {"grad_input", "across", {32}, .turned = true},
     {"grad_input", "elements", {3}},
+
+    {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
+    {"resize", "pixels", {3, 30}, .turned = true},
+    {"resize", "across", {32, 30}, .turned = true},
+    {"resize", "planes", {3, 30}},
+    {"resize", "long_rows", {3, 1}},
 };
 
 TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }

@@ -20,6 +20,9 @@ static const route_case cases[] = {
     {"sample_backward", "rows", {3}},
     {"sample_backward", "general", {3}, .interpolation = ASZ_INTERP_CUBIC},
 
+    {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
+    {"resize", "general", {3, 30}},
+
     {"distance", "thin", {133, 600, 12}},
     {"distance", "few_rows", {6, 70, 200}},
     {"distance", "centred", {70, 140, 136}},

@@ -212,6 +212,17 @@ TEST(cuda_vast, more_than_2_to_the_32_samples) {
     check_last_sample(true);
 }
 
+TEST(cuda_vast, resizing_to_more_than_2_to_the_32_elements) {
+    const asz_tensor *image = ZEROS(ASZ_U8, 1, 1, 2, 2), *out = ZEROS(ASZ_U8, 1, 1, 70000, 70000);
+    for (int filter = ASZ_FILTER_LINEAR; filter <= ASZ_FILTER_NEAREST; filter++) {
+        put(image, -1, 8 + filter);
+        CHECK(asz_resize(gpu_context(), out, image, &(asz_resize_options){(asz_filter)filter}) ==
+                  ASZ_OK &&
+              get(out, -1) == 8 + filter);
+    }
+    free_vast(0);
+}
+
 TEST(cuda_vast, a_transposition_of_more_than_2_to_the_32_elements) {
     const asz_tensor *src = ZEROS(ASZ_U8, 70000, 65000), *dst = ZEROS(ASZ_F16, 65000, 70000),
                      turned = asz_transpose(src, 0, 1);

@@ -1,0 +1,31 @@
+#include "resize/calls.h"
+
+#include "kit/test.h"
+#include "oracle/resize.h"
+
+asz_status call_resize(const asz_context *ctx, const void *arguments, int variant) {
+    const resizing *r = arguments;
+    asz_resize_options options = r->options;
+    options.scale = PLACED(options.scale);
+    options.bias = PLACED(options.bias);
+    options.letterbox = PLACED(options.letterbox);
+    (void)variant;
+    return CALLING(asz_resize)(ctx, PLACED(&r->out), PLACED(&r->input), &options);
+}
+
+void check_resize(const resizing *r, const oracle_answer *answer) {
+    const asz_resize_options *o = &r->options;
+    kit_describe_more("\n  filter %d, alignment %d, antialias %d", o->filter, o->alignment,
+                      o->antialias);
+    kit_describe_tensor("out", &r->out);
+    kit_describe_tensor("input", &r->input);
+    kit_describe_tensor("scale", o->scale);
+    kit_describe_tensor("bias", o->bias);
+    kit_describe_tensor("letterbox", o->letterbox);
+    if (!answer) {
+        oracle_answer *computed = kit_blank_answer(&r->out);
+        oracle_resize(computed, &r->out, &r->input, o);
+        answer = computed;
+    }
+    kit_check(&(kit_case){call_resize, r, 1, {{.view = &r->out, .answer = answer}}});
+}

@@ -1,0 +1,96 @@
+/* Random shapes, layouts, dtypes and options against the oracle. */
+#include <math.h>
+
+#include "kit/random.h"
+#include "kit/tensors.h"
+#include "kit/test.h"
+#include "resize/calls.h"
+
+static const asz_tensor *maybe_per_channel(int one_in, int64_t channels, double most) {
+    if (!kit_one_in(one_in))
+        return NULL;
+    asz_tensor *t = kit_allocate(1, sizeof *t);
+    *t = kit_any_input(kit_one_in(3) ? ASZ_F64 : ASZ_F32, 1, &channels, -1);
+    kit_fill_uniform(t, -most, most);
+    return t;
+}
+
+static asz_resize_options any_options(void) {
+    asz_resize_options options = {.filter = (asz_filter)kit_between(0, ASZ_FILTER_AREA)};
+    options.antialias = options.filter != ASZ_FILTER_NEAREST && kit_one_in(2);
+    if (!options.antialias && options.filter != ASZ_FILTER_AREA)
+        options.alignment = (asz_alignment)kit_between(0, ASZ_ALIGN_ORIGIN);
+    return options;
+}
+
+static asz_dtype any_dtype(void) {
+    return (asz_dtype)(kit_one_in(3) ? KIT_PICK(ASZ_F16, ASZ_BF16, ASZ_I8, ASZ_U16, ASZ_I16)
+                                     : KIT_PICK(ASZ_F32, ASZ_U8));
+}
+
+/* Sometimes as a camera has it: with a spare channel, or in BGR order. */
+static asz_tensor any_input(asz_dtype dtype, int ndim, const int64_t *shape) {
+    if (shape[1] == 0 || !kit_one_in(3)) {
+        const asz_tensor t = kit_any_input(dtype, ndim, shape, 1);
+        kit_fill_uniform(&t, -100, 275);
+        return t;
+    }
+    const int64_t channels = shape[1],
+                  wider[] = {shape[0], channels + kit_one_in(3), shape[2], shape[3], shape[4]};
+    const asz_tensor t = kit_dense_with_last(dtype, ndim, wider, 1);
+    const asz_tensor used =
+        kit_one_in(2) ? asz_slice(&t, 1, 0, channels, 1) : asz_slice(&t, 1, channels - 1, -1, -1);
+    kit_fill_uniform(&used, -100, 275);
+    return used;
+}
+
+static void make_holes(const asz_tensor *t) {
+    ORACLE_EACH(t, e) {
+        if (kit_one_in(60))
+            oracle_write(t->dtype, e.address, kit_one_in(2) ? NAN : INFINITY);
+    }
+}
+
+/* The longest axes are given from x on. */
+static void check_any(int dims, int64_t most_channels, const int64_t *most_in,
+                      const int64_t *most_out) {
+    resizing r = {.options = any_options()};
+    const int64_t channels = kit_one_in(2) ? kit_between(1, 4) : kit_size(most_channels);
+    int64_t in[5] = {kit_one_in(4) ? kit_size(3) : 1, channels}, out[5] = {in[0], channels};
+    for (int a = 0; a < dims; a++) {
+        const int d = dims + 1 - a;
+        in[d] = kit_one_in(5) ? kit_between(1, 4) : kit_between(1, most_in[a]);
+        out[d] = kit_one_in(8) && in[d] <= most_out[a] ? in[d]
+                 : kit_one_in(2)                       ? kit_size(most_out[a])
+                                                       : kit_between(1, most_out[a]);
+    }
+    const bool labels = r.options.filter == ASZ_FILTER_NEAREST && kit_one_in(4);
+    const asz_dtype from = labels          ? (asz_dtype)KIT_PICK(ASZ_I32, ASZ_I64, ASZ_BOOL)
+                           : kit_one_in(7) ? ASZ_F64
+                                           : any_dtype();
+    const bool converts = !labels && from != ASZ_F64 && kit_one_in(3);
+    r.input = any_input(from, dims + 2, in);
+    r.out = kit_any_output(converts ? any_dtype() : from, dims + 2, out, 1);
+    if (from <= ASZ_BF16 && kit_one_in(4))
+        make_holes(&r.input);
+    r.options.scale = labels ? NULL : maybe_per_channel(6, channels, 2);
+    r.options.bias = labels ? NULL : maybe_per_channel(6, channels, 50);
+    r.options.letterbox = dims == 2 ? maybe_per_channel(5, channels, 200) : NULL;
+    check_resize(&r, NULL);
+}
+
+#define SIZES(...) ((const int64_t[]){__VA_ARGS__})
+
+static void image(void) { check_any(2, 40, SIZES(30, 12), SIZES(30, 12)); }
+static void volume(void) { check_any(3, 9, SIZES(12, 9, 9), SIZES(12, 4, 4)); }
+static void several_bands(void) { check_any(2, 9, SIZES(900, 4), SIZES(400, 3)); }
+static void many_columns(void) { check_any(2, 9, SIZES(1500, 3), SIZES(9, 2)); }
+static void many_rows(void) { check_any(2, 9, SIZES(60, 150), SIZES(50, 3)); }
+static void large(void) { check_any(2, 4, SIZES(300, 200), SIZES(300, 200)); }
+
+TEST(resize, images) { kit_generate(600, image); }
+TEST(resize, volumes) { kit_generate(200, volume); }
+TEST(resize, several_bands) { kit_generate(200, several_bands); }
+TEST(resize, many_columns_to_one) { kit_generate(150, many_columns); }
+TEST(resize, many_rows_to_one) { kit_generate(150, many_rows); }
+TEST(resize, large) { kit_generate_large(20, large); }
