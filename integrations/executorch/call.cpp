@@ -42,7 +42,7 @@ shape::shape(const Tensor &a, const Tensor &b, int dropped) {
         append({size_of(a, dim) == 1 ? size_of(b, dim) : size_of(a, dim)});
 }
 
-shape &shape::append(std::initializer_list<int64_t> more) {
+shape &shape::append(executorch::aten::IntArrayRef more) {
     for (const int64_t size : more)
         if (ndim < std::size(sizes))
             sizes[ndim++] = static_cast<executorch::aten::SizesType>(size);

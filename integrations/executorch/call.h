@@ -22,7 +22,10 @@ class shape {
     shape() = default;
     /* The sizes that two tensors broadcast to, without the last `dropped` of each. */
     shape(const Tensor &a, const Tensor &b, int dropped);
-    shape &append(std::initializer_list<int64_t> more);
+    shape &append(executorch::aten::IntArrayRef more);
+    shape &append(std::initializer_list<int64_t> more) {
+        return append(executorch::aten::IntArrayRef(more.begin(), more.size()));
+    }
     executorch::runtime::ArrayRef<executorch::aten::SizesType> all() const { return {sizes, ndim}; }
 
   private:

@@ -50,9 +50,7 @@ Tensor &warp(KernelRuntimeContext &runtime, const Tensor &input, const Tensor &t
     call c(runtime);
     const asz_sample_options options =
         sampling(c, scale, bias, interpolation, padding, coordinates, align_corners, fill);
-    shape sizes = images(input, transform);
-    for (const int64_t each : size)
-        sizes.append({each});
+    const shape sizes = images(input, transform).append(size);
     c.check(
         asz_warp(c.context(), c.resized(out, sizes), c.view(input), c.view(transform), &options));
     return out;
@@ -61,11 +59,27 @@ Tensor &warp(KernelRuntimeContext &runtime, const Tensor &input, const Tensor &t
 Tensor &affine_grid(KernelRuntimeContext &runtime, const Tensor &theta, IntArrayRef size,
                     bool align_corners, Tensor &out) {
     call c(runtime);
-    shape sizes = shape().append({size_of(theta, 0)});
-    for (const int64_t each : size)
-        sizes.append({each});
-    sizes.append({static_cast<int64_t>(size.size())});
+    const shape sizes = shape()
+                            .append({size_of(theta, 0)})
+                            .append(size)
+                            .append({static_cast<int64_t>(size.size())});
     c.check(asz_affine_grid(c.context(), c.resized(out, sizes), c.view(theta), align_corners));
+    return out;
+}
+
+Tensor &resize(KernelRuntimeContext &runtime, const Tensor &input, const OptionalTensor &scale,
+               const OptionalTensor &bias, const OptionalTensor &letterbox, int64_t filter,
+               int64_t alignment, bool antialias, ScalarType, IntArrayRef size, Tensor &out) {
+    call c(runtime);
+    const asz_resize_options options = {static_cast<asz_filter>(filter),
+                                        static_cast<asz_alignment>(alignment),
+                                        antialias,
+                                        c.view(scale),
+                                        c.view(bias),
+                                        c.view(letterbox),
+                                        {}};
+    const shape sizes = images(input, input).append(size);
+    c.check(asz_resize(c.context(), c.resized(out, sizes), c.view(input), &options));
     return out;
 }
 
@@ -167,6 +181,7 @@ Tensor &masked_select(KernelRuntimeContext &runtime, const Tensor &input, const 
 EXECUTORCH_LIBRARY(anysize, "grid_sample.out", grid_sample);
 EXECUTORCH_LIBRARY(anysize, "warp.out", warp);
 EXECUTORCH_LIBRARY(anysize, "affine_grid.out", affine_grid);
+EXECUTORCH_LIBRARY(anysize, "resize.out", resize);
 EXECUTORCH_LIBRARY(anysize, "matmul.out", matmul);
 EXECUTORCH_LIBRARY(anysize, "addmm.out", addmm);
 EXECUTORCH_LIBRARY(anysize, "linear.out", linear);

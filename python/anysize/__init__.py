@@ -23,7 +23,14 @@ from ._masks import (
     masked_select_async,
 )
 from ._products import addmm, addmv, linear, linear_backward, matmul
-from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
+from ._sampling import (
+    affine_grid,
+    affine_grid_backward,
+    grid_sample,
+    grid_sample_backward,
+    resize,
+    warp,
+)
 from ._tensors import copy
 
 __version__: str = _binding.library.asz_version().decode()
@@ -58,5 +65,6 @@ __all__ = [
     "matmul",
     "pdist",
     "pdist_backward",
+    "resize",
     "warp",
 ]

@@ -15,6 +15,8 @@ cdef extern from "anysize/anysize.h" nogil:
     ctypedef int asz_interpolation
     ctypedef int asz_padding
     ctypedef int asz_coordinates
+    ctypedef int asz_filter
+    ctypedef int asz_alignment
     ctypedef int asz_metric
     ctypedef int asz_method
     ctypedef int asz_activation
@@ -49,6 +51,15 @@ cdef extern from "anysize/anysize.h" nogil:
         double fill
         tensor scale
         tensor bias
+    ctypedef struct asz_resize_options:
+        asz_filter filter
+        asz_alignment alignment
+        bint antialias
+        tensor scale
+        tensor bias
+        tensor letterbox
+    ctypedef struct asz_box:
+        int64_t top, left, height, width
     ctypedef struct asz_distance_options:
         asz_metric metric
         asz_method method
@@ -65,6 +76,9 @@ cdef extern from "anysize/anysize.h" nogil:
         context, tensor, tensor, tensor, tensor, tensor, const asz_sample_options *)
     asz_status asz_affine_grid(context, tensor, tensor, bint)
     asz_status asz_affine_grid_backward(context, tensor, tensor, bint)
+
+    asz_status asz_resize(context, tensor, tensor, const asz_resize_options *)
+    asz_box asz_letterbox(int64_t, int64_t, int64_t, int64_t)
 
     asz_status asz_matmul(context, tensor, tensor, tensor)
     asz_status asz_addmm(context, tensor, double, tensor, tensor, double, tensor)

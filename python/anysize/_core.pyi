@@ -57,6 +57,18 @@ def affine_grid(how: How, grid: Tensor, theta: Tensor, align_corners: bool) -> N
 def affine_grid_backward(
     how: How, grad_theta: Tensor, grad_grid: Tensor, align_corners: bool
 ) -> None: ...
+def resize(
+    how: How,
+    out: Tensor,
+    input: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    letterbox: Tensor,
+    given: tuple[int, int, bool],
+) -> None: ...
+def letterbox(
+    height: int, width: int, out_height: int, out_width: int
+) -> tuple[int, int, int, int]: ...
 def matmul(how: How, out: Tensor, a: Tensor, b: Tensor) -> None: ...
 def addmm(
     how: How, out: Tensor, a: Tensor, b: Tensor, c: Tensor, alpha: float, beta: float

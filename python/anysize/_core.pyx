@@ -88,6 +88,23 @@ def affine_grid_backward(how, grad_theta, grad_grid, bint align_corners):
     finish(&call, status)
 
 
+def resize(how, out, input, scale, bias, letterbox, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, scale, bias, letterbox))
+    cdef asz_resize_options options
+    memset(&options, 0, sizeof(options))
+    options.filter, options.alignment, options.antialias = given
+    options.scale, options.bias, options.letterbox = t[2], t[3], t[4]
+    with nogil:
+        status = asz_resize(&call.context, t[0], t[1], &options)
+    finish(&call, status)
+
+
+def letterbox(int64_t height, int64_t width, int64_t out_height, int64_t out_width):
+    cdef asz_box box = asz_letterbox(height, width, out_height, out_width)
+    return box.top, box.left, box.height, box.width
+
+
 def matmul(how, out, a, b):
     cdef Call call
     cdef tensor *t = begin(&call, how, (out, a, b))

@@ -6,6 +6,8 @@ from typing import Literal, get_args
 Interpolation = Literal["linear", "nearest", "cubic"]
 Padding = Literal["constant", "border", "reflection", "wrap"]
 Coordinates = Literal["normalized", "pixels", "flow"]
+Filter = Literal["linear", "nearest", "cubic", "area"]
+Alignment = Literal["edges", "corners", "origin"]
 Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
 Method = Literal["auto", "direct", "matmul"]
 Activation = Literal["none", "relu", "gelu", "silu"]
@@ -13,6 +15,8 @@ Activation = Literal["none", "relu", "gelu", "silu"]
 INTERPOLATIONS = get_args(Interpolation)
 PADDINGS = get_args(Padding)
 COORDINATES = get_args(Coordinates)
+FILTERS = get_args(Filter)
+ALIGNMENTS = get_args(Alignment)
 METRICS = get_args(Metric)
 METHODS = get_args(Method)
 ACTIVATIONS = get_args(Activation)
@@ -32,6 +36,12 @@ def sample_options(interpolation: str, padding: str, coordinates: str) -> tuple[
         enum_value("padding", padding, PADDINGS),
         enum_value("coordinates", coordinates, COORDINATES),
     )
+
+
+def resize_options(filter: str, alignment: str, antialias: bool) -> tuple[int, int, bool]:
+    """The first fields of asz_resize_options."""
+    shared = enum_value("alignment", alignment, ALIGNMENTS)
+    return enum_value("filter", filter, FILTERS), shared, antialias
 
 
 def distance_options(metric: str, method: str, p: float | None) -> tuple[int, int, float]:

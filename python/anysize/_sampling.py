@@ -1,4 +1,4 @@
-"""sample.h"""
+"""sample.h and resize.h"""
 
 import ctypes
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._binding import Array, Call, Context, Operator, TensorStruct, output, view
-from ._options import sample_options
+from ._options import resize_options, sample_options
 
 
 class OptionsStruct(ctypes.Structure):
@@ -19,6 +19,18 @@ class OptionsStruct(ctypes.Structure):
         ("fill", ctypes.c_double),
         ("scale", ctypes.POINTER(TensorStruct)),
         ("bias", ctypes.POINTER(TensorStruct)),
+    )
+
+
+class _ResizeOptionsStruct(ctypes.Structure):
+    _fields_ = (
+        ("filter", ctypes.c_int),
+        ("alignment", ctypes.c_int),
+        ("antialias", ctypes.c_bool),
+        ("scale", ctypes.POINTER(TensorStruct)),
+        ("bias", ctypes.POINTER(TensorStruct)),
+        ("letterbox", ctypes.POINTER(TensorStruct)),
+        ("reserved", ctypes.c_int64 * 4),
     )
 
 
@@ -112,3 +124,23 @@ def affine_grid_backward(
         view(grad_grid),
         ctypes.c_bool(align_corners),
     )
+
+
+@Operator
+def resize(
+    out: Array,
+    image: Array,
+    *,
+    filter: str = "linear",
+    alignment: str = "edges",
+    antialias: bool = False,
+    scale: ArrayLike | None = None,
+    bias: ArrayLike | None = None,
+    letterbox: ArrayLike | None = None,
+    context: Context | None = None,
+) -> Call:
+    """The image at the size of out."""
+    options = _ResizeOptionsStruct(
+        *resize_options(filter, alignment, antialias), *map(_per_channel, (scale, bias, letterbox))
+    )
+    return Call("resize", context, output(out), view(image), ctypes.pointer(options))

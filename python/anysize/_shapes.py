@@ -59,14 +59,22 @@ def grid_sample(image: Shape, grid: Shape) -> Shape:
     return _images("grid_sample", image, grid) + grid[1:-1]
 
 
+def _resized(operator: str, image: Shape, positions: Shape, size: Sequence[int]) -> Shape:
+    shape = (*_images(operator, image, positions), *_sizes(operator, size))
+    if len(shape) != len(image):
+        needs = "(H, W)" if len(image) == 4 else "(D, H, W)"
+        raise Error(ERR_SHAPE, f"{operator}: size is {list(size)}, but must be {needs}")
+    return shape
+
+
 def warp(image: Shape, transform: Shape, size: Sequence[int]) -> Shape:
     if len(transform) != 3:
         raise refusal("warp", "transform", transform, "[N, 2, 3], [N, 3, 3] or [N, 3, 4]")
-    shape = (*_images("warp", image, transform), *_sizes("warp", size))
-    if len(shape) != len(image):
-        needs = "(H, W)" if len(image) == 4 else "(D, H, W)"
-        raise Error(ERR_SHAPE, f"warp: size is {list(size)}, but must be {needs}")
-    return shape
+    return _resized("warp", image, transform, size)
+
+
+def resize(image: Shape, size: Sequence[int]) -> Shape:
+    return _resized("resize", image, image, size)
 
 
 def affine_grid(theta: Shape, size: Sequence[int]) -> Shape:

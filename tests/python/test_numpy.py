@@ -129,6 +129,23 @@ def test_a_picture_stays_interleaved():
     same(scaled[0].transpose(1, 2, 0), wanted / 2 + [1, 2, 3], np.float32)
 
 
+def test_resize():
+    image = noise(2, 3, 9, 12)
+    wanted = F.interpolate(torch.tensor(image), (3, 4), mode="bicubic", antialias=True).numpy()
+    same(asn.resize(image, (3, 4), filter="cubic", antialias=True), wanted)
+    assert asn.letterbox((9, 12), (6, 4)) == asn.Box(top=1, left=0, height=3, width=4)
+    options = {"filter": "cubic", "antialias": True, "letterbox": 5, "scale": 2, "bias": [1] * 3}
+    padded = np.pad(wanted, ((0, 0), (0, 0), (1, 2), (0, 0)), constant_values=5)
+    same(asn.resize(image, out=np.empty((2, 3, 6, 4)), **options), 2 * padded + 1)
+    labels = np.array([[[[2**60 + 1, 7]]]])
+    assert (
+        asn.resize(labels, (1, 4), filter="nearest").ravel().tolist() == [2**60 + 1] * 2 + [7] * 2
+    )
+    same(
+        asn.resize(np.uint8([[[[0, 255]]]]), (1, 2), bias=-128, dtype="i1"), [[[[-128, 127]]]], "i1"
+    )
+
+
 @pytest.mark.parametrize(
     ("a", "b"), [((3, 4), (4, 5)), ((4,), (2, 4, 5)), ((2, 3, 4), (4,)), ((4,), (4,))]
 )
@@ -298,6 +315,8 @@ REFUSALS = {
     "scale has shape": lambda: asn.grid_sample(IMAGE, GRID, scale=[1, 2, 3]),
     "size is negative": lambda: asn.warp(IMAGE, np.eye(3), (-1, 2)),
     r"size is \[4\]": lambda: asn.warp(IMAGE, np.eye(3), (4,)),
+    "size must be given": lambda: asn.resize(IMAGE),
+    "resize: out has shape": lambda: asn.resize(IMAGE, (2, 2), out=np.empty((1, 2, 4, 4))),
     "theta has shape": lambda: asn.affine_grid(np.eye(3), (4, 4)),
     "weight has shape": lambda: asn.linear(X, X[0]),
     "bias has shape": lambda: asn.linear(X, X, [1, 2]),

@@ -77,6 +77,22 @@ def our_scaled_samples(image, grid, scale, bias):
     return ast.grid_sample(image, grid, fill=3, scale=scale.to(wide), bias=bias.to(wide))
 
 
+def resized(shape, size, ours, **theirs):
+    ours = partial(ast.resize, size=size, **ours)
+    return Case(ours, partial(F.interpolate, size=size, **theirs), [shape], True)
+
+
+def letterboxed(image, colour, scale, bias):
+    picture = F.interpolate(image, (3, 4), mode="bilinear") - colour[:, None, None]
+    canvas = F.pad(picture, (0, 0, 1, 2)) + colour[:, None, None]
+    return canvas * scale[:, None, None] + bias[:, None, None]
+
+
+def our_letterboxed(image, *per_channel):
+    colour, scale, bias = (x.to(torch.promote_types(x.dtype, torch.float32)) for x in per_channel)
+    return ast.resize(image, (6, 4), letterbox=colour, scale=scale, bias=bias)
+
+
 def activated(name):
     ours, shapes = partial(ast.linear, activation=name), [(2, 3, 4), (5, 4), (5,)]
     return Case(ours, lambda *given: getattr(F, name)(F.linear(*given)), shapes, True)
@@ -100,6 +116,13 @@ CASES = {
         near_identity(warp_in_pixels),
         [IMAGES[0], (2, 3, 3)],
     ),
+    "antialias": resized(
+        (2, 2, 9, 4), (3, 7), {"filter": "cubic", "antialias": True}, mode="bicubic", antialias=True
+    ),
+    "resize_volume": resized(
+        (1, 2, 2, 3, 4), (3, 2, 5), {"alignment": "corners"}, mode="trilinear", align_corners=True
+    ),
+    "letterbox": Case(our_letterboxed, letterboxed, [(2, 3, 5, 6), (3,), (3,), (3,)]),
     "cdist": namesake("cdist", POINTS),
     "cdist_p3": namesake("cdist", POINTS, p=3, compute_mode="donot_use_mm_for_euclid_dist"),
     "cosine": Case(

@@ -19,9 +19,11 @@ from ._masks import (
     masked_select,
 )
 from ._products import addmm, addmv, linear, linear_backward, matmul
+from ._resizing import Box, letterbox, resize
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 
 __all__ = [
+    "Box",
     "Neighbours",
     "addmm",
     "addmv",
@@ -33,6 +35,7 @@ __all__ = [
     "grid_sample",
     "grid_sample_backward",
     "knn",
+    "letterbox",
     "linear",
     "linear_backward",
     "mask_count",
@@ -44,5 +47,6 @@ __all__ = [
     "matmul",
     "pdist",
     "pdist_backward",
+    "resize",
     "warp",
 ]

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _core, _shapes
@@ -16,31 +15,15 @@ from ._arrays import (
     Input,
     Output,
     alike,
-    checked_dtype,
     gradients,
     one,
     result,
     whole_numbers,
     writable,
 )
+from ._images import per_channel, samples_for
 
 _modes = functools.cache(sample_options)
-
-
-def _per_channel(name: str, values: Input, image: Array) -> Array:
-    array = one(ARITHMETIC, name, values)
-    return array if array.ndim else np.broadcast_to(array, image.shape[1:2])
-
-
-def _samples(
-    out: Output | None, shape: _shapes.Shape, image: Array, dtype: DTypeLike | None
-) -> Array:
-    """Interleaved channels stay so."""
-    dtype = image.dtype if dtype is None else checked_dtype(dtype)
-    if out is None and shape[1] > 1 and abs(image.strides[1]) < abs(image.strides[-1]):
-        last = len(shape) - 1
-        return np.empty((shape[0], *shape[2:], shape[1]), dtype).transpose(0, last, *range(1, last))
-    return result(out, shape, dtype)
 
 
 def grid_sample(
@@ -69,10 +52,10 @@ def grid_sample(
     gets its `bias`, and is stored as `dtype`: the input's own, or a float.
     """
     image, points = one(IMAGES, "input", input), one(FLOATS, "grid", grid)
-    samples = _samples(out, _shapes.grid_sample(image.shape, points.shape), image, dtype)
+    samples = samples_for(out, _shapes.grid_sample(image.shape, points.shape), image, dtype)
     options = _modes(interpolation, padding, coordinates), align_corners, fill
-    factors = None if scale is None else _per_channel("scale", scale, image)
-    terms = None if bias is None else _per_channel("bias", bias, image)
+    factors = None if scale is None else per_channel("scale", scale, image)
+    terms = None if bias is None else per_channel("bias", bias, image)
     _core.grid_sample(threads, samples, image, points, factors, terms, options)
     return samples
 
@@ -106,10 +89,10 @@ def warp(
         size = (image if out is None else writable("out", out)).shape[2:]
     else:
         size = whole_numbers("size", size)
-    samples = _samples(out, _shapes.warp(image.shape, matrices.shape, size), image, dtype)
+    samples = samples_for(out, _shapes.warp(image.shape, matrices.shape, size), image, dtype)
     options = _modes(interpolation, padding, coordinates), align_corners, fill
-    factors = None if scale is None else _per_channel("scale", scale, image)
-    terms = None if bias is None else _per_channel("bias", bias, image)
+    factors = None if scale is None else per_channel("scale", scale, image)
+    terms = None if bias is None else per_channel("bias", bias, image)
     _core.warp(threads, samples, image, matrices, factors, terms, options)
     return samples
 
@@ -134,8 +117,8 @@ def grid_sample_backward(
     grad, image, points = alike(ARITHMETIC, "grad_out input grid", grad_out, input, grid)
     of_image, of_points = gradients(out, wanted, grad.dtype, (image.shape, points.shape))
     options = _modes(interpolation, padding, coordinates), align_corners, fill
-    factors = None if scale is None else _per_channel("scale", scale, image)
-    terms = None if bias is None else _per_channel("bias", bias, image)
+    factors = None if scale is None else per_channel("scale", scale, image)
+    terms = None if bias is None else per_channel("bias", bias, image)
     _core.grid_sample_backward(
         threads, of_image, of_points, grad, image, points, factors, terms, options
     )

@@ -9,6 +9,7 @@ They run on PyTorch's own threads, or with libanysize_cuda on its current CUDA s
 from ._distances import Neighbours, cdist, knn, pdist
 from ._masks import masked_copy, masked_fill, masked_scatter, masked_select
 from ._products import addmm, addmv, linear, matmul
+from ._resizing import resize
 from ._sampling import affine_grid, grid_sample, warp
 
 __all__ = [
@@ -26,5 +27,6 @@ __all__ = [
     "masked_select",
     "matmul",
     "pdist",
+    "resize",
     "warp",
 ]
