@@ -115,6 +115,7 @@ int main(int argc, char **argv) {
            "scalar", "share of limit");
     bench_copy();
     bench_sample();
+    bench_resize();
     bench_matmul();
     bench_distance();
     bench_mask();

@@ -12,6 +12,7 @@ CALLS = """
 grid_sample(image, grid)
 warp(image, theta)
 affine_grid(theta, (2, 2))
+resize(image, (3, 3))
 matmul(x, x)
 addmm(x, x, x)
 addmv(row, x, row)
