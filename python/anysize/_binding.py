@@ -4,6 +4,7 @@ import ctypes
 import ctypes.util
 import operator
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,8 +72,9 @@ class ContextStruct(ctypes.Structure):
 
 
 def bundled(name: str) -> str | None:
-    """The path of a shared library inside this package."""
-    return next(map(str, Path(__file__).parent.glob(f"lib{name}.*")), None)
+    """The path of a shared library inside this package. An editable one has two folders."""
+    folders = map(Path, sys.modules["anysize"].__path__)
+    return next((str(path) for folder in folders for path in folder.glob(f"lib{name}.*")), None)
 
 
 def load(name: str) -> ctypes.CDLL:
