@@ -11,6 +11,9 @@ import torch
 from .. import _core
 from .._binding import DTYPES, ContextStruct, Error, ErrorStruct, load
 
+if torch.__version__ < "2.10":
+    raise ImportError(f"anysize.torch needs PyTorch 2.10 or later, and this is {torch.__version__}")
+
 _CODES = {getattr(torch, name): 1 + index for index, name in enumerate(DTYPES)}
 
 # A pool of our own would spin on the cores that PyTorch's threads want next.
