@@ -9,6 +9,10 @@ inputs; options and the context are keywords. `function.bind(...)` prepares a ca
 repeated cheaply. They need nothing compiled but the library, which ANYSIZE_LIBRARY may name.
 """
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from . import _binding
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
 from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
@@ -68,3 +72,13 @@ __all__ = [
     "resize",
     "warp",
 ]
+
+
+# A type checker would take every misspelt name for a module.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Imports these when they are first used, since two need packages of their own."""
+        if name in ("numpy", "onnx", "torch"):
+            return importlib.import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ root=$PWD wheels=$(cd "$1" && pwd)
 unset ANYSIZE_LIBRARY PYTHONPATH
 readme_program python >"$work/readme.py"
 cat >"$work/built_with.py" <<'END'
-import os, anysize, anysize.numpy, numpy
+import os, anysize, numpy
 before = len(os.listdir("/proc/self/task"))
 ones, out = numpy.ones((300, 300)), numpy.empty((300, 300))
 assert anysize.numpy.matmul(ones, ones, threads=3).min() == 300
@@ -24,7 +24,7 @@ installs() { # PYTHON ARGUMENT...
     "$1" -m venv venv
     shift
     venv/bin/pip install --quiet --disable-pip-version-check "$@"
-    [ "$(venv/bin/pip freeze | sed 's/[ =].*//' | xargs)" = "anysize numpy" ] || fail "$* needs more than NumPy"
+    [ "$(venv/bin/pip list --format=freeze --exclude pip --exclude setuptools --disable-pip-version-check | sed 's/=.*//' | xargs)" = "anysize numpy" ] || fail "$* needs more than NumPy"
     [ "$(venv/bin/python readme.py)" = "[2.5 1.5]" ] || fail "the README's program, from $*"
     venv/bin/python built_with.py >isas
 }
@@ -49,10 +49,10 @@ echo "The wheel serves$versions."
 # The wheel was built by the same files, so these leave the slow part out.
 scalar=-Ccmake.define.ANYSIZE_ISAS=scalar
 installs python3 "$scalar" "$wheels"/*.tar.gz
-installs python3 "$scalar" "$root/python"
+installs python3 "$scalar" --editable "$root/python"
 if git -C "$root" rev-parse --git-dir >/dev/null 2>&1; then
     installs python3 "$scalar" "git+file://$root"
 else
     echo "skipped: the git URL, for want of a repository"
 fi
-echo "So do the sdist, the folder and the git URL."
+echo "So do the sdist, an editable folder and the git URL."
