@@ -62,8 +62,9 @@ TEST(resize_cases, positions_are_exact_past_2_to_the_32) {
         kit_skip("a sparse tensor stays on the host");
     const int64_t width = (INT64_C(1) << 33) + 2;
     const asz_tensor input = kit_sparse(ASZ_U8, KIT_SHAPE(1, 1, 1, width));
-    uint8_t *pixels = input.data;
-    pixels[width / 2 - 1] = 10, pixels[width / 2] = 21, pixels[width - 1] = 7;
+    const int64_t lit[][2] = {{width / 2 - 1, 10}, {width / 2, 21}, {width - 1, 7}};
+    for (int i = 0; i < COUNT_OF(lit); i++)
+        oracle_write(ASZ_U8, oracle_address(&input, (int64_t[]){0, 0, 0, lit[i][0]}), lit[i][1]);
     resizing r = {ROW(ASZ_F32, 3), input, {.alignment = ASZ_ALIGN_CORNERS}};
     check_resize(&r, KIT_ANSWER(&r.out, 0, 0, 15.5, 7));
     r.out = ROW(ASZ_U8, 3), r.options.filter = ASZ_FILTER_NEAREST;
