@@ -51,7 +51,7 @@ prints 'helium, stack 16384' on_board build/built_with
 builds "$projects/esp-idf" "$board" -DANYSIZE_ISAS=scalar -DANYSIZE_DTYPES=f32
 prints 'scalar, stack 4096' on_board build/built_with
 
-quick='-DANYSIZE_ISAS=scalar -DANYSIZE_DTYPES=f32 -DANYSIZE_CFLAGS=-Os'
+quick='-DANYSIZE_ISAS=scalar -DANYSIZE_DTYPES=f32 -DANYSIZE_CFLAGS=-O0'
 # shellcheck disable=SC2086
 builds "$source/integrations/onnxruntime" $quick
 cmake --install build --prefix alone >/dev/null

@@ -47,11 +47,12 @@ done
 echo "The wheel serves$versions."
 
 # The wheel was built by the same files, so these leave the slow part out.
-scalar=-Ccmake.define.ANYSIZE_ISAS=scalar
-installs python3 "$scalar" "$wheels"/*.tar.gz
-installs python3 "$scalar" --editable "$root/python"
+export SKBUILD_CMAKE_DEFINE='ANYSIZE_ISAS=scalar;ANYSIZE_CFLAGS=-O0'
+installs python3 "$wheels"/*.tar.gz
+[ "$(cat isas)" = scalar ] || fail "an option of CMake's was ignored"
+installs python3 --editable "$root/python"
 if git -C "$root" rev-parse --git-dir >/dev/null 2>&1; then
-    installs python3 "$scalar" "git+file://$root"
+    installs python3 "git+file://$root"
 else
     echo "skipped: the git URL, for want of a repository"
 fi
