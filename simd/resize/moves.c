@@ -31,8 +31,11 @@ void KERNEL(asz_resize_moves)(const void *job, int64_t begin, int64_t end) {
             pixel_of(&p->input, item.image, channel, 0, position_of(&p->axis[1], item.y).whole,
                      position_of(&p->axis[2], item.z).whole);
         char *to = pixel_of(&p->out, item.image, channel, column, item.y, item.z);
-        if (stride == bytes && (keeps_rows || row == last_row))
-            memcpy(to, keeps_rows ? row + column * bytes : last_result, (size_t)(count * bytes));
+        const char *ready = keeps_rows        ? row + column * bytes
+                            : row == last_row ? last_result
+                                              : NULL;
+        if (ready && stride == bytes)
+            memcpy(to, ready, (size_t)(count * bytes));
         else if (bytes == 1)
             move_pixels(to, stride, row, offsets, count, 1);
         else if (bytes == 2)

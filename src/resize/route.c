@@ -41,7 +41,8 @@ static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
     const asz_resize_axis *x = &p->axis[0];
     const int lanes = lanes_of(p, traits), room = line_reals(p, traits);
     const int64_t pixels =
-        layout == LINE_PIXELS ? (room - PIXEL_REALS) * dtype_size(p->input.dtype) / p->input.axis[0]
+        layout == LINE_PIXELS
+            ? (room - PIXEL_REALS) / (p->input.axis[0] / dtype_size(p->input.dtype))
         : layout == LINE_ACROSS ? room / round_up(group, lanes)
                                 : room / group / lanes * lanes;
     const int64_t taps = padded_taps(x, layout);
