@@ -7,6 +7,7 @@ namespace {
 template <int DIMS, int TAPS> struct sample_job {
     asz_sample_plan plan;
     int sharers;
+    element_mover move;
 
     /* A tap of weight 0 adds nothing, even if it is NaN. */
     template <class Index, class Load>
@@ -29,18 +30,27 @@ template <int DIMS, int TAPS> struct sample_job {
         return blend(f, [&](Index offset) { return load_real(plan.image.dtype, image + offset); });
     }
 
+    template <class Index>
+    DEVICE void move_label(const tap_set<Index, DIMS, TAPS> &f, char *to, const char *image) const {
+        f.each_tap([&](const tap<Index> &t) {
+            move(to, t.present ? image + t.offset : reinterpret_cast<const char *>(&plan.label));
+        });
+    }
+
     template <class Index> DEVICE void operator()(Index item) const {
         const Index first = take_digit(item, sharers);
         const output_point<Index> point(plan.points, item);
         const tap_set<Index, DIMS, TAPS> f(plan, point);
         const char *const image = plan.image.data + point.entry * (Index)plan.image.batch;
         char *const out = point.in(plan.samples);
-        for (int64_t c = first; c < plan.channels; c += sharers) {
-            real sample = sample_of(f, image + (Index)c * (Index)plan.image.channel);
-            if (plan.scale.data || plan.bias.data)
-                sample = v_fma(sample, channel_value(&plan.scale, c, 1),
-                               channel_value(&plan.bias, c, 0));
-            store_real(plan.samples.dtype, out + (Index)c * (Index)plan.samples.channel, sample);
+        const real outside = plan.transparent ? f.outside_weight() : 0;
+        for (int64_t c = first; c < plan.channels && outside != 1; c += sharers) {
+            const char *const channel = image + (Index)c * (Index)plan.image.channel;
+            char *const to = out + (Index)c * (Index)plan.samples.channel;
+            if (TAPS == 1 && holds_labels(plan.image.dtype))
+                move_label(f, to, channel);
+            else
+                store_sample(plan, to, c, sample_of(f, channel), outside);
         }
     }
 };
@@ -50,5 +60,6 @@ template <int DIMS, int TAPS> struct sample_job {
 void KERNEL(asz_sample_general)(asz_queue &queue, const asz_sample_plan &plan) {
     const int sharers = threads_per_point(plan);
     launch_mode<sample_job, 1, 2, 4>(
-        queue, plan, plan.points.batch * points_per_image(&plan.points) * sharers, plan, sharers);
+        queue, plan, plan.points.batch * points_per_image(&plan.points) * sharers, plan, sharers,
+        element_mover(dtype_size(plan.image.dtype), plan.samples.data, plan.image.data));
 }

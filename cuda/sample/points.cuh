@@ -143,6 +143,20 @@ template <class Index, int DIMS, int TAPS> struct tap_set {
         }
     }
 
+    /* Of the taps that are not pixels: exactly 0 for none, and 1 for all. */
+    DEVICE real outside_weight() const {
+        real outside = 0;
+        UNROLL
+        for (int a = 0; a < DIMS; a++) {
+            real absent = 0;
+            UNROLL
+            for (int k = 0; k < TAPS; k++)
+                absent += axis[a].present[k] ? 0 : weight[a][k];
+            outside = v_fma(absent, 1 - outside, outside);
+        }
+        return somewhere ? outside : 1;
+    }
+
     /* A volume's planes stay a loop, or cubic's 64 loads would not fit the registers. */
     template <class Visit> DEVICE void each_tap(Visit visit) const {
         constexpr int Z = DIMS - 1, PLANES = 1 + (DIMS - 2) * (TAPS - 1);
@@ -165,6 +179,17 @@ template <class Index, int DIMS, int TAPS> struct tap_set {
 
 DEVICE real fill_of(const asz_sample_plan &plan) {
     return (real)(REAL_IS_F64 && plan.f64 ? plan.fill.f64 : (double)plan.fill.f32);
+}
+
+/* `outside` is the weight that transparent padding gives to what the output holds. */
+DEVICE void store_sample(const asz_sample_plan &plan, char *to, int64_t channel, real sample,
+                         real outside) {
+    const real bias = channel_value(&plan.bias, channel, 0);
+    if (plan.scale.data || plan.bias.data)
+        sample = v_fma(sample, channel_value(&plan.scale, channel, 1), bias);
+    if (outside != 0)
+        sample = v_fma(outside, load_real(plan.samples.dtype, to) - bias, sample);
+    store_real(plan.samples.dtype, to, sample);
 }
 
 /* How many threads share a point's channels: several, if those are neighbours in memory. */

@@ -26,7 +26,7 @@ bool fits_patches(const asz_sample_plan &plan) {
 
 /* A volume's 64 cubic taps would not fit the registers. */
 bool can_sample_patches(const asz_sample_plan &plan) {
-    return fits_patches(plan) && dtype_in(plan.image.dtype, PATCH_DTYPES) &&
+    return fits_patches(plan) && !plan.transparent && dtype_in(plan.image.dtype, PATCH_DTYPES) &&
            dtype_in(plan.samples.dtype, PATCH_DTYPES) && (plan.points.dims == 2 || plan.taps < 4);
 }
 

@@ -28,7 +28,8 @@ typedef enum ASZ_ENUM asz_padding {
     ASZ_PAD_CONSTANT,   /* the value `fill` */
     ASZ_PAD_BORDER,     /* the nearest edge pixel */
     ASZ_PAD_REFLECTION, /* a mirror at the edge pixels' centres (align_corners) or outer edges */
-    ASZ_PAD_WRAP        /* the image again */
+    ASZ_PAD_WRAP,       /* the image again */
+    ASZ_PAD_TRANSPARENT /* what out already holds: the image is laid over it */
 } asz_padding;
 
 /* What a coordinate means. */
@@ -50,14 +51,16 @@ typedef struct asz_sample_options {
     const asz_tensor *bias;  /* likewise */
 } asz_sample_options;
 
-/* out = input at the grid's points. An f64 input gives f64; an f32, f16, bf16, u8, u16 or i16 input
- * gives its own dtype, f32, f16 or bf16. The grid has any float dtype. */
+/* out = input at the grid's points. f64 gives f64, and any of f32, f16, bf16, u8, i8, u16 and i16
+ * gives any of them. Nearest with no scale and no bias also moves labels of i32, i64 or bool. The
+ * grid has any float dtype. */
 ASZ_OPERATOR asz_status asz_grid_sample(const asz_context *ctx, const asz_tensor *out,
                                         const asz_tensor *input, const asz_tensor *grid,
                                         const asz_sample_options *options);
 
 /* The gradients of asz_grid_sample with the same options; either may be NULL. All tensors are f32,
- * or all f64. A shared input or grid gets the sum over the batch. */
+ * or all f64. A shared input or grid gets the sum over the batch. Transparent padding is refused.
+ */
 ASZ_OPERATOR asz_status asz_grid_sample_backward(const asz_context *ctx,
                                                  const asz_tensor *grad_input,
                                                  const asz_tensor *grad_grid,

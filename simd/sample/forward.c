@@ -1,7 +1,6 @@
 /* The forward call with vectors along the points: takes each packet through its stages. */
-#include "sample/blend.h"
-#include "sample/channels.h"
 #include "sample/position.h"
+#include "sample/store.h"
 
 /* Inner points blend all their taps, and one of weight 0 turns a NaN or an infinity into NaN. An
  * edge leaves such taps out, so a vector with a NaN is blended again as one. Returns whether it
@@ -63,31 +62,15 @@ static void blend_group(const channel_group *group, blend_fn *blend) {
 
 static NOINLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet,
                                   blend_fn *blend) {
-    const asz_field *out = &plan->samples;
-    const int count = packet->walk.count;
     const char *const image = plan->image.data + packet->walk.entry * plan->image.batch;
-    char *const points = field_at(out, packet->walk.entry, packet->walk.at);
-    const bool direct = out->dtype == REAL_DTYPE && out->axis[0] == REAL_SIZE && count % LANES == 0;
-    VEC_ALIGNED real staged[CHANNEL_GROUP][PACKET];
-
+    char *const points = field_at(&plan->samples, packet->walk.entry, packet->walk.at);
+    staging staged;
     for (int64_t first = 0; first < plan->channels; first += CHANNEL_GROUP) {
-        char *const to = points + first * out->channel;
-        const channel_group group = {
-            .plan = plan,
-            .packet = packet,
-            .image = image + first * plan->image.channel,
-            .channels = (int)min64(plan->channels - first, CHANNEL_GROUP),
-            .rows = direct ? (real *)to : staged[0],
-            .pitch = direct ? out->channel / REAL_SIZE : PACKET,
-        };
+        char *const to = points + first * plan->samples.channel;
+        channel_group group = group_from(plan, packet, first, to, &staged);
+        group.image = image + first * plan->image.channel;
         blend_group(&group, blend);
-        for (int c = 0; c < group.channels && (plan->scale.data || plan->bias.data); c++)
-            rescale_row(group.rows + c * group.pitch, count,
-                        channel_value(&plan->scale, first + c, 1),
-                        channel_value(&plan->bias, first + c, 0));
-        if (!direct)
-            store_channels(out->dtype, to, out->axis[0], out->channel, staged[0], PACKET,
-                           group.channels, count);
+        store_group(&group, first, to);
     }
 }
 

@@ -1,15 +1,18 @@
-/* The route "nearest": between images of one dtype whose pixels are contiguous, it only moves
- * bytes. A point of a rim is either a pixel or `fill`, and an edge is all `fill`. */
+/* The route "nearest": between images of one dtype whose pixels are contiguous, and for any labels,
+ * it only moves bytes. A point of a rim is either a pixel or `fill`, and an edge is all `fill`. */
 #include "copy/rows.h"
 #include "sample/packet.h"
 
 INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *packet,
-                           const char *blank, size_t bytes) {
-    const char *const image = plan->image.data + packet->walk.entry * plan->image.batch;
+                           ptrdiff_t plane, const char *blank, size_t bytes) {
+    const char *const image =
+        plan->image.data + packet->walk.entry * plan->image.batch + plane * plan->image.channel;
+    const bool fills = !plan->transparent;
     const ptrdiff_t stride = plan->samples.axis[0], count = packet->walk.count;
     const uint32_t edges = packet->edges, unusual = edges | packet->rims;
     const size_t next_row = plan->next_row;
-    char *out = field_at(&plan->samples, packet->walk.entry, packet->walk.at);
+    char *out = field_at(&plan->samples, packet->walk.entry, packet->walk.at) +
+                plane * plan->samples.channel;
     char fill[MOST_MOVED_BYTES];
     memcpy(fill, blank, bytes);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
@@ -20,7 +23,7 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
             UNROLL
             for (int lane = 0; lane < LANES; lane++, out += stride)
                 memcpy(out, image + offset[lane], bytes);
-        } else if (i + LANES <= count && edges >> vector & 1) {
+        } else if (i + LANES <= count && edges >> vector & 1 && fills) {
             UNROLL
             for (int lane = 0; lane < LANES; lane++, out += stride)
                 memcpy(out, fill, bytes);
@@ -29,19 +32,20 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
                 const bool inside =
                     !(unusual >> vector & 1) ||
                     (!(edges >> vector & 1) && NUMBER(packet->coverage)[i + lane] > 0);
-                memcpy(out, inside ? image + offset[lane] : blank, bytes);
+                if (inside || fills)
+                    memcpy(out, inside ? image + offset[lane] : blank, bytes);
             }
         }
     }
 }
 
 /* `blank` is a pixel of `fill`. */
-static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet,
+static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet, ptrdiff_t plane,
                         const char *blank) {
     switch (IS_SCALAR ? 0 : plan->moved_bytes) {
-#define MOVE(bytes)                                 \
-    case bytes:                                     \
-        move_pixels_of(plan, packet, blank, bytes); \
+#define MOVE(bytes)                                        \
+    case bytes:                                            \
+        move_pixels_of(plan, packet, plane, blank, bytes); \
         break
         MOVE(1);
         MOVE(2);
@@ -52,7 +56,7 @@ static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet
         MOVE(12);
         MOVE(16);
     default:
-        move_pixels_of(plan, packet, blank, (size_t)plan->moved_bytes);
+        move_pixels_of(plan, packet, plane, blank, (size_t)plan->moved_bytes);
     }
 }
 
@@ -64,10 +68,14 @@ void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
     } blank;
     const int size = dtype_size(plan->samples.dtype);
     for (int at = 0; at < plan->moved_bytes; at += size)
-        store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
+        if (holds_labels(plan->samples.dtype))
+            memcpy(blank.bytes + at, &plan->label, (size_t)size);
+        else
+            store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
 
     VEC_ALIGNED sample_packet packet;
     packet.walk = walk_from(&plan->points, begin, end);
     while (next_packet(plan, &packet))
-        move_pixels(plan, &packet, blank.bytes);
+        for (ptrdiff_t plane = 0; plane < plan->moved_planes; plane++)
+            move_pixels(plan, &packet, plane, blank.bytes);
 }

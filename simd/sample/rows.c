@@ -101,6 +101,8 @@ static void blend_together(const channel_group *group, int begin, int end) {
         blend_dtype(group, begin, end, ASZ_F16);
     else if (dtype_is(dtype, ASZ_BF16))
         blend_dtype(group, begin, end, ASZ_BF16);
+    else if (dtype_is(dtype, ASZ_I8))
+        blend_dtype(group, begin, end, ASZ_I8);
     else if (dtype_is(dtype, ASZ_U16))
         blend_dtype(group, begin, end, ASZ_U16);
     else if (dtype_is(dtype, ASZ_I16))

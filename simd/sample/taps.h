@@ -126,10 +126,8 @@ INLINE bool lane_present(const tap_set *f, stencil s, int t, int lane) {
     return !s.edge || (m_bits(tap_present(f, s, t)) >> lane & 1);
 }
 
-/* What `fill` adds to each sample of an edge. Taps of weight 0 add nothing, even if it is NaN. */
-INLINE vreal fill_share(const tap_set *f, stencil s, real fill) {
-    if (fill == 0)
-        return v_keep(edge_truth(&f->edge->somewhere), v_set((real)-0.0));
+/* The weight of the taps of an edge that are not pixels. */
+INLINE vreal outside_weight(const tap_set *f, stencil s) {
     vreal outside = v_zero();
     for (int a = 0; a < s.dims; a++) {
         vreal absent = v_zero();
@@ -138,7 +136,14 @@ INLINE vreal fill_share(const tap_set *f, stencil s, real fill) {
                 v_add(absent, v_keep(m_not(edge_truth(&f->edge->present[a][k])), f->weight[a][k]));
         outside = v_fma(absent, v_sub(v_set(1), outside), outside);
     }
-    outside = v_select(edge_truth(&f->edge->somewhere), outside, v_set(1));
+    return v_select(edge_truth(&f->edge->somewhere), outside, v_set(1));
+}
+
+/* What `fill` adds to each sample of an edge. Taps of weight 0 add nothing, even if it is NaN. */
+INLINE vreal fill_share(const tap_set *f, stencil s, real fill) {
+    if (fill == 0)
+        return v_keep(edge_truth(&f->edge->somewhere), v_set((real)-0.0));
+    const vreal outside = outside_weight(f, s);
     return v_select(v_eq(outside, v_zero()), v_set((real)-0.0), v_mul(outside, v_set(fill)));
 }
 

@@ -1,8 +1,5 @@
-#include "core/check.h"
+#include "core/image.h"
 #include "resize/plan.h"
-
-#define DTYPES_LABEL (DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64))
-#define DTYPES_RESIZED (DTYPES_ALL & ~DTYPES_COMPLEX)
 
 /* Positions count in halves, and a filter reaches two images past one. */
 #define LONGEST_AXIS (INT64_C(1) << 60)
@@ -21,20 +18,6 @@ static asz_status check_options(const asz_call *call, const asz_resize_options *
         (options->antialias || options->filter == ASZ_FILTER_AREA))
         return REFUSE(call, ASZ_ERR_ARGUMENT, "%s needs the alignment of edges",
                       options->antialias ? "antialias" : "the filter area");
-    return ASZ_OK;
-}
-
-static asz_status check_dtypes(const asz_call *call, asz_dtype from, asz_dtype to,
-                               const asz_resize_options *options) {
-    const unsigned stay = DTYPES_LABEL | DTYPE_BIT(ASZ_F64);
-    if (from != to && (dtype_in(from, stay) || dtype_in(to, stay)))
-        return REFUSE(call, ASZ_ERR_DTYPE, "out has dtype %s, which input of %s does not give",
-                      dtype_name(to), dtype_name(from));
-    if (dtype_in(from, DTYPES_LABEL) &&
-        (options->filter != ASZ_FILTER_NEAREST || options->scale || options->bias))
-        return REFUSE(call, ASZ_ERR_DTYPE,
-                      "input of %s holds labels, which take nearest, with no scale and no bias",
-                      dtype_name(from));
     return ASZ_OK;
 }
 
@@ -152,8 +135,8 @@ asz_status asz_resize(const asz_context *ctx, const asz_tensor *out, const asz_t
     static const asz_resize_options defaults = {0};
     options = options ? options : &defaults;
     asz_operand operands[OPERANDS] = {
-        OPERAND("out", out, ROLE_OUTPUT, DTYPES_RESIZED),
-        OPERAND("input", input, ROLE_INPUT, DTYPES_RESIZED),
+        OPERAND("out", out, ROLE_OUTPUT, DTYPES_IMAGE),
+        OPERAND("input", input, ROLE_INPUT, DTYPES_IMAGE),
         OPERAND("scale", options->scale, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
         OPERAND("bias", options->bias, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
         OPERAND("letterbox", options->letterbox, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
@@ -161,7 +144,9 @@ asz_status asz_resize(const asz_context *ctx, const asz_tensor *out, const asz_t
     asz_call call;
     TRY(asz_begin_call(&call, "resize", ctx, operands, OPERANDS));
     TRY(check_options(&call, options));
-    TRY(check_dtypes(&call, input->dtype, out->dtype, options));
+    TRY(check_image_dtypes(&call, input->dtype, out->dtype,
+                           options->filter == ASZ_FILTER_NEAREST && !options->scale &&
+                               !options->bias));
     TRY(check_shapes(&call, operands));
     TRY(asz_check_overlap(&call, operands, OPERANDS));
     if (operands[OUT].extent.count == 0)

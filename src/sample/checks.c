@@ -3,18 +3,8 @@
 
 static asz_status check_options(const asz_call *call, const asz_sample_options *options) {
     TRY(check_option(call, "interpolation", (int)options->interpolation, ASZ_INTERP_CUBIC));
-    TRY(check_option(call, "padding", (int)options->padding, ASZ_PAD_WRAP));
+    TRY(check_option(call, "padding", (int)options->padding, ASZ_PAD_TRANSPARENT));
     return check_option(call, "coordinates", (int)options->coordinates, ASZ_COORDS_FLOW);
-}
-
-static asz_status check_dtypes(const asz_call *call, const asz_operand *operands) {
-    const asz_dtype from = operands[SAMPLE_INPUT].view->dtype,
-                    to = operands[SAMPLE_OUT].view->dtype;
-    if (to == from || (from != ASZ_F64 && dtype_in(to, DTYPE_BIT(ASZ_F32) | DTYPES_HALF)))
-        return ASZ_OK;
-    return REFUSE(call, ASZ_ERR_DTYPE, "%s has dtype %s, but input of %s gives %s",
-                  operands[SAMPLE_OUT].name, dtype_name(to), dtype_name(from),
-                  from == ASZ_F64 ? "f64" : "its own dtype, f32, f16 or bf16");
 }
 
 /* `sizes` are those that the output's spatial axes must have. */
@@ -41,7 +31,9 @@ static asz_status check_shapes(const asz_call *call, const asz_operand *operands
 static asz_status check_input(const asz_call *call, const asz_operand *operands,
                               const asz_sample_options *options) {
     TRY(check_options(call, options));
-    TRY(check_dtypes(call, operands));
+    TRY(check_image_dtypes(
+        call, operands[SAMPLE_INPUT].view->dtype, operands[SAMPLE_OUT].view->dtype,
+        options->interpolation == ASZ_INTERP_NEAREST && !options->scale && !options->bias));
     return asz_check_rank(call, &operands[SAMPLE_INPUT], 4, 5);
 }
 

@@ -8,6 +8,7 @@
 #include "core/arith.h"
 #include "core/dtype.h"
 #include "core/field.h"
+#include "core/image.h"
 #include "core/number.h"
 #include "core/route.h"
 
@@ -53,12 +54,18 @@ typedef struct asz_sample_plan {
     ptrdiff_t span; /* from the lowest pixel of a plane to the highest */
     int taps;       /* on each axis: 1, 2 or 4 */
     asz_padding padding;
+    bool transparent;  /* which is constant padding with 0, up to the store */
     bool reads_pixels; /* one load a lane takes all the channels of a tap */
     bool overreads;    /* loads take a few bytes past their element, where there is room */
     bool rims;         /* points outside may be moved inside, where that gives the same sample */
     bool wide;         /* offsets need 64-bit lanes */
     bool f64;          /* the arithmetic of samples */
     asz_number fill;
+    union {
+        uint8_t truth;
+        int32_t i32;
+        int64_t i64;
+    } label; /* `fill`, as an element of an image of labels */
     /* What to prefetch, as a wrapping offset from a point's first tap. Later points mostly lie
      * beside earlier ones, so the row past its taps is soon needed; and a warp crosses rows at a
      * slant, which hardware prefetchers cannot follow. */
@@ -67,7 +74,9 @@ typedef struct asz_sample_plan {
      * It is 0 but for the route "windows". */
     size_t window_corners;
     int64_t row_points; /* of the output, before any axes are merged */
-    int moved_bytes;    /* of a pixel, for the route "nearest" */
+    /* For the route "nearest": what it moves at once, and how many of those a pixel has. */
+    int moved_bytes;
+    int64_t moved_planes;
 } asz_sample_plan;
 
 /* Whether a 2D grid is x and y in turn, of this dtype. */

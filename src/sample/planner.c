@@ -1,5 +1,6 @@
 #include "sample/planner.h"
 
+#include "core/convert.h"
 #include "core/steering.h"
 
 void asz_set_grid_field(asz_field *field, const asz_tensor *t) {
@@ -56,10 +57,13 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
     plan->taps = options->interpolation == ASZ_INTERP_NEAREST  ? 1
                  : options->interpolation == ASZ_INTERP_LINEAR ? 2
                                                                : 4;
-    plan->padding = options->padding;
+    plan->transparent = options->padding == ASZ_PAD_TRANSPARENT;
+    plan->padding = plan->transparent ? ASZ_PAD_CONSTANT : options->padding;
     plan->row_points = out->shape[out->ndim - 1];
     plan->f64 = input->dtype == ASZ_F64;
-    plan->fill = number_of(options->fill, plan->f64);
+    plan->fill = number_of(plan->transparent ? 0 : options->fill, plan->f64);
+    if (holds_labels(input->dtype))
+        set_number(input->dtype, &plan->label, options->fill);
 
     asz_points *points = &plan->points;
     points->batch = out->shape[0];

@@ -4,10 +4,7 @@
 
 #include <float.h>
 
-#include "core/check.h"
 #include "sample/plan.h"
-
-#define DTYPES_IMAGE (DTYPES_FLOAT | DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_U16) | DTYPE_BIT(ASZ_I16))
 
 /* The order of a sampling call's operands. MAP is the grid or the transform. */
 enum { SAMPLE_OUT, SAMPLE_INPUT, SAMPLE_MAP, SAMPLE_SCALE, SAMPLE_BIAS, SAMPLE_OPERANDS };
@@ -45,6 +42,9 @@ int64_t asz_sample_work(const asz_sample_plan *plan);
 
 /* All three take an asz_sample_plan. */
 extern const asz_route_table asz_sample_routes, asz_grad_grid_routes, asz_grad_input_routes;
+
+/* Of the forward call. Labels have just one. */
+const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan);
 
 /* The routes "across" and "windows" serve the forward call and the backward one alike. */
 asz_route_test asz_across_can_run, asz_across_prefers, asz_windows_can_run, asz_windows_prefers;

@@ -14,13 +14,17 @@ enum {
 
 static int element_of(const asz_sample_plan *p) { return dtype_size(p->image.dtype); }
 
+static bool moves_whole_pixels(const asz_sample_plan *p) {
+    const bool contiguous = p->channels == 1 || (p->image.channel == element_of(p) &&
+                                                 p->samples.channel == element_of(p));
+    return contiguous && p->channels <= MOST_MOVED_BYTES / element_of(p);
+}
+
 static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     (void)traits;
-    const bool contiguous = p->channels == 1 || (p->image.channel == element_of(p) &&
-                                                 p->samples.channel == element_of(p));
     return p->taps == 1 && p->samples.dtype == p->image.dtype && !p->scale.data && !p->bias.data &&
-           contiguous && p->channels <= MOST_MOVED_BYTES / element_of(p);
+           moves_whole_pixels(p);
 }
 
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -66,7 +70,7 @@ static bool bilinear_can_run(const void *plan, const asz_isa_traits *traits) {
         p->axis[0].size > 1 && p->axis[1].size > 1 && p->image.axis[1] / 2 >= p->image.axis[0];
     return p->taps == 2 && points->dims == 2 && !points->f64 && has_points &&
            points->coordinates != ASZ_COORDS_FLOW && p->padding != ASZ_PAD_WRAP &&
-           (p->image.dtype == ASZ_F32 || dtype_is(p->image.dtype, ASZ_U8)) &&
+           !p->transparent && (p->image.dtype == ASZ_F32 || dtype_is(p->image.dtype, ASZ_U8)) &&
            p->samples.dtype == p->image.dtype && !p->scale.data && !p->bias.data && has_cells &&
            has_dense_pixels(p);
 }
@@ -112,7 +116,9 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
     (void)traits;
     allow_rims(p);
-    p->moved_bytes = (int)p->channels * element_of(p);
+    const bool whole = !holds_labels(p->image.dtype) || moves_whole_pixels(p);
+    p->moved_bytes = (whole ? (int)p->channels : 1) * element_of(p);
+    p->moved_planes = whole ? 1 : p->channels;
 }
 
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
@@ -123,7 +129,8 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
 static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
     (void)traits;
-    allow_rims(p);
+    if (!p->transparent)
+        allow_rims(p);
     if (element_of(p) < WORD_BYTES || (p->reads_pixels && p->channels % LOADED_ELEMENTS != 0))
         allow_overreads(p);
 }
@@ -175,3 +182,10 @@ static const asz_route routes[] = {
 };
 
 const asz_route_table asz_sample_routes = {"sample", routes, COUNT_OF(routes)};
+
+const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan) {
+    if (!holds_labels(plan->image.dtype))
+        return asz_take_route(call, &asz_sample_routes, plan);
+    prepare_nearest(plan, NULL);
+    return &routes[0];
+}

@@ -26,7 +26,7 @@ static asz_status sample(bool warp, const asz_context *ctx, const asz_tensor *ou
     if (gpu_of(&call))
         return gpu_of(&call)->sample(&call, &plan);
     suit_isa(&call, plan.points.f64);
-    const asz_route *route = asz_take_route(&call, &asz_sample_routes, &plan);
+    const asz_route *route = asz_take_sample_route(&call, &plan);
     asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points),
                  asz_sample_work(&plan), route->kernel.items[call.isa][plan.f64], &plan);
     return ASZ_OK;

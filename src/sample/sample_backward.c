@@ -10,6 +10,8 @@ static asz_status check_backward(const asz_call *call, const asz_operand *operan
     TRY(asz_check_alike(call, operands, SAMPLE_MAP + 1, input));
     TRY(asz_check_alike(call, &operands[GRAD_INPUT], 2, input));
     TRY(asz_check_grid_call(call, operands, options));
+    if (options->padding == ASZ_PAD_TRANSPARENT)
+        return REFUSE(call, ASZ_ERR_ARGUMENT, "transparent padding has no gradient");
     TRY(asz_check_shape(call, &operands[GRAD_INPUT], input->view->ndim, input->view->shape));
     TRY(asz_check_shape(call, &operands[GRAD_GRID], grid->view->ndim, grid->view->shape));
     return asz_check_overlap(call, operands, BACKWARD_OPERANDS);

@@ -15,7 +15,8 @@ bool asz_across_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     return p->image.channel == dtype_size(p->image.dtype) &&
            p->samples.channel == dtype_size(p->samples.dtype) &&
-           p->channels >= traits->f32_lanes >> p->f64 && !p->scale.data && !p->bias.data;
+           p->channels >= traits->f32_lanes >> p->f64 && !p->scale.data && !p->bias.data &&
+           !p->transparent;
 }
 
 bool asz_across_prefers(const void *plan, const asz_isa_traits *traits) {

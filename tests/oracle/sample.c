@@ -17,6 +17,7 @@ static problem problem_of(const asz_tensor *out, const asz_tensor *input, const 
                           const asz_sample_options *options) {
     problem p = {out,      input,           map,
                  *options, input->ndim - 2, input->dtype == ASZ_F64 || map->dtype == ASZ_F64};
+    p.options.fill = options->padding == ASZ_PAD_TRANSPARENT ? 0 : options->fill;
     const bool own_index = options->coordinates == ASZ_COORDS_FLOW || map->ndim == 3;
     for (int a = 0; a < p.dims; a++)
         p.f64 = p.f64 || axis_size(input, a) > 65536 || (own_index && axis_size(out, a) > 65536);
@@ -117,6 +118,7 @@ static int64_t pad_tap(const asz_sample_options *options, long double tap, int64
         return (int64_t)tap;
     switch (options->padding) {
     case ASZ_PAD_CONSTANT:
+    case ASZ_PAD_TRANSPARENT:
         return OUTSIDE;
     case ASZ_PAD_BORDER:
         return tap < 0 ? 0 : size - 1;
@@ -144,7 +146,7 @@ static axis_taps taps_on_axis(const asz_sample_options *options, long double x, 
         x = fminl(fmaxl(x, 0), size - 1);
     } else if (options->padding == ASZ_PAD_REFLECTION && !cubic) {
         x = reflect(x, size, options->align_corners, &direction);
-    } else if (options->padding == ASZ_PAD_BORDER || options->padding == ASZ_PAD_CONSTANT) {
+    } else if (options->padding != ASZ_PAD_REFLECTION && options->padding != ASZ_PAD_WRAP) {
         x = fminl(fmaxl(x, -8), size + 8); /* No nearer to the image, but finite. */
     }
     if (options->interpolation == ASZ_INTERP_NEAREST)
@@ -219,12 +221,19 @@ static long double tolerance(const problem *p) {
     return p->options.interpolation == ASZ_INTERP_CUBIC ? 1e-5L : 1e-6L;
 }
 
+static bool holds_labels(const asz_tensor *t) {
+    return t->dtype == ASZ_I32 || t->dtype == ASZ_I64 || t->dtype == ASZ_BOOL;
+}
+
 static oracle_answer sample_of(const problem *p, const point *at, int64_t entry, int64_t channel) {
     const bool f64 = p->input->dtype == ASZ_F64;
     if (at->nowhere)
-        return (oracle_answer){f64 ? p->options.fill : (float)p->options.fill, 0};
+        return (oracle_answer){
+            f64 || holds_labels(p->input) ? p->options.fill : (float)p->options.fill, 0};
     if (at->anywhere)
         return (oracle_answer){0, 1e30L};
+    if (holds_labels(p->input))
+        return (oracle_answer){tap_of(p, at, 0, entry, channel).value, 0};
     /* `holes` is the sum of the taps that are not finite. A faint one's weight may round to 0. */
     long double sum = 0, largest = 0, holes = 0;
     bool whole = true, faint_hole = false;
@@ -248,6 +257,29 @@ static oracle_answer sample_of(const problem *p, const point *at, int64_t entry,
     return (oracle_answer){sum, whole ? 0 : oracle_bound(f64, tolerance(p) * largest), faint_hole};
 }
 
+/* `scaled` has all of the bias, and 0 for the taps outside. */
+static oracle_answer laid_over(const problem *p, const point *at, oracle_answer scaled,
+                               long double bias, long double old) {
+    long double outside = 0;
+    bool some_inside = false, some_outside = false;
+    for (int number = 0; number < tap_count(at) && !at->nowhere; number++) {
+        const tap t = tap_of(p, at, number, 0, 0);
+        outside += t.outside ? t.weight : 0;
+        some_inside = some_inside || (!t.outside && !t.weightless);
+        some_outside = some_outside || (t.outside && !t.weightless);
+    }
+    if (!some_inside || !some_outside)
+        return some_inside ? scaled : (oracle_answer){old, 0};
+    /* A faint weight may round to 0, and then leaves out an old value that is not finite. */
+    if (!isfinite(old) && fabsl(outside) <= 1e-4L)
+        return (oracle_answer){scaled.value, scaled.bound + 1e-4L * fabsl(bias), true};
+    const long double value = scaled.value + outside * (old - bias),
+                      rounding = oracle_bound(p->input->dtype == ASZ_F64,
+                                              tolerance(p) * (fabsl(old) + fabsl(bias)));
+    return (oracle_answer){value, isfinite(value) ? scaled.bound + rounding : 0,
+                           scaled.or_not_finite};
+}
+
 /* One channel of an image-shaped tensor: its indices stand for the points. */
 static asz_tensor points_of(const asz_tensor *image) {
     asz_tensor points = *image;
@@ -263,9 +295,9 @@ void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tenso
         const point at = locate(&p, e.index);
         for (int64_t c = 0; c < out->shape[1]; c++) {
             oracle_answer sample = sample_of(&p, &at, e.index[0], c);
+            const long double bias = options->bias ? ORACLE_AT(options->bias, c) : 0;
             if (options->scale || options->bias) {
                 const long double scale = options->scale ? ORACLE_AT(options->scale, c) : 1;
-                const long double bias = options->bias ? ORACLE_AT(options->bias, c) : 0;
                 const long double rounding = oracle_bound(
                     input->dtype == ASZ_F64, 2e-7L * (fabsl(sample.value * scale) + fabsl(bias)));
                 sample = (oracle_answer){
@@ -274,6 +306,8 @@ void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tenso
                     sample.or_not_finite};
             }
             const int64_t index[5] = {e.index[0], c, e.index[2], e.index[3], e.index[4]};
+            if (options->padding == ASZ_PAD_TRANSPARENT)
+                sample = laid_over(&p, &at, sample, bias, oracle_at(out, index));
             answer[oracle_flat(out, index)] = sample;
         }
     }

@@ -7,7 +7,7 @@
 
 #include "oracle/elements.h"
 
-/* `map` is a grid or, if it has three dimensions, a transform. Only the shape of `out` is used. */
+/* `map` is a grid or, if it has three dimensions, a transform. Transparent padding reads `out`. */
 void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tensor *input,
                    const asz_tensor *map, const asz_sample_options *options);
 

@@ -49,7 +49,12 @@ void check_forward(const sampling *s, const oracle_answer *answer) {
         oracle_sample(computed, &s->out, &s->input, &s->map, &s->options);
         answer = computed;
     }
-    kit_check(&(kit_case){call_forward, s, 2, {{.view = &s->out, .answer = answer}}});
+    kit_check(&(kit_case){call_forward,
+                          s,
+                          2,
+                          {{.view = &s->out,
+                            .answer = answer,
+                            .read_too = s->options.padding == ASZ_PAD_TRANSPARENT}}});
 }
 
 void check_backward(const sampling *s, const oracle_answer *grad_input,

@@ -220,3 +220,29 @@ TEST(sample_cases, warp_is_affine_grid_then_grid_sample) {
     kit_need_all_dtypes();
     kit_generate(40, warp_case);
 }
+
+TEST(sample_cases, transparent_padding_lays_the_image_over_the_output) {
+    const asz_tensor scale = KIT_WITH(KIT_DENSE(ASZ_F32, 1), 2),
+                     bias = KIT_WITH(KIT_DENSE(ASZ_F32, 1), 4);
+    const asz_sample_options options = {.padding = ASZ_PAD_TRANSPARENT,
+                                        .coordinates = ASZ_COORDS_PIXELS,
+                                        .fill = 77,
+                                        .scale = &scale,
+                                        .bias = &bias};
+    for (int dims = 2; dims <= 3; dims++) {
+        const sampling s =
+            along_row(ASZ_F32, dims, options, 6, VALUES(-1, -0.25, 1.5, 3, 3.5, NAN));
+        KIT_WITH(s.out, 100, 100, NAN, NAN, 100, -3);
+        check_forward(&s, KIT_ANSWER(&s.out, 0, 100, 43, 54, 84, 92, -3));
+    }
+}
+
+TEST(sample_cases, labels_and_their_fill_keep_every_bit) {
+    const sampling s = {
+        KIT_DENSE(ASZ_I32, 1, 2, 1, 3),
+        KIT_WITH(KIT_DENSE(ASZ_I32, 1, 2, 1, 2), 16777217, -5, INT32_MIN, 2000000001),
+        KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1, 3, 2), 1, 0, 2, 0, 0.4, 0),
+        {ASZ_INTERP_NEAREST, .coordinates = ASZ_COORDS_PIXELS, .fill = 2147483001}};
+    check_forward(
+        &s, KIT_ANSWER(&s.out, 0, -5, 2147483001, 16777217, 2000000001, 2147483001, INT32_MIN));
+}

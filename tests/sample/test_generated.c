@@ -55,6 +55,10 @@ static void fill_image(const asz_tensor *t) {
         kit_fill_uniform(t, -20, 275);
     else if (t->dtype == ASZ_U16 || t->dtype == ASZ_I16)
         kit_fill_uniform(t, -33000, 66000);
+    else if (t->dtype == ASZ_I32 || t->dtype == ASZ_I64)
+        kit_fill_uniform(t, -2e9, 2e9);
+    else if (t->dtype == ASZ_BOOL)
+        KIT_WITH(*t, 1, 0, 0, 1, 1, 1, 0);
     else
         kit_fill_uniform(t, -100, 100);
 }
@@ -75,18 +79,29 @@ static void fill_transform(const sampling *s) {
     }
 }
 
+static asz_dtype any_pixel_dtype(void) {
+    return (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F32, ASZ_U8, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16,
+                               ASZ_F16, ASZ_BF16);
+}
+
 static void forward_case(int dims, bool warp, int64_t budget) {
     sampling s = {.options = any_options()};
     const shapes shape = any_shapes(dims, &s.options, budget);
-    const asz_dtype from = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F32, ASZ_F64, ASZ_F64, ASZ_U8,
-                                               ASZ_U8, ASZ_U16, ASZ_I16, ASZ_F16, ASZ_BF16);
-    const asz_dtype to =
-        from == ASZ_F64 || !kit_one_in(3) ? from : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F16, ASZ_BF16);
+    const bool labels = s.options.interpolation == ASZ_INTERP_NEAREST && kit_one_in(4);
+    const asz_dtype from = labels          ? (asz_dtype)KIT_PICK(ASZ_I32, ASZ_I64, ASZ_BOOL)
+                           : kit_one_in(6) ? ASZ_F64
+                                           : any_pixel_dtype();
+    const asz_dtype to = labels || from == ASZ_F64 || !kit_one_in(3) ? from : any_pixel_dtype();
     s.input = kit_any_input(from, dims + 2, shape.input, 1);
     s.out = kit_any_output(to, dims + 2, shape.out, 1);
-    s.options.scale = maybe_per_channel(shape.input[1]);
-    s.options.bias = maybe_per_channel(shape.input[1]);
+    s.options.scale = labels ? NULL : maybe_per_channel(shape.input[1]);
+    s.options.bias = labels ? NULL : maybe_per_channel(shape.input[1]);
     fill_image(&s.input);
+    if (kit_one_in(5)) {
+        s.options.padding = ASZ_PAD_TRANSPARENT;
+        if (!kit_one_in(4)) /* Or else it holds NaNs. */
+            fill_image(&s.out);
+    }
 
     const bool poisoned = kit_one_in(8);
     if (poisoned) {

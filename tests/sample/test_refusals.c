@@ -81,12 +81,15 @@ TEST(sample_refusals, shapes) {
 TEST(sample_refusals, dtypes) {
     kit_need_all_dtypes();
     const good g = good_tensors();
-    REFUSED(sample(g.out, KIT_DENSE(ASZ_I32, 2, 3, 6, 7), g.grid), ASZ_ERR_DTYPE,
-            "input has dtype i32 but must have one of f32, f64, f16, bf16, u8, u16, i16");
+    REFUSED(sample(g.out, KIT_DENSE(ASZ_C64, 2, 3, 6, 7), g.grid), ASZ_ERR_DTYPE,
+            "input has dtype c64 but must have one of f32, f64, f16, bf16, bool, u8, i8, u16, i16, "
+            "i32");
     REFUSED(sample(g.out, KIT_DENSE(ASZ_F64, 2, 3, 6, 7), g.grid), ASZ_ERR_DTYPE,
-            "out has dtype f32, but input of f64 gives f64");
-    REFUSED(sample(KIT_DENSE(ASZ_U8, 2, 3, 4, 5), g.input, g.grid), ASZ_ERR_DTYPE,
-            "out has dtype u8, but input of f32");
+            "out has dtype f32, which input of f64 does not give");
+    REFUSED(sample(g.out, KIT_DENSE(ASZ_I32, 2, 3, 6, 7), g.grid), ASZ_ERR_DTYPE,
+            "out has dtype f32, which input of i32 does not give");
+    REFUSED(sample(KIT_DENSE(ASZ_I32, 2, 3, 4, 5), KIT_DENSE(ASZ_I32, 2, 3, 6, 7), g.grid),
+            ASZ_ERR_DTYPE, "input of i32 holds labels, which take nearest");
     REFUSED(sample(KIT_DENSE(ASZ_F64, 2, 3, 4, 5), g.input, g.grid), ASZ_ERR_DTYPE,
             "out has dtype f64");
     REFUSED(sample(g.out, g.input, KIT_DENSE(ASZ_I16, 2, 4, 5, 2)), ASZ_ERR_DTYPE,
@@ -129,6 +132,9 @@ TEST(sample_refusals, backward) {
             ASZ_ERR_SHAPE, "grad_out has shape [1,3,6,7]");
     REFUSED(asz_grid_sample_backward(ctx, &grad_input, &g.grid, &g.out, &g.input, &g.grid, NULL),
             ASZ_ERR_OVERLAP, "grad_grid overlaps grid");
+    REFUSED(asz_grid_sample_backward(ctx, &grad_input, NULL, &g.out, &g.input, &g.grid,
+                                     &(asz_sample_options){.padding = ASZ_PAD_TRANSPARENT}),
+            ASZ_ERR_ARGUMENT, "transparent padding has no gradient");
 }
 
 TEST(sample_refusals, affine_grid) {
