@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 static long double p_of(const asz_distance_options *options) {
     return options->metric == ASZ_METRIC_MINKOWSKI ? options->p : 2;
@@ -166,8 +165,6 @@ void oracle_distances(oracle_answer *answer, const asz_tensor *matrix, const asz
         answer[e.flat] = oracle_distance(of_x + walk.x, of_y + walk.y, x->shape[x->ndim - 1],
                                          options, x->dtype == ASZ_F64);
     }
-    free(of_x);
-    free(of_y);
 }
 
 void oracle_distances_backward(oracle_answer *grad_x, oracle_answer *grad_y,
@@ -187,6 +184,4 @@ void oracle_distances_backward(oracle_answer *grad_x, oracle_answer *grad_y,
             oracle_add_gradient(second + walk.y, of_y + walk.y, of_x + walk.x, dimensions, weight,
                                 options, x->dtype == ASZ_F64);
     }
-    free(of_x);
-    free(of_y);
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kit/tensors.h"
+
 int oracle_size(asz_dtype dtype) {
     switch (dtype) {
     case ASZ_BOOL:
@@ -170,9 +172,7 @@ long double oracle_bound(bool f64, long double bound_in_f32) {
 }
 
 long double *oracle_values(const asz_tensor *t) {
-    long double *values = calloc((size_t)oracle_count(t) + 1, sizeof *values);
-    if (!values)
-        abort();
+    long double *values = kit_allocate(oracle_count(t), sizeof *values);
     ORACLE_EACH(t, e) {
         values[e.flat] = oracle_read(t->dtype, e.address);
     }

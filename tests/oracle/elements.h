@@ -28,7 +28,7 @@ long double oracle_at(const asz_tensor *t, const int64_t *index);
 int64_t oracle_flat(const asz_tensor *t, const int64_t *index);
 #define ORACLE_AT(t, ...) oracle_at(t, (const int64_t[ASZ_MAX_DIMS]){__VA_ARGS__})
 
-/* All elements in row-major order, for the caller to free. */
+/* All elements in row-major order, until the kit releases them. */
 long double *oracle_values(const asz_tensor *t);
 
 /* The allowed error of a sum, from its bound for f32 arithmetic. */

@@ -1,7 +1,6 @@
 #include "oracle/matmul.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static long double activated(asz_activation activation, long double x) {
@@ -47,8 +46,6 @@ void oracle_addmm(oracle_answer *answer, const asz_tensor *out, double alpha, co
             (oracle_answer){activated(activation, value),
                             isfinite(value) ? oracle_bound(a->dtype == ASZ_F64, 2e-5L * size) : 0};
     }
-    free(of_a);
-    free(of_b);
 }
 
 static void add_term(oracle_answer *answers, int64_t at, bool f64, long double term) {
@@ -73,6 +70,4 @@ void oracle_linear_backward(oracle_answer *grad_x, oracle_answer *grad_weight,
             add_term(grad_weight, n * inputs + k, f64, gradient * of_x[row * inputs + k]);
         }
     }
-    free(of_x);
-    free(of_weight);
 }
