@@ -133,6 +133,17 @@ INLINE void v_load_four(const real *p, vreal out[4]) {
 }
 #endif
 
+#ifndef HAS_STORE_TWICE
+/* 2 * LANES elements: each lane, and then that lane again. */
+INLINE void v_store_twice(real *p, vreal x) {
+    real lanes[LANES];
+    v_store(lanes, x);
+    UNROLL
+    for (int i = 0; i < 2 * LANES; i++)
+        p[i] = lanes[i / 2];
+}
+#endif
+
 #ifndef HAS_MASK_TESTS
 INLINE bool m_all(vmask m) { return m_bits(m) == (1U << LANES) - 1; }
 INLINE bool m_any(vmask m) { return m_bits(m) != 0; }

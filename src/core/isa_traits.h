@@ -13,6 +13,7 @@
 #define FEATURE_GATHER 8       /* gathers take their offsets from a vector */
 #define FEATURE_WORD_LOADS 16  /* a lane can load a word from any address, and quickly */
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
+#define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
 
 #define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
 #define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
@@ -21,22 +22,27 @@
  * as MR rows of so many vectors; features. A GPU thread is one scalar lane. */
 /* clang-format off */
 #define TRAITS_scalar 1,  1, 1, 16, 6, 2, 0
-#define TRAITS_avx2   2,  8, 1, 16, 6, 2, USUAL_SIMD
-#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_WIDE_PERMUTE)
-#define TRAITS_neon   4,  4, 1, 32, 6, 4, USUAL_SIMD
-#define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_FLUSHES)
+#define TRAITS_avx2   2,  8, 1, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS)
+#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_WIDE_PERMUTE)
+#define TRAITS_neon   4,  4, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS)
+#define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_FLUSHES)
 #define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_FLUSHES)
 #define TRAITS_wasm   7,  4, 1, 16, 6, 2, USUAL_SIMD
 #define TRAITS_rvv    8,  4, 1, 32, 6, 4, (BARE_SIMD | FEATURE_GATHER)
 #define TRAITS_cuda   0,  1, 1, 16, 6, 2, 0
 /* clang-format on */
 
+/* Vectors of shorts have 256 bits at most. */
+#define SHORT_LANES_OF(f32_lanes) ((f32_lanes) > 4 ? 16 : 8)
+
 /* X(name, 1 if this build has it, argument), from the least preferred set to the most. */
+#define EACH_ISA_WITH_SHORTS(X, argument) \
+    X(avx2, ASZ_WITH_AVX2, argument)      \
+    X(avx512, ASZ_WITH_AVX512, argument)  \
+    X(neon, ASZ_WITH_NEON, argument)      \
+    X(neon32, ASZ_WITH_NEON32, argument)
 #define EACH_SIMD_ISA(X, argument)       \
-    X(avx2, ASZ_WITH_AVX2, argument)     \
-    X(avx512, ASZ_WITH_AVX512, argument) \
-    X(neon, ASZ_WITH_NEON, argument)     \
-    X(neon32, ASZ_WITH_NEON32, argument) \
+    EACH_ISA_WITH_SHORTS(X, argument)    \
     X(helium, ASZ_WITH_HELIUM, argument) \
     X(wasm, ASZ_WITH_WASM, argument)     \
     X(rvv, ASZ_WITH_RVV, argument)

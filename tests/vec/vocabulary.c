@@ -6,6 +6,7 @@
 #include "kit/test.h"
 #include "vec/dtypes.h"
 #include "vec/math.h"
+#include "vec/shorts.h"
 
 static bool same(long double a, long double b) {
     return (a == b && !signbit(a) == !signbit(b)) || (isnan(a) && isnan(b));
@@ -299,11 +300,62 @@ static void narrow_dtypes(void) {
 }
 #endif
 
+static void storing_twice(void) {
+    real x[LANES], twice[2 * LANES];
+    for (int i = 0; i < LANES; i++)
+        x[i] = any_real();
+    v_store_twice(twice, v_load(x));
+    for (int i = 0; i < 2 * LANES; i++)
+        CHECK(same(twice[i], x[i / 2]));
+}
+
+#if HAS_SHORTS
+#define SHORTS(vector, wanted)                                                               \
+    do {                                                                                     \
+        int16_t got[SHORT_LANES];                                                            \
+        vs_store(got, vector);                                                               \
+        for (ptrdiff_t i = 0; i < SHORT_LANES; i++)                                          \
+            REQUIRE(got[i] == (int16_t)(long)(wanted), "%s: lane %d is %d", #vector, (int)i, \
+                    got[i]);                                                                 \
+    } while (0)
+
+static long level_of(int x) { return (long)fmin(fmax(floor(x / 64.0), 0), 255); }
+
+static void shorts(void) {
+    int16_t square[SHORT_LANES][SHORT_LANES], turned[SHORT_LANES][SHORT_LANES];
+    for (int i = 0; i < SHORT_LANES * SHORT_LANES; i++)
+        square[i / SHORT_LANES][i % SHORT_LANES] = (int16_t)kit_between(-INT16_MAX, INT16_MAX);
+    const int16_t *const a = square[0], *const b = square[1];
+    const uint8_t *const bytes = (const uint8_t *)square;
+    const vshort x = vs_load(a), y = vs_load(b);
+    SHORTS(vs_add(x, y), a[i] + b[i]);
+    SHORTS(vs_add_saturated(x, y), fmin(fmax(a[i] + b[i], INT16_MIN), INT16_MAX));
+    SHORTS(vs_scale(x, y), floor(a[i] * b[i] / 32768.0 + 0.5));
+    SHORTS(vs_xor(vs_and(x, y), vs_set(-77)), (a[i] & b[i]) ^ -77);
+    SHORTS(vs_shl(x, 8), a[i] * 256);
+    SHORTS(vs_sar(x, 6), floor(a[i] / 64.0));
+    SHORTS(vs_pack(x, y), level_of(a[i]) + 256 * level_of(b[i]));
+    for (int step = 1; step <= 4; step *= 2)
+        SHORTS(vs_load_spaced(bytes + 1, step), bytes[1 + i * step] * 256);
+    uint8_t triples[3 * SHORT_BYTES];
+    vs_store_triples(triples, x, y, vs_load(square[2]));
+    for (int i = 0; i < COUNT_OF(triples); i++)
+        CHECK(triples[i] == bytes[i % 3 * SHORT_BYTES + i / 3]);
+    vs_transpose(turned, sizeof *turned, square, sizeof *square);
+    for (int row = 0; row < SHORT_LANES; row++)
+        SHORTS(vs_load(turned[row]), square[i][row]);
+}
+#endif
+
 void KERNEL(check_vocabulary)(void) {
     kit_generate(300, arithmetic);
     kit_generate(2000, functions);
     kit_generate(100, memory);
     kit_generate(300, offsets);
+    kit_generate(10, storing_twice);
+#if HAS_SHORTS
+    kit_generate(100, shorts);
+#endif
 #if !REAL_IS_F64
     kit_generate(100, words);
     kit_generate(1, narrow_dtypes);
