@@ -10,6 +10,8 @@
 #include <cuda_runtime.h>
 
 extern "C" {
+#include "camera/frame.h"
+#include "camera/lens.h"
 #include "copy/plan.h"
 #include "core/check.h"
 #include "core/convert.h"

@@ -39,6 +39,7 @@ const asz_cuda back_end = {
     .one = {},
     .resize = asz_gpu_resize,
     .border = asz_gpu_border,
+    .convert = asz_gpu_convert,
 };
 
 struct constants {

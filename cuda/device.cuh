@@ -61,6 +61,7 @@ asz_status asz_gpu_neighbours(const asz_call *call, const asz_distance_plan *pla
 asz_status asz_gpu_gradient(const asz_call *call, const asz_gradient_plan *plan);
 asz_status asz_gpu_resize(const asz_call *call, const asz_resize_plan *plan);
 asz_status asz_gpu_border(const asz_call *call, const asz_border_plan *plan);
+asz_status asz_gpu_convert(const asz_call *call, const asz_convert_plan *plan);
 }
 
 #endif

@@ -54,6 +54,13 @@ DEVICE void store_real(asz_dtype dtype, char *to, real x) {
 #endif
 }
 
+/* plane_at, in a job's own type of index. */
+template <class Index> DEVICE real sample_at(const asz_plane &p, Index image, Index x, Index y) {
+    return reinterpret_cast<const uint8_t *>(
+        p.data)[image * (Index)p.batch + (x >> p.halved[0]) * (Index)p.axis[0] +
+                (y >> p.halved[1]) * (Index)p.axis[1]];
+}
+
 /* use(dtype), as a constant if it is a common one, so that a loop within has no choice to make. */
 template <class Use> DEVICE void with_dtype(asz_dtype dtype, Use use) {
     if (dtype == ASZ_F32)

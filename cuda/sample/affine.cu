@@ -1,4 +1,5 @@
-/* asz_affine_grid, from the very coordinates that asz_warp computes, and its gradient. */
+/* asz_affine_grid and asz_lens_grid, from the very coordinates that sampling computes; and the
+ * gradient of the first. */
 #include "reduction.cuh"
 #include "sample/points.cuh"
 
@@ -6,11 +7,12 @@ namespace {
 
 struct affine_job {
     asz_affine_plan plan;
+    job_lens lens;
 
     template <class Index> DEVICE void operator()(Index item) const {
         const output_point<Index> point(plan.points, item);
         real coordinate[3];
-        find_coordinates(plan.points, plan.points.dims, point, coordinate);
+        lens.find(plan.points, plan.points.dims, point, coordinate);
         UNROLL
         for (int a = 0; a < 3; a++)
             if (a < plan.points.dims)
@@ -63,7 +65,8 @@ struct theta_sum {
 
 asz_status KERNEL(asz_affine_grid)(const asz_call *call, const asz_affine_plan *plan) {
     asz_queue queue(call);
-    launch_indexed(queue, plan->points.batch * points_per_image(&plan->points), affine_job{*plan});
+    launch_indexed(queue, plan->points.batch * points_per_image(&plan->points),
+                   affine_job{*plan, job_lens(plan->points)});
     return queue.status();
 }
 

@@ -1,4 +1,4 @@
-/* asz_grid_sample and asz_warp in any layout, dtype and size: a thread for each point. */
+/* Sampling an image in any layout, dtype and size: a thread for each point. */
 #include "sample/kernels.cuh"
 #include "sample/points.cuh"
 
@@ -6,6 +6,7 @@ namespace {
 
 template <int DIMS, int TAPS> struct sample_job {
     asz_sample_plan plan;
+    job_lens lens;
     int sharers;
     element_mover move;
 
@@ -40,7 +41,7 @@ template <int DIMS, int TAPS> struct sample_job {
     template <class Index> DEVICE void operator()(Index item) const {
         const Index first = take_digit(item, sharers);
         const output_point<Index> point(plan.points, item);
-        const tap_set<Index, DIMS, TAPS> f(plan, point);
+        const tap_set<Index, DIMS, TAPS> f(plan, lens, point);
         const char *const image = plan.image.data + point.entry * (Index)plan.image.batch;
         char *const out = point.in(plan.samples);
         const real outside = plan.transparent ? f.outside_weight() : 0;
@@ -60,6 +61,7 @@ template <int DIMS, int TAPS> struct sample_job {
 void KERNEL(asz_sample_general)(asz_queue &queue, const asz_sample_plan &plan) {
     const int sharers = threads_per_point(plan);
     launch_mode<sample_job, 1, 2, 4>(
-        queue, plan, plan.points.batch * points_per_image(&plan.points) * sharers, plan, sharers,
+        queue, plan, plan.points.batch * points_per_image(&plan.points) * sharers, plan,
+        job_lens(plan.points), sharers,
         element_mover(dtype_size(plan.image.dtype), plan.samples.data, plan.image.data));
 }

@@ -11,6 +11,7 @@ constexpr int PACKET_CHANNELS = 4;
 using sample_routes = routes_for<asz_sample_plan>;
 sample_routes::kernel asz_sample_in_packets, asz_sample_across_channels, asz_sample_along_rows;
 DECLARE_BOTH(sample_routes::kernel, asz_sample_general);
+DECLARE_BOTH(sample_routes::kernel, asz_sample_frame);
 
 using sample_backward_routes = routes_for<asz_sample_gradients>;
 sample_backward_routes::kernel asz_sample_backward_across_channels, asz_sample_backward_along_rows;

@@ -5,6 +5,8 @@
 
 #include "elements.cuh"
 #include "launch.cuh"
+
+#include "camera/lens_model.h"
 #include "sample/position.h"
 #include "sample/transform.h"
 #include "sample/weights.h"
@@ -70,6 +72,26 @@ DEVICE void find_coordinates(const asz_points &points, int dims, const output_po
         coordinate[a] = a < dims ? load_real(map.dtype, point.in(map) + a * map.channel) : 0;
 }
 
+/* A job's own copy of the points' lens, if they have one. */
+struct job_lens {
+    asz_lens_plan plan = {};
+
+    explicit job_lens(const asz_points &points) {
+        if (points.source == POINTS_LENS)
+            plan = *points.lens;
+    }
+
+    /* find_coordinates, for any source. */
+    template <class Index>
+    DEVICE void find(const asz_points &points, int dims, const output_point<Index> &point,
+                     real coordinate[3]) const {
+        if (dims == 2 && points.source == POINTS_LENS)
+            look_through(&plan, real_index(point.at[0]), real_index(point.at[1]), coordinate);
+        else
+            find_coordinates(points, dims, point, coordinate);
+    }
+};
+
 /* values[i], without the indexing that would move an array out of the registers. */
 template <int COUNT, class Value> DEVICE Value pick(const Value *values, int i) {
     Value picked = values[0];
@@ -98,6 +120,13 @@ template <class Index, int DIMS, int TAPS> struct tap_set {
     DEVICE tap_set(const asz_sample_plan &plan, const output_point<Index> &point) {
         real coordinate[3];
         find_coordinates(plan.points, DIMS, point, coordinate);
+        locate(plan, point.at, coordinate);
+    }
+
+    DEVICE tap_set(const asz_sample_plan &plan, const job_lens &lens,
+                   const output_point<Index> &point) {
+        real coordinate[3];
+        lens.find(plan.points, DIMS, point, coordinate);
         locate(plan, point.at, coordinate);
     }
 

@@ -26,8 +26,9 @@ bool fits_patches(const asz_sample_plan &plan) {
 
 /* A volume's 64 cubic taps would not fit the registers. */
 bool can_sample_patches(const asz_sample_plan &plan) {
-    return fits_patches(plan) && !plan.transparent && dtype_in(plan.image.dtype, PATCH_DTYPES) &&
-           dtype_in(plan.samples.dtype, PATCH_DTYPES) && (plan.points.dims == 2 || plan.taps < 4);
+    return fits_patches(plan) && !plan.transparent && !plan.frame &&
+           dtype_in(plan.image.dtype, PATCH_DTYPES) && dtype_in(plan.samples.dtype, PATCH_DTYPES) &&
+           (plan.points.dims == 2 || plan.taps < 4);
 }
 
 bool has_packets(const asz_field &field) {
@@ -62,13 +63,17 @@ bool adds_to_interleaved(const asz_sample_gradients &wanted) {
     return has_many_interleaved(wanted.of_input ? *wanted.of_input : any_plan_of(wanted));
 }
 
+bool has_frame(const asz_sample_plan &plan) { return plan.frame; }
+bool has_image(const asz_sample_plan &plan) { return !plan.frame; }
+
 const asz_route forward[] = {
+    sample_routes::route<has_frame, sample_routes::always, BOTH(asz_sample_frame)>("frame"),
     sample_routes::route<can_sample_packets, sample_routes::always, asz_sample_in_packets>(
         "packets"),
     sample_routes::route<can_sample_patches, stays_interleaved, asz_sample_across_channels>(
         "across"),
     sample_routes::route<can_sample_patches, sample_routes::always, asz_sample_along_rows>("rows"),
-    sample_routes::last_route<BOTH(asz_sample_general)>("general"),
+    sample_routes::route<has_image, sample_routes::always, BOTH(asz_sample_general)>("general"),
 };
 
 const asz_route backward[] = {

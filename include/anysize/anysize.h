@@ -11,6 +11,7 @@
 #ifndef ANYSIZE_ANYSIZE_H
 #define ANYSIZE_ANYSIZE_H
 
+#include <anysize/camera.h>
 #include <anysize/context.h>
 #include <anysize/copy.h>
 #include <anysize/cuda.h>

@@ -1,4 +1,5 @@
 /* The second pass, for a band of columns whose weights all have room on the stack. */
+#include "camera/planes.h"
 #include "copy/rows.h"
 #include "resize/line.h"
 #include "vec/per_channel.h"
@@ -175,8 +176,9 @@ void KERNEL(asz_resize_bands)(const void *job, int64_t begin, int64_t end) {
         const int64_t first_channel = item.group * p->group;
         const int channels = channels_of(p, &item);
         for (int c = 0; c < channels; c++) {
-            f.gain[c] = share * channel_value(&p->scale, first_channel + c, 1);
-            f.bias[c] = channel_value(&p->bias, first_channel + c, 0);
+            f.gain[c] =
+                is_of_frame(p) ? share : share * channel_value(&p->scale, first_channel + c, 1);
+            f.bias[c] = is_of_frame(p) ? 0 : channel_value(&p->bias, first_channel + c, 0);
         }
         char *out = pixel_of(&p->out, item.image, first_channel, b.first_column, item.y, item.z);
         if (!IS_SCALAR && p->layout == LINE_ACROSS) {
@@ -187,6 +189,8 @@ void KERNEL(asz_resize_bands)(const void *job, int64_t begin, int64_t end) {
             blend_columns(results, line, &b, p, &f, channels, true);
         else
             blend_columns(results, line, &b, p, &f, channels, false);
+        if (is_of_frame(p))
+            convert_lines(results, BAND, b.columns, &p->frame->colours, &p->scale, &p->bias);
         store_channels(p->out.dtype, out, p->out.axis[0], p->out.channel, results, BAND, channels,
                        b.columns);
     }

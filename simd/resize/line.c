@@ -1,5 +1,6 @@
 #include "resize/line.h"
 
+#include "camera/planes.h"
 #include "vec/compensated.h"
 #include "vec/dtypes.h"
 
@@ -13,6 +14,7 @@ typedef struct {
 } runs;
 
 typedef struct {
+    int64_t image, x; /* where they start, which a frame needs */
     int count;
     ptrdiff_t offset[ROW_TAPS];
     real weight[ROW_TAPS];
@@ -72,7 +74,7 @@ static void sum_strided(real *line, asz_dtype dtype, const runs *r, const row_ta
     }
 }
 
-static void sum_rows(real *line, asz_dtype dtype, const runs *r, const row_taps *rows) {
+static NOINLINE void sum_runs(real *line, asz_dtype dtype, const runs *r, const row_taps *rows) {
     const bool has_blocks = r->length >= BLOCK_VECTORS * LANES;
     if (r->stride != dtype_size(dtype) || r->length < LANES)
         sum_strided(line, dtype, r, rows);
@@ -86,12 +88,21 @@ static void sum_rows(real *line, asz_dtype dtype, const runs *r, const row_taps 
         sum_dense(line, dtype, *r, rows, rows->count, 1);
 }
 
+INLINE void sum_rows(real *line, const asz_resize_plan *p, const runs *r, const row_taps *rows) {
+    if (is_of_frame(p))
+        sum_planes(line, r->pitch, p->frame,
+                   &(frame_stretch){rows->image, rows->x, r->length, rows->count, rows->offset,
+                                    rows->weight, max64(p->axis[1].step.whole, 2)});
+    else
+        sum_runs(line, p->input.dtype, r, rows);
+}
+
 /* Adds one more part of a long sum. The line's second third takes that part, and its last keeps
  * what the additions have lost. */
 static void add_rows(real *line, const asz_resize_plan *p, const runs *r, const row_taps *rows,
                      bool is_second) {
     real *part = line + p->line_reals, *lost = part + p->line_reals;
-    sum_rows(part, p->input.dtype, r, rows);
+    sum_rows(part, p, r, rows);
     for (int run = 0; run < r->count; run++) {
         for (int i = run * r->pitch; i < run * r->pitch + r->length; i += LANES) {
             vreal total = v_load(line + i);
@@ -106,6 +117,8 @@ static runs runs_of(const asz_resize_plan *p, const asz_resize_item *item, int64
     const asz_field *input = &p->input;
     const int channels = channels_of(p, item);
     const line_pitches pitch = pitches_of(p, channels);
+    if (is_of_frame(p))
+        return (runs){NULL, 0, 0, pixels, channels, pitch.channel};
     const char *first = pixel_of(input, item->image, item->group * p->group + pitch.first, x, 0, 0);
     switch (p->layout) {
     case LINE_PIXELS:
@@ -142,6 +155,8 @@ real sum_line(real *line, const asz_resize_plan *p, const asz_resize_item *item,
     const runs r = runs_of(p, item, x, pixels);
     prefetch_next(p, &r, &y, (ptrdiff_t)z.first * p->input.axis[2]);
     row_taps rows;
+    rows.image = item->image;
+    rows.x = x;
     rows.count = 0;
     compensated total = {0, 0};
     real weights = 0;
@@ -159,7 +174,7 @@ real sum_line(real *line, const asz_resize_plan *p, const asz_resize_item *item,
             if (rows.count == 0 || (rows.count < ROW_TAPS && !is_last))
                 continue;
             if (parts++ == 0)
-                sum_rows(line, p->input.dtype, &r, &rows);
+                sum_rows(line, p, &r, &rows);
             else
                 add_rows(line, p, &r, &rows, parts == 2);
             add_compensated(&total, weights);

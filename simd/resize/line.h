@@ -27,6 +27,8 @@ INLINE line_pitches pitches_of(const asz_resize_plan *p, int channels) {
     return (line_pitches){0, 1, p->line_reals / (int)p->group / LANES * LANES};
 }
 
+INLINE bool is_of_frame(const asz_resize_plan *p) { return !REAL_IS_F64 && p->frame; }
+
 INLINE int channels_of(const asz_resize_plan *p, const asz_resize_item *item) {
     return (int)min64(p->group, p->channels - item->group * p->group);
 }

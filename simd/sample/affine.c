@@ -1,4 +1,4 @@
-/* asz_affine_grid, from the very coordinates that asz_warp computes. */
+/* asz_affine_grid and asz_lens_grid, from the very coordinates that sampling computes. */
 #include "sample/transform_packet.h"
 
 void KERNEL(asz_affine_strips)(const void *job, int64_t begin, int64_t end) {

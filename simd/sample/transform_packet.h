@@ -1,4 +1,4 @@
-/* A packet's coordinates from a transform. */
+/* A packet's coordinates from a transform or a lens. */
 #ifndef ASZ_SIMD_SAMPLE_TRANSFORM_PACKET_H
 #define ASZ_SIMD_SAMPLE_TRANSFORM_PACKET_H
 
@@ -54,6 +54,10 @@ INLINE vreal transform_points(const row_transform *t, vreal index, vreal coordin
 /* Writes the coordinates of the walk's packet, up to `count`, a whole number of vectors. */
 static inline void transform_packet(const asz_points *points, const packet_walk *walk, int count,
                                     real (*coordinate)[PACKET]) {
+    if (points->source == POINTS_LENS) {
+        points->through_lens(points->lens, walk->at, count, coordinate[0], coordinate[1]);
+        return;
+    }
     const row_transform t = row_transform_of(points, walk);
     vreal index = v_add(v_set(real_index(walk->at[0])), v_iota());
     for (int i = 0; i < count; i += LANES) {

@@ -35,6 +35,11 @@ static inline int count_bits(uint64_t bits) {
 }
 
 /* For a >= 0 and b > 0, up to INT64_MAX. */
+static inline bool is_little_endian(void) {
+    const uint16_t one = 1;
+    return *(const unsigned char *)&one == 1;
+}
+
 SHARED_INLINE int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
 /* The least multiple of `unit` that is not below a. */

@@ -60,6 +60,14 @@ static inline asz_status check_option(const asz_call *call, const char *name, in
     return ASZ_OK;
 }
 
+/* A struct's room to grow is all zeros. `whose` is its name in the genitive. */
+static inline asz_status check_reserved(const asz_call *call, const char *whose,
+                                        const int64_t reserved[4]) {
+    if (reserved[0] | reserved[1] | reserved[2] | reserved[3])
+        return REFUSE(call, ASZ_ERR_ARGUMENT, "the %s reserved words must be zero", whose);
+    return ASZ_OK;
+}
+
 /* Whether the two have one pointer, dtype and shape, and the same strides where strides matter. */
 bool asz_same_view(const asz_tensor *a, const asz_tensor *b);
 

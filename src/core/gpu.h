@@ -8,6 +8,7 @@
 
 struct asz_affine_plan;
 struct asz_border_plan;
+struct asz_convert_plan;
 struct asz_copy_plan;
 struct asz_distance_plan;
 struct asz_gradient_plan;
@@ -50,6 +51,7 @@ struct asz_cuda {
 
     asz_status (*resize)(const asz_call *call, const struct asz_resize_plan *plan);
     asz_status (*border)(const asz_call *call, const struct asz_border_plan *plan);
+    asz_status (*convert)(const asz_call *call, const struct asz_convert_plan *plan);
 };
 
 /* NULL if the call runs on the CPU. */

@@ -9,6 +9,8 @@
 #include "core/route.h"
 #include "resize/mixed.h"
 
+struct asz_frame_plan;
+
 typedef struct asz_resize_axis {
     int64_t inputs, outputs;
     asz_filter filter; /* nearest, if the sizes are equal */
@@ -30,16 +32,18 @@ typedef enum asz_line_layout {
     LINE_ACROSS  /* a run of channels for each pixel */
 } asz_line_layout;
 
-/* An item is one output row of a band of columns, for a group of channels. Items go by band, image,
- * group, z and y, so that a band's weights serve many of them. */
+/* An item is some output rows of a band of columns, for a group of channels. Items go by band,
+ * image, group, z and y, so that a band's weights serve many of them. */
 typedef struct asz_resize_plan {
     asz_field input, out; /* out is the picture alone, without a letterbox's border */
     asz_field scale, bias;
+    /* For YUV, or NULL. Then the input has strides of 1, so that a row's offset is its number. */
+    const struct asz_frame_plan *frame;
     int64_t batch, channels;
     asz_resize_axis axis[3];
     bool f64;
     /* The route's: */
-    int64_t band, group;
+    int64_t band, group, rows;
     asz_line_layout layout;
     int line_reals; /* that one sum of rows may fill */
 } asz_resize_plan;
@@ -53,7 +57,7 @@ typedef struct asz_border_plan {
 } asz_border_plan;
 
 /* The kernels' room on the stack. */
-#define RESIZE_LINE_BYTES(simd) ((simd) ? 4096 : 768)
+#define RESIZE_LINE_BYTES(simd) ((simd) ? 4096 : 576)
 #define RESIZE_WEIGHT_BYTES(simd) ((simd) ? 4096 : 256)
 #define RESIZE_BAND_BYTES(simd) ((simd) ? 512 : 64)
 #define RESIZE_ROW_TAPS(simd) ((simd) ? 32 : 8) /* rows that are summed plainly */
@@ -62,7 +66,14 @@ typedef struct asz_border_plan {
 enum {
     /* Channels that pass a kernel together; under LINE_ACROSS, bytes of them. */
     RESIZE_GROUP = 4,
-    ACROSS_BYTES = 128
+    ACROSS_BYTES = 128,
+    /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
+     * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
+    SHORTS_TABLE = 1536,
+    SHORTS_WINDOW = 192,
+    SHORTS_ROW_TAPS = 26,
+    SHORTS_MOST_TAPS = 70,
+    SHORTS_COARSE_TAPS = 8
 };
 
 typedef struct asz_resize_item {
@@ -71,20 +82,21 @@ typedef struct asz_resize_item {
 
 static inline int64_t resize_items(const asz_resize_plan *p) {
     return ceil_div(p->axis[0].outputs, p->band) * p->batch * ceil_div(p->channels, p->group) *
-           p->axis[2].outputs * p->axis[1].outputs;
+           p->axis[2].outputs * ceil_div(p->axis[1].outputs, p->rows);
 }
 
 static inline asz_resize_item resize_item_at(const asz_resize_plan *p, int64_t index) {
-    const asz_mixed y = mixed_of(index, p->axis[1].outputs),
+    const asz_mixed y = mixed_of(index, ceil_div(p->axis[1].outputs, p->rows)),
                     z = mixed_of(y.whole, p->axis[2].outputs),
                     group = mixed_of(z.whole, ceil_div(p->channels, p->group)),
                     image = mixed_of(group.whole, p->batch);
-    const asz_resize_item item = {image.whole, image.rest, group.rest, z.rest, y.rest};
+    const asz_resize_item item = {image.whole, image.rest, group.rest, z.rest, y.rest * p->rows};
     return item;
 }
 
 static inline void next_resize_item(const asz_resize_plan *p, asz_resize_item *item) {
-    if (++item->y < p->axis[1].outputs)
+    item->y += p->rows;
+    if (item->y < p->axis[1].outputs)
         return;
     item->y = 0;
     if (++item->z < p->axis[2].outputs)
@@ -115,7 +127,12 @@ SHARED_INLINE asz_mixed position_of(const asz_resize_axis *axis, int64_t output)
 static inline bool only_moves(const asz_resize_plan *p) {
     return p->axis[0].filter == ASZ_FILTER_NEAREST && p->axis[1].filter == ASZ_FILTER_NEAREST &&
            p->axis[2].filter == ASZ_FILTER_NEAREST && p->out.dtype == p->input.dtype &&
-           !p->scale.data && !p->bias.data;
+           !p->scale.data && !p->bias.data && !p->frame;
+}
+
+/* The pixels that a line has room for in each of a group's planes. A frame's need some to spare. */
+static inline int plane_pixels(const asz_resize_plan *p, int line_reals, int group, int lanes) {
+    return (line_reals / group / lanes - (p->frame ? 2 : 0)) * lanes;
 }
 
 /* A row's taps are fetched in twos or in fours. */
@@ -126,6 +143,7 @@ static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layo
 DECLARE_KERNEL(asz_range_fn, asz_resize_bands);
 DECLARE_KERNEL(asz_range_fn, asz_resize_long_rows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_moves);
+DECLARE_KERNEL(asz_range_fn, asz_resize_shorts);
 DECLARE_KERNEL(asz_range_fn, asz_resize_border);
 
 extern const asz_route_table asz_resize_routes;

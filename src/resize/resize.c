@@ -1,3 +1,5 @@
+/* asz_resize and asz_resize_yuv. */
+#include "camera/frame.h"
 #include "core/image.h"
 #include "resize/plan.h"
 
@@ -9,9 +11,7 @@ enum { OUT, INPUT, SCALE, BIAS, LETTERBOX, OPERANDS };
 static asz_status check_options(const asz_call *call, const asz_resize_options *options) {
     TRY(check_option(call, "filter", (int)options->filter, ASZ_FILTER_AREA));
     TRY(check_option(call, "alignment", (int)options->alignment, ASZ_ALIGN_ORIGIN));
-    for (int i = 0; i < COUNT_OF(options->reserved); i++)
-        if (options->reserved[i])
-            return REFUSE(call, ASZ_ERR_ARGUMENT, "the options' reserved words must be zero");
+    TRY(check_reserved(call, "options'", options->reserved));
     if (options->antialias && options->filter == ASZ_FILTER_NEAREST)
         return REFUSE(call, ASZ_ERR_ARGUMENT, "the filter nearest cannot antialias");
     if (options->alignment != ASZ_ALIGN_EDGES &&
@@ -91,6 +91,7 @@ static void plan_resize(asz_resize_plan *plan, const asz_tensor *out, const asz_
     plan->out.data = pixel_of(&plan->out, 0, 0, box.left, box.top, 0);
     plan->batch = input->shape[0];
     plan->channels = input->shape[1];
+    plan->rows = 1;
     plan->f64 = input->dtype == ASZ_F64;
     const int last = input->ndim - 1;
     const int64_t outputs[] = {box.width, box.height, last == 4 ? out->shape[2] : 1};
@@ -130,25 +131,31 @@ static int64_t work_of(const asz_resize_plan *plan) {
     return mul_saturated(work, plan->batch * plan->channels);
 }
 
-asz_status asz_resize(const asz_context *ctx, const asz_tensor *out, const asz_tensor *input,
-                      const asz_resize_options *options) {
-    static const asz_resize_options defaults = {0};
-    options = options ? options : &defaults;
-    asz_operand operands[OPERANDS] = {
-        OPERAND("out", out, ROLE_OUTPUT, DTYPES_IMAGE),
+/* Of an input; or with room for a frame's plan, of `yuv`. It paints any border, too. An empty
+ * output leaves the plan no channels. Out of line, so that the kernels get the operands' stack. */
+static NOINLINE asz_status check_and_plan(asz_call *call, asz_resize_plan *plan,
+                                          asz_frame_plan *frame, const asz_context *ctx,
+                                          const asz_tensor *out, const asz_tensor *input,
+                                          const asz_yuv *yuv, const asz_resize_options *options) {
+    asz_operand operands[OPERANDS + CHROMA_OPERANDS] = {
+        OPERAND("out", out, ROLE_OUTPUT, frame ? DTYPES_RGB : DTYPES_IMAGE),
         OPERAND("input", input, ROLE_INPUT, DTYPES_IMAGE),
         OPERAND("scale", options->scale, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
         OPERAND("bias", options->bias, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
         OPERAND("letterbox", options->letterbox, ROLE_OPTIONAL, DTYPES_ARITHMETIC),
     };
-    asz_call call;
-    TRY(asz_begin_call(&call, "resize", ctx, operands, OPERANDS));
-    TRY(check_options(&call, options));
-    TRY(check_image_dtypes(&call, input->dtype, out->dtype,
+    const int count = frame ? COUNT_OF(operands) : OPERANDS;
+    asz_tensor rgb;
+    TRY(frame ? asz_begin_frame_call(call, "resize_yuv", ctx, operands, count, yuv, &rgb, frame)
+              : asz_begin_call(call, "resize", ctx, operands, count));
+    input = operands[INPUT].view;
+    TRY(check_options(call, options));
+    TRY(check_image_dtypes(call, input->dtype, out->dtype,
                            options->filter == ASZ_FILTER_NEAREST && !options->scale &&
                                !options->bias));
-    TRY(check_shapes(&call, operands));
-    TRY(asz_check_overlap(&call, operands, OPERANDS));
+    TRY(check_shapes(call, operands));
+    TRY(asz_check_overlap(call, operands, count));
+    plan->channels = 0;
     if (operands[OUT].extent.count == 0)
         return ASZ_OK;
 
@@ -156,15 +163,39 @@ asz_status asz_resize(const asz_context *ctx, const asz_tensor *out, const asz_t
     const asz_box box = options->letterbox
                             ? asz_letterbox(input->shape[2], input->shape[3], height, width)
                             : (asz_box){0, 0, height, width};
+    plan_resize(plan, out, input, options, box);
+    plan->frame = frame;
+    if (frame)
+        plan->input.axis[0] = plan->input.axis[1] = 1;
+    suit_isa(call, plan->f64);
+    const bool has_border = box.height < height || box.width < width;
+    return has_border ? paint_border(call, plan, out, options->letterbox, box) : ASZ_OK;
+}
+
+static asz_status resize(asz_frame_plan *frame, const asz_context *ctx, const asz_tensor *out,
+                         const asz_tensor *input, const asz_yuv *yuv,
+                         const asz_resize_options *options) {
+    static const asz_resize_options defaults = {0};
+    asz_call call;
     asz_resize_plan plan;
-    plan_resize(&plan, out, input, options, box);
-    suit_isa(&call, plan.f64);
-    if (box.height < height || box.width < width)
-        TRY(paint_border(&call, &plan, out, options->letterbox, box));
+    TRY(check_and_plan(&call, &plan, frame, ctx, out, input, yuv, options ? options : &defaults));
+    if (plan.channels == 0)
+        return ASZ_OK;
     if (gpu_of(&call))
         return gpu_of(&call)->resize(&call, &plan);
     const asz_route *route = asz_take_route(&call, &asz_resize_routes, &plan);
     asz_parallel(&call.context->threads, resize_items(&plan), work_of(&plan),
                  route->kernel.items[call.isa][plan.f64 && !only_moves(&plan)], &plan);
     return ASZ_OK;
+}
+
+asz_status asz_resize(const asz_context *ctx, const asz_tensor *out, const asz_tensor *input,
+                      const asz_resize_options *options) {
+    return resize(NULL, ctx, out, input, NULL, options);
+}
+
+asz_status asz_resize_yuv(const asz_context *ctx, const asz_tensor *out, const asz_yuv *frame,
+                          const asz_resize_options *options) {
+    asz_frame_plan planned;
+    return resize(&planned, ctx, out, NULL, frame, options);
 }

@@ -44,7 +44,7 @@ static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
         layout == LINE_PIXELS
             ? (room - PIXEL_REALS) / (p->input.axis[0] / dtype_size(p->input.dtype))
         : layout == LINE_ACROSS ? room / round_up(group, lanes)
-                                : room / group / lanes * lanes;
+                                : plane_pixels(p, room, (int)group, lanes);
     const int64_t taps = padded_taps(x, layout);
     if (taps > pixels)
         return 0;
@@ -101,8 +101,11 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
     prepare(plan, traits, LINE_ACROSS, group_of(plan, LINE_ACROSS));
 }
 
+/* A frame's colours need all three planes. */
+static int64_t least_group(const asz_resize_plan *p) { return p->frame ? p->channels : 1; }
+
 static bool planes_can_run(const void *plan, const asz_isa_traits *traits) {
-    return !only_moves(plan) && band_of(plan, traits, LINE_PLANES, 1) > 0;
+    return !only_moves(plan) && band_of(plan, traits, LINE_PLANES, least_group(plan)) > 0;
 }
 
 /* Planes go together, and share their weights, if that leaves a band two vectors or all it needs.
@@ -111,7 +114,8 @@ static void prepare_planes(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
     const int64_t group = group_of(p, LINE_PLANES),
                   enough = min64(p->axis[0].outputs, INT64_C(2) * lanes_of(p, traits));
-    prepare(p, traits, LINE_PLANES, band_of(p, traits, LINE_PLANES, group) >= enough ? group : 1);
+    prepare(p, traits, LINE_PLANES,
+            band_of(p, traits, LINE_PLANES, group) >= enough ? group : least_group(p));
 }
 
 static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {

@@ -19,6 +19,9 @@ static inline asz_status check_affine(const asz_call *call, const asz_operand *o
     return asz_check_overlap(call, operands, AFFINE_OPERANDS);
 }
 
+/* Stores the coordinates of the plan's points, from a transform or a lens. */
+asz_status asz_write_grid(asz_call *call, const asz_affine_plan *plan);
+
 /* For a non-empty grid. */
 static inline void plan_affine(asz_affine_plan *plan, const asz_tensor *grid,
                                const asz_tensor *theta, bool align_corners) {

@@ -23,7 +23,19 @@ enum {
     MOST_MOVED_BYTES = 32
 };
 
-typedef enum asz_point_source { POINTS_GRID, POINTS_AFFINE, POINTS_HOMOGRAPHY } asz_point_source;
+typedef enum asz_point_source {
+    POINTS_GRID,
+    POINTS_AFFINE,
+    POINTS_HOMOGRAPHY,
+    POINTS_LENS
+} asz_point_source;
+
+struct asz_frame_plan;
+struct asz_lens_plan;
+
+/* Writes the x and y of `count` points, a whole number of vectors, from `at` on along its row. */
+typedef void asz_lens_fn(const struct asz_lens_plan *lens, const int64_t *at, int count, void *x,
+                         void *y);
 
 /* The output's points, and where their coordinates come from. */
 typedef struct asz_points {
@@ -31,6 +43,9 @@ typedef struct asz_points {
     int64_t batch, extent[3]; /* axes that can be walked as one are merged into x */
     asz_point_source source;
     asz_field map; /* the grid or the transform */
+    /* Or else the lens. Its kernel comes with it, so that no other call links that. */
+    const struct asz_lens_plan *lens;
+    asz_lens_fn *through_lens;
     asz_coordinates coordinates;
     bool align_corners;
     bool f64; /* the arithmetic of coordinates and positions */
@@ -49,6 +64,9 @@ typedef struct asz_sample_plan {
     asz_field image;   /* what positions point into: the input, or its gradient */
     asz_field samples; /* the output, or its gradient */
     asz_field scale, bias;
+    /* For YUV, or NULL. Then the image has strides of 1, so that a tap's offsets are its indices.
+     */
+    const struct asz_frame_plan *frame;
     int64_t channels;
     asz_axis axis[3];
     ptrdiff_t span; /* from the lowest pixel of a plane to the highest */

@@ -47,12 +47,13 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
     const asz_tensor *out = operands[SAMPLE_OUT].view, *input = operands[SAMPLE_INPUT].view,
                      *map = operands[SAMPLE_MAP].view;
     const int dims = input->ndim - 2;
-    const bool is_grid = map->ndim > 3;
+    const bool is_grid = map && map->ndim > 3;
     const bool indices_matter = !is_grid || options->coordinates == ASZ_COORDS_FLOW;
 
     set_image_field(&plan->samples, out);
     set_per_channel_field(&plan->scale, options->scale);
     set_per_channel_field(&plan->bias, options->bias);
+    plan->frame = NULL;
     plan->channels = input->shape[1];
     plan->taps = options->interpolation == ASZ_INTERP_NEAREST  ? 1
                  : options->interpolation == ASZ_INTERP_LINEAR ? 2
@@ -68,12 +69,18 @@ void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
     asz_points *points = &plan->points;
     points->batch = out->shape[0];
     points->source = is_grid                 ? POINTS_GRID
+                     : !map                  ? POINTS_LENS
                      : map->shape[1] == dims ? POINTS_AFFINE
                                              : POINTS_HOMOGRAPHY;
-    (is_grid ? asz_set_grid_field : asz_set_transform_field)(&points->map, map);
-    points->coordinates = options->coordinates;
+    if (map)
+        (is_grid ? asz_set_grid_field : asz_set_transform_field)(&points->map, map);
+    else
+        set_per_channel_field(&points->map, NULL);
+    points->lens = NULL;
+    points->coordinates = map ? options->coordinates : ASZ_COORDS_PIXELS;
     points->align_corners = options->align_corners;
-    points->f64 = plan->f64 || map->dtype == ASZ_F64 || has_long_axis(dims, &input->shape[2]);
+    points->f64 =
+        plan->f64 || points->map.dtype == ASZ_F64 || has_long_axis(dims, &input->shape[2]);
     asz_plan_extents(points, dims, &out->shape[2], indices_matter);
     if (!indices_matter)
         merge_axes(points, (asz_field *[]){&plan->samples, &points->map, grad_grid},

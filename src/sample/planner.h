@@ -6,7 +6,8 @@
 
 #include "sample/plan.h"
 
-/* The order of a sampling call's operands. MAP is the grid or the transform. */
+/* The order of a sampling call's operands. MAP is the grid or the transform, and is absent for a
+ * lens. */
 enum { SAMPLE_OUT, SAMPLE_INPUT, SAMPLE_MAP, SAMPLE_SCALE, SAMPLE_BIAS, SAMPLE_OPERANDS };
 
 static inline const asz_sample_options *options_or_defaults(const asz_sample_options *options) {
@@ -14,11 +15,10 @@ static inline const asz_sample_options *options_or_defaults(const asz_sample_opt
     return options ? options : &defaults;
 }
 
-/* Checks all but the overlap of a call through a grid, or through a transform. */
-asz_status asz_check_grid_call(const asz_call *call, const asz_operand *operands,
-                               const asz_sample_options *options);
-asz_status asz_check_warp_call(const asz_call *call, const asz_operand *operands,
-                               const asz_sample_options *options);
+/* Checks all but the overlap of a call through a grid, a transform, or a lens. */
+typedef asz_status asz_sample_check(const asz_call *call, const asz_operand *operands,
+                                    const asz_sample_options *options);
+asz_sample_check asz_check_grid_call, asz_check_warp_call, asz_check_lens_call;
 
 /* Non-empty tensors as fields: [N, C, ...], [N, ..., coordinates] and [N, rows, columns]. */
 void asz_set_grid_field(asz_field *field, const asz_tensor *t);

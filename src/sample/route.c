@@ -65,7 +65,8 @@ static bool bilinear_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     const asz_points *points = &p->points;
     (void)traits;
-    const bool has_points = points->source != POINTS_GRID || is_paired(&points->map, ASZ_F32);
+    const bool has_points = points->source == POINTS_GRID ? is_paired(&points->map, ASZ_F32)
+                                                          : points->source != POINTS_LENS;
     const bool has_cells =
         p->axis[0].size > 1 && p->axis[1].size > 1 && p->image.axis[1] / 2 >= p->image.axis[0];
     return p->taps == 2 && points->dims == 2 && !points->f64 && has_points &&
@@ -78,11 +79,6 @@ static bool bilinear_can_run(const void *plan, const asz_isa_traits *traits) {
 static bool bilinear_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     return traits->f32_lanes <= ONE_PASS_LANES && p->channels <= ONE_PASS_PLANES;
-}
-
-static bool is_little_endian(void) {
-    const uint16_t one = 1;
-    return *(const unsigned char *)&one == 1;
 }
 
 /* Lets loads run on past their element. That stays within the view everywhere but in the last row

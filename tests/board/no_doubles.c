@@ -21,7 +21,7 @@ COUNTED(dcmpeq) COUNTED(dcmplt) COUNTED(dcmple) COUNTED(dcmpge) COUNTED(dcmpgt) 
 
     enum {
         MOST = 48,
-        FORMS = 24 + 12 + 4 + 16 + 2 + 4
+        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5
     };
 static uint8_t frame[MOST * MOST];
 static float a[MOST * MOST], b[2 * MOST * MOST], c[MOST * MOST], d[2 * MOST * MOST], e[MOST * MOST];
@@ -43,6 +43,21 @@ static asz_status sample(int form, int64_t n) {
            : form < 24 ? asz_warp(NULL, &out, &bytes, &homography, &options)
                        : asz_grid_sample_backward(NULL, &grad_image, &grad_grid, &out, &image,
                                                   &grid, &options);
+}
+
+static asz_status from_camera(int form, int64_t n) {
+    const asz_yuv yuv = asz_yuv_frame(frame, ASZ_YUV_NV12, n / 2, n / 2, 0);
+    const asz_tensor out = ASZ_TENSOR(c, ASZ_F32, 1, 3, n / 2, n / 2),
+                     flat = asz_slice(&out, 2, 0, 2, 1);
+    const asz_lens lens = {.model = (asz_lens_model)(form == 4),
+                           .camera = {20, 0, 9, 0, 20, 9, 0, 0, 1},
+                           .distortion = {-0.2, 0.1}};
+    return form == 0 ? asz_yuv_to_rgb(NULL, &out, &yuv)
+           : form == 1
+               ? asz_resize_yuv(NULL, &flat, &yuv, NULL)
+               : asz_undistort_yuv(NULL, &out, &yuv, &lens,
+                                   &(asz_sample_options){.padding = form == 2 ? ASZ_PAD_TRANSPARENT
+                                                                              : ASZ_PAD_BORDER});
 }
 
 /* The points meet themselves, at distance 0. */
@@ -74,6 +89,8 @@ static asz_status run(int form, int64_t n) {
         return ASZ_ERR_ARGUMENT;
     if (form < 56)
         return measure(form - 40, &x, &out);
+    if (form >= 62)
+        return from_camera(form - 62, n);
     if (form >= 58) {
         const asz_tensor frame_view = ASZ_TENSOR(frame, ASZ_U8, 1, 1, n, n),
                          half = ASZ_TENSOR(c, ASZ_F32, 1, 1, n / 2, n / 2 + 1);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "camera/calls.h"
 #include "copy/calls.h"
 #include "distance/calls.h"
 #include "kit/routes.h"
@@ -75,9 +76,20 @@ static void run_resize(const route_case *c) {
     const int innermost = c->turned ? 1 : -1;
     const bool blends = c->interpolation != ASZ_INTERP_NEAREST;
     check_resize(
-        &(resizing){random_tensor(c, KIT_SHAPE(1, c->size[0], 2, c->size[1]), innermost),
+        &(resizing){random_tensor(c,
+                                  KIT_SHAPE(1, c->size[0], c->dtype == ASZ_U8 ? 8 : 2, c->size[1]),
+                                  innermost),
                     random_tensor(c, KIT_SHAPE(1, c->size[0], 3, 200), innermost),
                     {blends ? ASZ_FILTER_LINEAR : ASZ_FILTER_NEAREST, .antialias = blends}},
+        NULL);
+}
+
+static void run_frame(const route_case *c) {
+    check_camera(
+        &(camera_call){strcmp(c->family, "yuv_to_rgb") == 0 ? YUV_TO_RGB : WARP_YUV,
+                       random_tensor(c, KIT_SHAPE(1, 3, 12, c->size[0]), -1),
+                       random_frame(ASZ_YUV_NV12, 12, c->size[0], 0),
+                       .map = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2, 3), 0.9, 0.1, 0, 0, 0.8, 0)},
         NULL);
 }
 
@@ -100,16 +112,18 @@ static void run_case(const route_case *c) {
     static const struct {
         const char *family;
         void (*run)(const route_case *c);
-    } runners[] = {{"product", run_product},    {"distance", run_distances}, {"knn", run_distances},
-                   {"gradient", run_distances}, {"copy", run_copy},          {"move", run_masks},
-                   {"blend", run_masks},        {"resize", run_resize}};
+    } runners[] = {{"product", run_product},  {"distance", run_distances},
+                   {"knn", run_distances},    {"gradient", run_distances},
+                   {"copy", run_copy},        {"move", run_masks},
+                   {"blend", run_masks},      {"resize", run_resize},
+                   {"sample_yuv", run_frame}, {"yuv_to_rgb", run_frame}};
     for (int i = 0; i < COUNT_OF(runners); i++) {
         if (strcmp(c->family, runners[i].family) == 0) {
             runners[i].run(c);
             return;
         }
     }
-    run_sampling(c);
+    (strcmp(c->route, "frame") == 0 ? run_frame : run_sampling)(c);
 }
 
 static void check_reached(const route_case *c, const asz_route *route) {

@@ -7,7 +7,8 @@
 typedef struct {
     const char *family, *route;
     /* Products: rows, depth, columns. Distances: rows, columns, dimensions, k. Sampling: channels.
-     * Copies and masks: rows, columns. Resizing: channels, and the width that 200 become. */
+     * Copies and masks: rows, columns. Resizing: channels, and the width that 200 become. Frames:
+     * width. */
     int64_t size[4];
     bool turned;     /* b, or the data, is column-major; the image is interleaved */
     asz_dtype dtype; /* 0 means f32 */

@@ -29,6 +29,10 @@ TEST(abi, enum_values) {
     COUNTS_FROM(0, ASZ_METHOD_AUTO, ASZ_METHOD_DIRECT, ASZ_METHOD_MATMUL);
     COUNTS_FROM(0, ASZ_FILTER_LINEAR, ASZ_FILTER_NEAREST, ASZ_FILTER_CUBIC, ASZ_FILTER_AREA);
     COUNTS_FROM(0, ASZ_ALIGN_EDGES, ASZ_ALIGN_CORNERS, ASZ_ALIGN_ORIGIN);
+    COUNTS_FROM(0, ASZ_LENS_PINHOLE, ASZ_LENS_FISHEYE);
+    COUNTS_FROM(0, ASZ_YUV_NV12, ASZ_YUV_NV21, ASZ_YUV_I420, ASZ_YUV_YV12, ASZ_YUV_YUYV,
+                ASZ_YUV_UYVY);
+    COUNTS_FROM(0, ASZ_YUV_BT601, ASZ_YUV_BT709, ASZ_YUV_BT601_FULL, ASZ_YUV_BT709_FULL);
     COUNTS_FROM(8, ASZ_MAX_DIMS);
 }
 
@@ -80,6 +84,17 @@ TEST(abi, struct_layouts) {
         {AT(asz_box, height), {16, 16, 16}},
         {AT(asz_box, width), {24, 24, 24}},
         {SIZE(asz_box), {32, 32, 32}},
+        {AT(asz_lens, model), {0, 0, 0}},
+        {AT(asz_lens, camera), {8, 8, 8}},
+        {AT(asz_lens, distortion), {80, 80, 80}},
+        {AT(asz_lens, rotation), {192, 192, 192}},
+        {AT(asz_lens, projection), {264, 264, 264}},
+        {SIZE(asz_lens), {368, 368, 368}},
+        {AT(asz_yuv, y), {0, 0, 0}},
+        {AT(asz_yuv, u), {152, 144, 144}},
+        {AT(asz_yuv, v), {304, 288, 288}},
+        {AT(asz_yuv, colors), {456, 432, 432}},
+        {SIZE(asz_yuv), {496, 472, 472}},
         {AT(asz_linear_options, activation), {0, 0, 0}},
         {SIZE(asz_linear_options), {4, 4, 1}},
         {AT(asz_distance_options, metric), {0, 0, 0}},
@@ -109,6 +124,14 @@ TEST(abi, signatures) {
     OPERATOR(asz_warp, T, T, T, sampling);
     OPERATOR(asz_resize, T, T, const asz_resize_options *);
     HAS_TYPE(asz_letterbox, asz_box, int64_t, int64_t, int64_t, int64_t);
+    OPERATOR(asz_lens_grid, T, const asz_lens *);
+    OPERATOR(asz_undistort, T, T, const asz_lens *, sampling);
+    HAS_TYPE(asz_yuv_frame, asz_yuv, const void *, asz_yuv_layout, int64_t, int64_t, int64_t);
+    OPERATOR(asz_yuv_to_rgb, T, const asz_yuv *);
+    OPERATOR(asz_resize_yuv, T, const asz_yuv *, const asz_resize_options *);
+    OPERATOR(asz_grid_sample_yuv, T, const asz_yuv *, T, sampling);
+    OPERATOR(asz_warp_yuv, T, const asz_yuv *, T, sampling);
+    OPERATOR(asz_undistort_yuv, T, const asz_yuv *, const asz_lens *, sampling);
     OPERATOR(asz_matmul, T, T, T);
     OPERATOR(asz_addmm, T, double, T, T, double, T);
     OPERATOR(asz_addmv, T, double, T, T, double, T);

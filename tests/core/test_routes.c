@@ -50,6 +50,11 @@ static const route_case cases[] = {
     {"resize", "across", {32, 30}, .turned = true},
     {"resize", "planes", {3, 30}},
     {"resize", "long_rows", {3, 1}},
+
+    {"sample_yuv", "runs", {70}},
+    {"sample_yuv", "taps", {4}},
+    {"yuv_to_rgb", "shorts", {70}, .dtype = ASZ_U8},
+    {"yuv_to_rgb", "reals", {70}},
 };
 
 TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }

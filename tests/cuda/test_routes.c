@@ -12,6 +12,7 @@ static const route_case cases[] = {
     {"blend", "packets", {30, 300}},
     {"blend", "general", {30, 300}, .strided = true},
 
+    {"sample", "frame", {70}},
     {"sample", "packets", {32}, .turned = true},
     {"sample", "across", {7}, .turned = true},
     {"sample", "rows", {3}},

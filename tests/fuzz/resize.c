@@ -1,8 +1,9 @@
 #include "fuzz/fuzz.h"
 #include "resize/calls.h"
 
-const char *const fuzzed_tests[] = {"resize/images", "resize/volumes", "resize/several_bands",
-                                    "resize/many_rows_to_one", NULL};
+const char *const fuzzed_tests[] = {
+    "resize/images",           "resize/volumes",           "resize/several_bands",
+    "resize/many_rows_to_one", "resize/pictures_of_bytes", NULL};
 
 BEFORE(check_resize, const resizing *given, const oracle_answer *answer) {
     resizing r = *given;

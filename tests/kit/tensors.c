@@ -262,3 +262,12 @@ bool kit_all_unchanged(void) {
             return false;
     return true;
 }
+
+const asz_tensor *kit_maybe_per_channel(int one_in, int64_t channels, double most) {
+    if (!kit_one_in(one_in))
+        return NULL;
+    asz_tensor *t = kit_allocate(1, sizeof *t);
+    *t = kit_any_input(kit_one_in(3) ? ASZ_F64 : ASZ_F32, 1, &channels, -1);
+    kit_fill_uniform(t, -most, most);
+    return t;
+}

@@ -43,6 +43,9 @@ asz_tensor kit_with(asz_tensor t, int count, const double *values);
 
 void kit_fill_uniform(const asz_tensor *t, double low, double high);
 
+/* One time in so many, a number for each channel within `most` of 0; else NULL. */
+const asz_tensor *kit_maybe_per_channel(int one_in, int64_t channels, double most);
+
 /* Sets the elements to canaries again. */
 void kit_poison(const asz_tensor *t);
 

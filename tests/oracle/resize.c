@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "oracle/camera.h"
+
 asz_box oracle_letterbox(int64_t height, int64_t width, int64_t out_height, int64_t out_width) {
     const bool by_width = out_width * height <= out_height * width;
     const int64_t above = by_width ? out_width : out_height, below = by_width ? width : height;
@@ -104,8 +106,9 @@ static oracle_answer sample(const asz_tensor *input, const int64_t *at, const ax
 }
 
 void oracle_resize(oracle_answer *answer, const asz_tensor *out, const asz_tensor *input,
-                   const asz_resize_options *options) {
+                   const asz_resize_options *options, bool of_frame) {
     const int x = out->ndim - 1;
+    const bool plain = out->dtype == input->dtype && !options->scale && !options->bias;
     ORACLE_EACH(out, e) {
         const asz_box box = options->letterbox ? oracle_letterbox(input->shape[2], input->shape[3],
                                                                   out->shape[2], out->shape[3])
@@ -121,10 +124,12 @@ void oracle_resize(oracle_answer *answer, const asz_tensor *out, const asz_tenso
                                      ? axis_of(options, e.index[2], input->shape[2], out->shape[2])
                                      : axis_of(options, 0, 1, 1)};
             *a = sample(input, e.index, axes);
-            a->bound = options->filter == ASZ_FILTER_NEAREST && out->dtype == input->dtype &&
-                               !options->scale && !options->bias
-                           ? 0
-                           : a->bound;
+            if (of_frame)
+                *a = oracle_clamp_colour(*a, 255);
+            else if (plain && options->filter == ASZ_FILTER_NEAREST)
+                a->bound = 0;
+            else if (plain && out->dtype == ASZ_U8)
+                a->bound = ORACLE_FIXED_POINT_BOUND;
         }
         if (!options->scale && !options->bias)
             continue;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "oracle/camera.h"
+
 typedef struct {
     const asz_tensor *out, *input, *map;
     asz_sample_options options;
@@ -257,14 +259,22 @@ static oracle_answer sample_of(const problem *p, const point *at, int64_t entry,
     return (oracle_answer){sum, whole ? 0 : oracle_bound(f64, tolerance(p) * largest), faint_hole};
 }
 
+static long double weight_inside(const problem *p, const point *at) {
+    long double inside = 0;
+    for (int number = 0; number < tap_count(at) && !at->nowhere; number++) {
+        const tap t = tap_of(p, at, number, 0, 0);
+        inside += t.outside ? 0 : t.weight;
+    }
+    return inside;
+}
+
 /* `scaled` has all of the bias, and 0 for the taps outside. */
 static oracle_answer laid_over(const problem *p, const point *at, oracle_answer scaled,
                                long double bias, long double old) {
-    long double outside = 0;
+    const long double outside = 1 - weight_inside(p, at);
     bool some_inside = false, some_outside = false;
     for (int number = 0; number < tap_count(at) && !at->nowhere; number++) {
         const tap t = tap_of(p, at, number, 0, 0);
-        outside += t.outside ? t.weight : 0;
         some_inside = some_inside || (!t.outside && !t.weightless);
         some_outside = some_outside || (t.outside && !t.weightless);
     }
@@ -288,13 +298,17 @@ static asz_tensor points_of(const asz_tensor *image) {
 }
 
 void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tensor *input,
-                   const asz_tensor *map, const asz_sample_options *options) {
+                   const asz_tensor *map, const asz_sample_options *options, bool of_frame) {
     const problem p = problem_of(out, input, map, options);
+    const bool transparent = options->padding == ASZ_PAD_TRANSPARENT;
     const asz_tensor points = points_of(out);
     ORACLE_EACH(&points, e) {
         const point at = locate(&p, e.index);
         for (int64_t c = 0; c < out->shape[1]; c++) {
             oracle_answer sample = sample_of(&p, &at, e.index[0], c);
+            if (of_frame)
+                sample =
+                    oracle_clamp_colour(sample, transparent ? 255 * weight_inside(&p, &at) : 255);
             const long double bias = options->bias ? ORACLE_AT(options->bias, c) : 0;
             if (options->scale || options->bias) {
                 const long double scale = options->scale ? ORACLE_AT(options->scale, c) : 1;
@@ -306,7 +320,7 @@ void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tenso
                     sample.or_not_finite};
             }
             const int64_t index[5] = {e.index[0], c, e.index[2], e.index[3], e.index[4]};
-            if (options->padding == ASZ_PAD_TRANSPARENT)
+            if (transparent)
                 sample = laid_over(&p, &at, sample, bias, oracle_at(out, index));
             answer[oracle_flat(out, index)] = sample;
         }

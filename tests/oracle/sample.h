@@ -7,9 +7,10 @@
 
 #include "oracle/elements.h"
 
-/* `map` is a grid or, if it has three dimensions, a transform. Transparent padding reads `out`. */
+/* `map` is a grid or, if it has three dimensions, a transform. With `of_frame`, samples are clamped
+ * as colours. Transparent padding reads `out`. */
 void oracle_sample(oracle_answer *answer, const asz_tensor *out, const asz_tensor *input,
-                   const asz_tensor *map, const asz_sample_options *options);
+                   const asz_tensor *map, const asz_sample_options *options, bool of_frame);
 
 /* Both answers start as zeros, and either may be NULL. */
 void oracle_sample_backward(oracle_answer *grad_input, oracle_answer *grad_grid,

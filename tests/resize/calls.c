@@ -1,5 +1,6 @@
 #include "resize/calls.h"
 
+#include "kit/random.h"
 #include "kit/test.h"
 #include "oracle/resize.h"
 
@@ -24,8 +25,16 @@ void check_resize(const resizing *r, const oracle_answer *answer) {
     kit_describe_tensor("letterbox", o->letterbox);
     if (!answer) {
         oracle_answer *computed = kit_blank_answer(&r->out);
-        oracle_resize(computed, &r->out, &r->input, o);
+        oracle_resize(computed, &r->out, &r->input, o, false);
         answer = computed;
     }
     kit_check(&(kit_case){call_resize, r, 1, {{.view = &r->out, .answer = answer}}});
+}
+
+asz_resize_options any_resize_options(void) {
+    asz_resize_options options = {.filter = (asz_filter)kit_between(0, ASZ_FILTER_AREA)};
+    options.antialias = options.filter != ASZ_FILTER_NEAREST && kit_one_in(2);
+    if (!options.antialias && options.filter != ASZ_FILTER_AREA)
+        options.alignment = (asz_alignment)kit_between(0, ASZ_ALIGN_ORIGIN);
+    return options;
 }

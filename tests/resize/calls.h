@@ -14,4 +14,6 @@ asz_status call_resize(const asz_context *ctx, const void *arguments, int varian
 /* With no answer, the oracle's. */
 void check_resize(const resizing *r, const oracle_answer *answer);
 
+asz_resize_options any_resize_options(void);
+
 #endif

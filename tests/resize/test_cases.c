@@ -84,6 +84,37 @@ TEST(resize_cases, each_dimension_past_2_to_the_32_elements) {
     }
 }
 
+typedef struct {
+    resizing call;
+    const oracle_answer *exact;
+} rounding;
+
+static void judge_mean_error(const void *arguments) {
+    const rounding *r = arguments;
+    long double sum = 0;
+    ORACLE_EACH(&r->call.out, e) {
+        sum += oracle_read(ASZ_U8, e.address) - r->exact[e.flat].value;
+    }
+    sum /= (long double)oracle_count(&r->call.out);
+    REQUIRE(fabsl(sum) < 0.03L, "the mean error is %Lg", sum);
+}
+
+/* Halving has ties, which if all were rounded up would make an error of an eighth. */
+TEST(resize_cases, bytes_are_unbiased) {
+    for (int form = 0; form < 4; form++) {
+        kit_describe("form %d", form);
+        rounding r = {{KIT_DENSE(ASZ_U8, 1, 1, 32, 100),
+                       KIT_DENSE(ASZ_U8, 1, 1, 64, form == 3 ? 730 : 200),
+                       {form == 2 ? ASZ_FILTER_CUBIC : ASZ_FILTER_LINEAR, .antialias = form % 2}}};
+        kit_fill_uniform(&r.call.input, 60, 200);
+        oracle_answer *exact = kit_blank_answer(&r.call.out);
+        oracle_resize(exact, &r.call.out, &r.call.input, &r.call.options, false);
+        r.exact = exact;
+        kit_check(&(kit_case){call_resize, &r, 1, {{&r.call.out, .judge = judge_mean_error}}});
+        kit_release();
+    }
+}
+
 static void check_box(asz_box got, asz_box wanted) {
     REQUIRE(got.top == wanted.top && got.left == wanted.left && got.height == wanted.height &&
                 got.width == wanted.width,

@@ -6,23 +6,6 @@
 #include "kit/test.h"
 #include "resize/calls.h"
 
-static const asz_tensor *maybe_per_channel(int one_in, int64_t channels, double most) {
-    if (!kit_one_in(one_in))
-        return NULL;
-    asz_tensor *t = kit_allocate(1, sizeof *t);
-    *t = kit_any_input(kit_one_in(3) ? ASZ_F64 : ASZ_F32, 1, &channels, -1);
-    kit_fill_uniform(t, -most, most);
-    return t;
-}
-
-static asz_resize_options any_options(void) {
-    asz_resize_options options = {.filter = (asz_filter)kit_between(0, ASZ_FILTER_AREA)};
-    options.antialias = options.filter != ASZ_FILTER_NEAREST && kit_one_in(2);
-    if (!options.antialias && options.filter != ASZ_FILTER_AREA)
-        options.alignment = (asz_alignment)kit_between(0, ASZ_ALIGN_ORIGIN);
-    return options;
-}
-
 static asz_dtype any_dtype(void) {
     return (asz_dtype)(kit_one_in(3) ? KIT_PICK(ASZ_F16, ASZ_BF16, ASZ_I8, ASZ_U16, ASZ_I16)
                                      : KIT_PICK(ASZ_F32, ASZ_U8));
@@ -54,7 +37,7 @@ static void make_holes(const asz_tensor *t) {
 /* The longest axes are given from x on. */
 static void check_any(int dims, int64_t most_channels, const int64_t *most_in,
                       const int64_t *most_out) {
-    resizing r = {.options = any_options()};
+    resizing r = {.options = any_resize_options()};
     const int64_t channels = kit_one_in(2) ? kit_between(1, 4) : kit_size(most_channels);
     int64_t in[5] = {kit_one_in(4) ? kit_size(3) : 1, channels}, out[5] = {in[0], channels};
     for (int a = 0; a < dims; a++) {
@@ -73,9 +56,25 @@ static void check_any(int dims, int64_t most_channels, const int64_t *most_in,
     r.out = kit_any_output(converts ? any_dtype() : from, dims + 2, out, 1);
     if (from <= ASZ_BF16 && kit_one_in(4))
         make_holes(&r.input);
-    r.options.scale = labels ? NULL : maybe_per_channel(6, channels, 2);
-    r.options.bias = labels ? NULL : maybe_per_channel(6, channels, 50);
-    r.options.letterbox = dims == 2 ? maybe_per_channel(5, channels, 200) : NULL;
+    r.options.scale = labels ? NULL : kit_maybe_per_channel(6, channels, 2);
+    r.options.bias = labels ? NULL : kit_maybe_per_channel(6, channels, 50);
+    r.options.letterbox = dims == 2 ? kit_maybe_per_channel(5, channels, 200) : NULL;
+    check_resize(&r, NULL);
+}
+
+/* Dense bytes, which may be summed in fixed point. Black and white make the largest errors. */
+static void pictures_of_bytes(void) {
+    const int64_t channels = kit_between(1, 4), widest = kit_one_in(4) ? 1200 : 100;
+    const int64_t in[5] = {kit_between(1, 2), channels, kit_between(1, 40), kit_between(1, widest)},
+                  out[] = {in[0], channels, kit_between(1, kit_one_in(3) ? 36 : 6),
+                           kit_between(1, kit_one_in(5) ? 600 : 50)};
+    resizing r = {.input = any_input(ASZ_U8, 4, in), .options = any_resize_options()};
+    r.out = kit_dense_with_last(ASZ_U8, 4, out, r.input.stride[3] == 1 ? -1 : 1);
+    if (kit_one_in(4))
+        r.out = asz_slice(&r.out, 1, channels - 1, -1, -1);
+    if (kit_one_in(2))
+        kit_fill_uniform(&r.input, -1e4, 1e4);
+    r.options.letterbox = kit_maybe_per_channel(5, channels, 200);
     check_resize(&r, NULL);
 }
 
@@ -94,3 +93,4 @@ TEST(resize, several_bands) { kit_generate(200, several_bands); }
 TEST(resize, many_columns_to_one) { kit_generate(150, many_columns); }
 TEST(resize, many_rows_to_one) { kit_generate(150, many_rows); }
 TEST(resize, large) { kit_generate_large(20, large); }
+TEST(resize, pictures_of_bytes) { kit_generate(400, pictures_of_bytes); }

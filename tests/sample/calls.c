@@ -46,7 +46,7 @@ void check_forward(const sampling *s, const oracle_answer *answer) {
     describe(s);
     if (!answer) {
         oracle_answer *computed = kit_blank_answer(&s->out);
-        oracle_sample(computed, &s->out, &s->input, &s->map, &s->options);
+        oracle_sample(computed, &s->out, &s->input, &s->map, &s->options, false);
         answer = computed;
     }
     kit_check(&(kit_case){call_forward,
@@ -131,5 +131,28 @@ void punch_holes(const asz_tensor *image, int one_in) {
     ORACLE_EACH(image, e) {
         if (kit_one_in(one_in))
             oracle_write(image->dtype, e.address, holes[kit_between(0, COUNT_OF(holes) - 1)]);
+    }
+}
+
+asz_sample_options any_sample_options(void) {
+    asz_sample_options options = mode_numbered((int)kit_between(0, MODES - 1));
+    options.interpolation = kit_one_in(3) ? ASZ_INTERP_LINEAR : options.interpolation;
+    options.coordinates = (asz_coordinates)kit_between(0, 2);
+    options.fill = kit_one_in(2) ? 0 : kit_uniform(-50, 300);
+    return options;
+}
+
+void fill_transform(const sampling *s) {
+    const int dims = s->input.ndim - 2;
+    const bool in_pixels = s->options.coordinates == ASZ_COORDS_PIXELS, coarse = kit_one_in(4);
+    ORACLE_EACH(&s->map, e) {
+        const int row = (int)e.index[1], column = (int)e.index[2];
+        double value = (row == column ? 0.8 : 0) + kit_uniform(-0.3, 0.3);
+        if (coarse) /* Ties, and a homography's zeros. */
+            value = (double)kit_between(-2, 2) / 2;
+        else if (in_pixels)
+            value *= (row < dims ? (double)s->input.shape[dims + 1 - row] : 1) /
+                     (column < dims ? (double)s->out.shape[dims + 1 - column] + 1 : 1);
+        oracle_write(s->map.dtype, e.address, kit_one_in(500) ? INFINITY : value);
     }
 }

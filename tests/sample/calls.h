@@ -32,6 +32,10 @@ void check_affine(const affine *a);
 /* Every interpolation, padding and align_corners, by number. */
 enum { MODES = 3 * 4 * 2 };
 asz_sample_options mode_numbered(int number);
+asz_sample_options any_sample_options(void); /* but transparent */
+
+/* A mild turn, scale and shift; in pixels if the options say so. */
+void fill_transform(const sampling *s);
 
 /* Fills the grid of s with positions in and around the image, in the coordinates of its options:
  * smooth or scattered, on whole and half pixels, and some that are not finite. With `huge`, also

@@ -33,23 +33,6 @@ static shapes any_shapes(int dims, const asz_sample_options *options, int64_t bu
     return s;
 }
 
-static asz_sample_options any_options(void) {
-    asz_sample_options options = mode_numbered((int)kit_between(0, MODES - 1));
-    options.interpolation = kit_one_in(3) ? ASZ_INTERP_LINEAR : options.interpolation;
-    options.coordinates = (asz_coordinates)kit_between(0, 2);
-    options.fill = kit_one_in(2) ? 0 : kit_uniform(-50, 300);
-    return options;
-}
-
-static const asz_tensor *maybe_per_channel(int64_t channels) {
-    if (!kit_one_in(6))
-        return NULL;
-    asz_tensor *t = kit_allocate(1, sizeof *t);
-    *t = kit_any_input(kit_one_in(2) ? ASZ_F32 : ASZ_F64, 1, &channels, -1);
-    kit_fill_uniform(t, -2, 2);
-    return t;
-}
-
 static void fill_image(const asz_tensor *t) {
     if (t->dtype == ASZ_U8)
         kit_fill_uniform(t, -20, 275);
@@ -63,29 +46,13 @@ static void fill_image(const asz_tensor *t) {
         kit_fill_uniform(t, -100, 100);
 }
 
-/* A mild turn, scale and shift; in pixels if the options say so. */
-static void fill_transform(const sampling *s) {
-    const int dims = s->input.ndim - 2;
-    const bool in_pixels = s->options.coordinates == ASZ_COORDS_PIXELS, coarse = kit_one_in(4);
-    ORACLE_EACH(&s->map, e) {
-        const int row = (int)e.index[1], column = (int)e.index[2];
-        double value = (row == column ? 0.8 : 0) + kit_uniform(-0.3, 0.3);
-        if (coarse) /* Ties, and a homography's zeros. */
-            value = (double)kit_between(-2, 2) / 2;
-        else if (in_pixels)
-            value *= (row < dims ? (double)s->input.shape[dims + 1 - row] : 1) /
-                     (column < dims ? (double)s->out.shape[dims + 1 - column] + 1 : 1);
-        oracle_write(s->map.dtype, e.address, kit_one_in(500) ? INFINITY : value);
-    }
-}
-
 static asz_dtype any_pixel_dtype(void) {
     return (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F32, ASZ_U8, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16,
                                ASZ_F16, ASZ_BF16);
 }
 
 static void forward_case(int dims, bool warp, int64_t budget) {
-    sampling s = {.options = any_options()};
+    sampling s = {.options = any_sample_options()};
     const shapes shape = any_shapes(dims, &s.options, budget);
     const bool labels = s.options.interpolation == ASZ_INTERP_NEAREST && kit_one_in(4);
     const asz_dtype from = labels          ? (asz_dtype)KIT_PICK(ASZ_I32, ASZ_I64, ASZ_BOOL)
@@ -94,8 +61,8 @@ static void forward_case(int dims, bool warp, int64_t budget) {
     const asz_dtype to = labels || from == ASZ_F64 || !kit_one_in(3) ? from : any_pixel_dtype();
     s.input = kit_any_input(from, dims + 2, shape.input, 1);
     s.out = kit_any_output(to, dims + 2, shape.out, 1);
-    s.options.scale = labels ? NULL : maybe_per_channel(shape.input[1]);
-    s.options.bias = labels ? NULL : maybe_per_channel(shape.input[1]);
+    s.options.scale = labels ? NULL : kit_maybe_per_channel(6, shape.input[1], 2);
+    s.options.bias = labels ? NULL : kit_maybe_per_channel(6, shape.input[1], 2);
     fill_image(&s.input);
     if (kit_one_in(5)) {
         s.options.padding = ASZ_PAD_TRANSPARENT;
@@ -121,14 +88,14 @@ static void forward_case(int dims, bool warp, int64_t budget) {
 }
 
 static void backward_case(int dims, int64_t budget) {
-    sampling s = {.options = any_options()};
+    sampling s = {.options = any_sample_options()};
     const shapes shape = any_shapes(dims, &s.options, budget);
     const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
     s.input = kit_any_input(dtype, dims + 2, shape.input, 1);
     s.out = kit_any_input(dtype, dims + 2, shape.out, 1);
     s.map = kit_any_input(dtype, dims + 2, shape.grid, -1);
-    s.options.scale = maybe_per_channel(shape.input[1]);
-    s.options.bias = maybe_per_channel(shape.input[1]);
+    s.options.scale = kit_maybe_per_channel(6, shape.input[1], 2);
+    s.options.bias = kit_maybe_per_channel(6, shape.input[1], 2);
     const asz_tensor grad_input = kit_any_output(dtype, dims + 2, shape.input, 1);
     const asz_tensor grad_grid = kit_any_output(dtype, dims + 2, shape.grid, dims);
     s.grad_input = kit_one_in(6) ? NULL : &grad_input;
@@ -156,7 +123,7 @@ static void gentle_warps(void) {
     const int innermost = kit_one_in(3) ? 1 : -1;
     sampling s = {kit_any_output(dtype, dims + 2, out, innermost),
                   kit_any_input(dtype, dims + 2, input, innermost),
-                  kit_dense(ASZ_F32, dims + 2, grid), any_options()};
+                  kit_dense(ASZ_F32, dims + 2, grid), any_sample_options()};
     s.options.coordinates = ASZ_COORDS_PIXELS;
     fill_image(&s.input);
     double start[3] = {0}, slope[3] = {0};
@@ -192,7 +159,7 @@ static void plain_pictures(void) {
     const int64_t image[] = {batch, channels, kit_between(2, largest), kit_between(2, largest)};
     const int innermost = dtype == ASZ_U8 && kit_one_in(2) ? 1 : -1;
     sampling s = {kit_dense_with_last(dtype, KIT_SHAPE(batch, channels, height, width), innermost),
-                  kit_dense_with_last(dtype, 4, image, innermost), .options = any_options()};
+                  kit_dense_with_last(dtype, 4, image, innermost), .options = any_sample_options()};
     s.options.interpolation = ASZ_INTERP_LINEAR;
     s.options.coordinates = (asz_coordinates)kit_between(0, 1);
     fill_image(&s.input);
@@ -218,7 +185,7 @@ static void steep_warps(void) {
     const int64_t channels = kit_between(2, 6), points = kit_between(16, 40);
     sampling s = {kit_any_output(dtype, KIT_SHAPE(1, channels, 1, points), -1),
                   KIT_DENSE(dtype, 1, channels, 20, 2050), KIT_DENSE(ASZ_F32, 1, 1, points, 2),
-                  any_options()};
+                  any_sample_options()};
     s.options.coordinates = ASZ_COORDS_PIXELS;
     s.input.shape[3] = 9;
     fill_image(&s.input);
@@ -239,7 +206,8 @@ static void shifted_holes(void) {
     const int innermost = kit_one_in(2) ? 1 : -1;
     sampling s = {kit_dense_with_last(dtype, dims + 2, shape, innermost),
                   kit_dense_with_last(dtype, dims + 2, shape, innermost),
-                  KIT_DENSE(kit_one_in(4) ? ASZ_F64 : ASZ_F32, 1, dims, dims + 1), any_options()};
+                  KIT_DENSE(kit_one_in(4) ? ASZ_F64 : ASZ_F32, 1, dims, dims + 1),
+                  any_sample_options()};
     s.options.coordinates = ASZ_COORDS_PIXELS;
     s.options.fill = kit_one_in(2) ? NAN : s.options.fill;
     fill_image(&s.input);

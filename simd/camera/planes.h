@@ -1,0 +1,29 @@
+/* Reading a frame along its rows, with a sample of each plane for each pixel. */
+#ifndef ASZ_SIMD_CAMERA_PLANES_H
+#define ASZ_SIMD_CAMERA_PLANES_H
+
+#include "camera/frame.h"
+#include "vec/vec.h"
+
+/* Pixels from x on, in a few rows of an image, each with a weight. */
+typedef struct {
+    int64_t image, x;
+    int pixels, rows;
+    const ptrdiff_t *row; /* their numbers, in order */
+    const real *weight;
+    int64_t ahead; /* how many rows further down to prefetch */
+} frame_stretch;
+
+/* Sums the rows of Y, U and V into lines `pitch` apart. Each gets up to two vectors more than it
+ * needs. */
+void KERNEL(asz_sum_planes)(real *lines, int pitch, const asz_frame_plan *frame,
+                            const frame_stretch *stretch);
+
+/* Turns such lines, in whole vectors, into clamped R, G and B, through scale and bias. */
+void KERNEL(asz_convert_lines)(real *lines, int pitch, int pixels, const asz_colour_matrix *colours,
+                               const asz_field *scale, const asz_field *bias);
+
+#define sum_planes KERNEL(asz_sum_planes)
+#define convert_lines KERNEL(asz_convert_lines)
+
+#endif
