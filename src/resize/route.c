@@ -76,6 +76,43 @@ static void prepare_moves(void *plan, const asz_isa_traits *traits) {
     p->band = MOVED_BAND;
 }
 
+/* The most that fixed point errs by, in thousandths of a level. Each tap's weight and its product
+ * are rounded, and the second pass may raise the first one's error by two fifths. */
+static int64_t fixed_point_error(const asz_resize_plan *p) {
+    const int64_t columns = p->axis[0].taps;
+    return 11 * p->axis[1].taps + (columns > SHORTS_COARSE_TAPS ? 7 : 14) * columns + 10;
+}
+
+static bool shorts_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    const bool planar = p->input.axis[0] == 1 && p->out.axis[0] == 1,
+               interleaved =
+                   has_pixels(p) && magnitude(p->out.channel) == 1 && p->out.axis[0] == p->channels;
+    return p->input.dtype == ASZ_U8 && p->out.dtype == ASZ_U8 && !p->scale.data && !p->bias.data &&
+           !p->frame && !only_moves(p) && (planar || interleaved) && p->axis[2].inputs == 1 &&
+           p->axis[1].taps <= SHORTS_ROW_TAPS && p->axis[0].taps <= SHORTS_MOST_TAPS &&
+           fixed_point_error(p) < 500 &&
+           p->axis[0].taps * p->input.axis[0] <=
+               SHORTS_WINDOW - 2 * SHORT_LANES_OF(traits->f32_lanes);
+}
+
+/* With fewer rows, most lanes are idle. */
+static bool shorts_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    return 2 * p->axis[1].outputs >= SHORT_LANES_OF(traits->f32_lanes);
+}
+
+static void prepare_shorts(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    const asz_resize_axis *x = &p->axis[0];
+    p->rows = SHORT_LANES_OF(traits->f32_lanes);
+    p->group = p->input.axis[0] == 1 ? 1 : p->channels;
+    /* Places in a band are shorts too. */
+    const int64_t most =
+        min64(SHORTS_TABLE / (1 + x->taps), 1 + INT16_MAX / PIXEL_REALS / (x->step.whole + 1));
+    p->band = ceil_div(x->outputs, ceil_div(x->outputs, most));
+}
+
 static bool pixels_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     return !only_moves(p) && has_pixels(p) && band_of(p, traits, LINE_PIXELS, p->channels) > 0;
@@ -131,6 +168,12 @@ static void prepare_long_rows(void *plan, const asz_isa_traits *traits) {
 
 static const asz_route routes[] = {
     {"moves", 0, moves_can_run, NULL, prepare_moves, {KERNEL_TABLE_UNTYPED(asz_resize_moves)}},
+    {"shorts",
+     FEATURE_SHORTS,
+     shorts_can_run,
+     shorts_prefers,
+     prepare_shorts,
+     {KERNEL_TABLE_SHORTS(asz_resize_shorts)}},
     {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_resize_bands)}},
     {"across",
      FEATURE_SIMD,

@@ -46,6 +46,7 @@ static const route_case cases[] = {
     {"grad_input", "elements", {3}},
 
     {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
+    {"resize", "shorts", {3, 30}, .turned = true, .dtype = ASZ_U8},
     {"resize", "pixels", {3, 30}, .turned = true},
     {"resize", "across", {32, 30}, .turned = true},
     {"resize", "planes", {3, 30}},
