@@ -1,64 +1,49 @@
-/* One call takes an interleaved u8 camera frame with padded rows to a network's input: cropped,
- * turned upright, resized, normalised, planar and f16. No grid, no temporary image, no heap. */
+/* One call takes a camera's NV12 frame to a network's input: undistorted, letterboxed, RGB,
+ * normalised, planar and f16. No map, no temporary image, no heap. */
 #include <math.h>
 #include <stdio.h>
 
 #include <anysize/anysize.h>
 
-enum { HEIGHT = 480, WIDTH = 640, ROW_BYTES = 2048, SIDE = 224 };
+enum { HEIGHT = 480, WIDTH = 640, SIDE = 320 };
 
-static uint8_t frame[HEIGHT][ROW_BYTES];
-static uint16_t network_input[3][SIDE][SIDE];
-
-/* The scene is a ramp in each channel, so the right answer is known between pixels too. */
-static float scene(float x, float y, int channel) {
-    return channel == 0 ? x / 3 : channel == 1 ? y / 2 : (x + y) / 5;
-}
+static uint8_t nv12[HEIGHT * 3 / 2][WIDTH];
+static uint16_t network_input[3][SIDE][SIDE]; /* Its border stays zero. */
 
 int main(void) {
-    for (int y = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++)
-            for (int c = 0; c < 3; c++)
-                frame[y][3 * x + c] = (uint8_t)lrintf(scene((float)x, (float)y, c));
+    /* A ramp with no colour, so that the right answer is known between pixels too. */
+    for (int i = 0; i < HEIGHT * 3 / 2 * WIDTH; i++)
+        nv12[i / WIDTH][i % WIDTH] = (uint8_t)(i < HEIGHT * WIDTH ? 16 + (i % WIDTH + 1) / 3 : 128);
+    const asz_yuv frame = asz_yuv_frame(nv12, ASZ_YUV_NV12, HEIGHT, WIDTH, 0);
 
-    /* (pixel / 255 - mean) / deviation, as a scale and a bias. */
-    static const float mean[3] = {0.485F, 0.456F, 0.406F}, deviation[3] = {0.229F, 0.224F, 0.225F};
-    float scales[3], biases[3];
-    for (int c = 0; c < 3; c++) {
-        scales[c] = 1 / (255 * deviation[c]);
-        biases[c] = -mean[c] / deviation[c];
-    }
+    /* The calibration; and as the projection, the same camera at half the size. */
+    const asz_lens lens = {.camera = {500, 0, 319.5, 0, 500, 239.5, 0, 0, 1},
+                           .distortion = {-0.25},
+                           .projection = {250, 0, 159.5, 0, 250, 119.5, 0, 0, 1}};
+    const asz_box box = asz_letterbox(HEIGHT, WIDTH, SIDE, SIDE);
+    const asz_tensor whole = ASZ_TENSOR(network_input, ASZ_F16, 1, 3, SIDE, SIDE),
+                     picture = asz_slice(&whole, 2, box.top, box.top + box.height, 1);
 
-    /* From a pixel of the input to one of the frame: the camera is mounted 5 degrees off. */
-    const float zoom = 1.75F, cosine = zoom * cosf(0.0873F), sine = zoom * sinf(0.0873F);
-    const float to_frame[2][3] = {{cosine, -sine, 140}, {sine, cosine, 28}};
-
-    const asz_tensor image = asz_image(frame, ASZ_U8, HEIGHT, WIDTH, 3, ROW_BYTES);
-    const asz_tensor out = ASZ_TENSOR(network_input, ASZ_F16, 1, 3, SIDE, SIDE);
-    const asz_tensor transform = ASZ_TENSOR(to_frame, ASZ_F32, 1, 2, 3);
+    /* From -1 to 1. */
+    static const float scales[] = {1 / 127.5F, 1 / 127.5F, 1 / 127.5F}, biases[] = {-1, -1, -1};
     const asz_tensor scale = ASZ_TENSOR(scales, ASZ_F32, 3), bias = ASZ_TENSOR(biases, ASZ_F32, 3);
-    const asz_sample_options options = {
-        .coordinates = ASZ_COORDS_PIXELS, .scale = &scale, .bias = &bias};
-    asz_error error;
-    const asz_context context = {.error = &error};
+    const asz_sample_options options = {.scale = &scale, .bias = &bias};
 
     /* Then read one pixel back as f32, through a view. */
     float got[3];
-    const asz_tensor row = asz_slice(&out, 2, 50, 51, 1), pixel = asz_slice(&row, 3, 100, 101, 1);
-    const asz_tensor floats = ASZ_TENSOR(got, ASZ_F32, 1, 3, 1, 1);
-    if (asz_warp(&context, &out, &image, &transform, &options) ||
+    const asz_tensor row = asz_slice(&picture, 2, 20, 21, 1), pixel = asz_slice(&row, 3, 10, 11, 1),
+                     floats = ASZ_TENSOR(got, ASZ_F32, 1, 3, 1, 1);
+    asz_error error;
+    const asz_context context = {.error = &error};
+    if (asz_undistort_yuv(&context, &picture, &frame, &lens, &options) ||
         asz_copy(&context, &floats, &pixel)) {
         puts(error.message);
         return 1;
     }
 
-    bool right = true;
-    for (int c = 0; c < 3; c++) {
-        const float seen = scene(100 * cosine - 50 * sine + 140, 100 * sine + 50 * cosine + 28, c);
-        const float wanted = seen * scales[c] + biases[c];
-        printf("channel %d at (100, 50): %7.3f, expected %7.3f\n", c, (double)got[c],
-               (double)wanted);
-        right = right && fabsf(got[c] - wanted) < 0.01F;
-    }
-    return !right;
+    const float x = (10 - 159.5F) / 250, y = (20 - 119.5F) / 250,
+                column = 319.5F + 500 * x * (1 - 0.25F * (x * x + y * y)),
+                wanted = column / 3 * 2 / 219 - 1;
+    printf("green at (10, 20): %.3f, expected %.3f\n", (double)got[1], (double)wanted);
+    return fabsf(got[1] - wanted) > 0.005F;
 }

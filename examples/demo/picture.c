@@ -1,7 +1,6 @@
 #include "picture.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,11 +14,19 @@ void fail(const char *subject, const char *cause) {
     exit(1);
 }
 
+static asz_error last_error;
+const asz_context reporting = {.error = &last_error};
+
+void check(asz_status status) {
+    if (status != ASZ_OK)
+        fail("anysize", last_error.message);
+}
+
 /* Remembers a block, so that it stays reachable. */
 static void *keep(void *block) {
-    static void *volatile kept[8];
+    static void *volatile kept[16];
     static int count;
-    return kept[count++ % 8] = block;
+    return kept[count++ % 16] = block;
 }
 
 void *allocate(int64_t count, int size) {
@@ -27,6 +34,11 @@ void *allocate(int64_t count, int size) {
     if (!memory)
         fail("the picture", "too large for this machine's memory");
     return keep(memory);
+}
+
+asz_tensor new_picture(asz_dtype dtype, int64_t height, int64_t width) {
+    return asz_image(allocate(3 * height * width, asz_dtype_size(dtype)), dtype, height, width, 3,
+                     0);
 }
 
 /* Tells a file that is no picture from one that is a damaged picture. */
@@ -46,9 +58,7 @@ asz_tensor read_picture(const char *path) {
         fail(path, strerror(errno));
     check_signature(path, file);
     int width, height, channels;
-    const bool deep = stbi_is_16_bit_from_file(file);
-    void *pixels = deep ? (void *)stbi_load_from_file_16(file, &width, &height, &channels, 0)
-                        : stbi_load_from_file(file, &width, &height, &channels, 0);
+    void *pixels = stbi_load_from_file(file, &width, &height, &channels, 3);
     if (!pixels) {
         char cause[128];
         (void)snprintf(cause, sizeof cause, "the image is damaged or of an unsupported kind (%s)",
@@ -56,10 +66,10 @@ asz_tensor read_picture(const char *path) {
         fail(path, cause);
     }
     (void)fclose(file);
-    return asz_image(keep(pixels), deep ? ASZ_U16 : ASZ_U8, height, width, channels, 0);
+    return asz_image(keep(pixels), ASZ_U8, height, width, 3, 0);
 }
 
-/* The colour of the undistorted chart, at a distance from its centre in half diagonals. */
+/* The colour of the chart, at a distance from its centre in half diagonals. */
 static float chart_colour(float x, float y, int channel) {
     const float cell = 0.08F, across = x / cell, down = y / cell;
     const bool on_line =
@@ -71,7 +81,7 @@ static float chart_colour(float x, float y, int channel) {
     return ((int)(floorf(across) + floorf(down)) & 1 ? 230.0F : 180.0F) + 16 * tint[channel];
 }
 
-asz_tensor draw_chart(float distortion) {
+asz_tensor draw_chart(void) {
     enum { WIDTH = 1280, HEIGHT = 720, SAMPLES = 4 };
     const float unit = hypotf(WIDTH, HEIGHT) / 2;
     uint8_t *const pixels = allocate((int64_t)WIDTH * HEIGHT, 3);
@@ -81,10 +91,8 @@ asz_tensor draw_chart(float distortion) {
         for (int s = 0; s < SAMPLES; s++) {
             const float x = ((float)column + (s & 1 ? 0.25F : 0.75F) - WIDTH / 2.0F) / unit;
             const float y = ((float)row + (s & 2 ? 0.25F : 0.75F) - HEIGHT / 2.0F) / unit;
-            /* The inverse of the lens in main.c. */
-            const float stretch = 2 / (1 + sqrtf(fmaxf(1 - 4 * distortion * (x * x + y * y), 0)));
             for (int c = 0; c < 3; c++)
-                sum[c] += chart_colour(x * stretch, y * stretch, c);
+                sum[c] += chart_colour(x, y, c);
         }
         for (int c = 0; c < 3; c++)
             pixels[3 * i + c] = (uint8_t)(sum[c] / SAMPLES);
@@ -92,21 +100,8 @@ asz_tensor draw_chart(float distortion) {
     return asz_image(pixels, ASZ_U8, HEIGHT, WIDTH, 3, 0);
 }
 
-void write_pair(const char *path, const asz_tensor *left, const asz_tensor *right) {
-    const int64_t channels = left->shape[1], height = left->shape[2], gap = 8;
-    const int64_t row = left->shape[3] * channels, both = 2 * row + gap * channels;
-    if ((both + 1) * height > INT_MAX / 2)
-        fail(path, "the picture is too large for the PNG writer");
-    uint8_t *const pixels = allocate(both * height, 1);
-    for (int64_t y = 0; y < 2 * height; y++) {
-        const asz_tensor *from = y % 2 ? right : left;
-        uint8_t *to = pixels + y / 2 * both + y % 2 * (both - row);
-        for (int64_t i = y / 2 * row; i < (y / 2 + 1) * row; i++)
-            *to++ = from->dtype == ASZ_U8 ? ((uint8_t *)from->data)[i]
-                                          : (uint8_t)((((uint16_t *)from->data)[i] + 128) / 257);
-    }
+void write_picture(const char *path, const asz_tensor *picture) {
     errno = 0;
-    if (!stbi_write_png(path, (int)(both / channels), (int)height, (int)channels, pixels,
-                        (int)both))
+    if (!stbi_write_png(path, (int)picture->shape[3], (int)picture->shape[2], 3, picture->data, 0))
         fail(path, errno ? strerror(errno) : "cannot be written");
 }

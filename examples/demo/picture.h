@@ -9,14 +9,21 @@
 /* Zeroed memory, which the demo keeps until it exits. */
 void *allocate(int64_t count, int size);
 
-/* A PNG or JPEG file as [1, channels, height, width]: u8, or u16 for a 16-bit PNG. */
+/* Pictures are RGB: [1, 3, height, width]. */
+asz_tensor new_picture(asz_dtype dtype, int64_t height, int64_t width);
+
+/* A PNG or JPEG file, as bytes. */
 asz_tensor read_picture(const char *path);
 
-/* A chart of straight lines, as a lens with the given barrel distortion would show it. */
-asz_tensor draw_chart(float distortion);
+/* A chart of straight lines. */
+asz_tensor draw_chart(void);
 
-/* Writes two pictures of one shape side by side, as an 8-bit PNG. */
-void write_pair(const char *path, const asz_tensor *left, const asz_tensor *right);
+/* Writes dense bytes as a PNG. */
+void write_picture(const char *path, const asz_tensor *picture);
+
+/* For the status of a call that has the error of this context. */
+extern const asz_context reporting;
+void check(asz_status status);
 
 _Noreturn void fail(const char *subject, const char *cause);
 

@@ -34,7 +34,7 @@ if [ ! -x "$demo" ]; then
     exit 0
 fi
 "$demo" "$work/a chart.png" | grep -q 'times as fast as scalar' || fail "the demo's report"
-"$demo" "$work/again.png" "$work/a chart.png" | grep -q '2568x720, 3 channel' || fail "the demo on a PNG"
+"$demo" "$work/again.png" "$work/a chart.png" | grep -q 'NV12 of 1280x636' || fail "the demo on a PNG"
 refuses() { # FILE WORDS
     "$demo" "$work/never.png" "$1" 2>"$work/said" && fail "the demo took $1"
     [ "$(wc -l <"$work/said")" -eq 1 ] && grep -q "$2" "$work/said" && [ ! -e "$work/never.png" ] ||
