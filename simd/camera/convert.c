@@ -1,6 +1,5 @@
 /* The route "reals" of asz_yuv_to_rgb: any layout and dtype. */
 #include "camera/planes.h"
-#include "copy/rows.h"
 
 /* A build may compile every file for both types. */
 #if !REAL_IS_F64
@@ -14,11 +13,9 @@ static void convert_row(const asz_convert_plan *p, int64_t image, ptrdiff_t y, r
         const int pixels = (int)min64(p->frame.size[0] - x, CHUNK);
         sum_planes(lines, PITCH, &p->frame,
                    &(frame_stretch){image, x, pixels, 1, &y, &one, ROWS_AHEAD});
-        convert_lines(lines, PITCH, pixels, &p->frame.colours, &absent, &absent);
-        store_channels(out->dtype,
-                       out->data +
-                           (ptrdiff_t)(image * out->batch + y * out->axis[1] + x * out->axis[0]),
-                       out->axis[0], out->channel, lines, PITCH, 3, pixels);
+        char *const to =
+            out->data + (ptrdiff_t)(image * out->batch + y * out->axis[1] + x * out->axis[0]);
+        store_as_rgb(out, to, lines, PITCH, pixels, &p->frame.colours, &absent, &absent);
     }
 }
 

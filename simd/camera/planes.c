@@ -1,8 +1,8 @@
 #include "camera/planes.h"
 
 #include "camera/colour.h"
+#include "copy/rows.h"
 #include "resize/plan.h"
-#include "vec/dtypes.h"
 #include "vec/per_channel.h"
 
 /* A build may compile every file for both types. */
@@ -34,13 +34,13 @@ INLINE void sum_vector(real *restrict line, const plane_rows *restrict rows, int
     for (int k = 1; k < count; k++)
         sum = v_fma(v_set(rows->weight[k]), load_samples(rows->first[k] + offset, step, at), sum);
     if (halved)
-        v_store_twice(line, sum);
+        v_store2(line, sum, sum);
     else
         v_store(line, sum);
 }
 
-INLINE void sum_vectors(real *line, const plane_rows *rows, int count, int samples, int step,
-                        bool halved) {
+INLINE void sum_vectors(real *restrict line, const plane_rows *restrict rows, int count,
+                        int samples, int step, bool halved) {
     for (ptrdiff_t i = 0; i < samples; i += LANES)
         sum_vector(line + (i << halved), rows, count, i * step, step, offsets_every(0), halved);
 }
@@ -55,8 +55,8 @@ INLINE void sum_spaced(real *line, const plane_rows *rows, int samples, int step
 }
 
 /* Returns how many samples it took, which is none or whole vectors. */
-static int sum_quickly(real *line, const plane_rows *rows, int samples, ptrdiff_t step,
-                       bool halved) {
+static NOINLINE int sum_quickly(real *line, const plane_rows *rows, int samples, ptrdiff_t step,
+                                bool halved) {
     if (IS_SCALAR)
         return 0;
     for (int k = 0; k < rows->count && step > 0 && step <= 4; k++)
@@ -117,9 +117,12 @@ void sum_planes(real *lines, int pitch, const asz_frame_plan *frame, const frame
         sum_plane(lines + p * pitch, &frame->plane[p], frame->size[0], stretch);
 }
 
-void convert_lines(real *lines, int pitch, int pixels, const asz_colour_matrix *colours,
-                   const asz_field *scale, const asz_field *bias) {
+void store_as_rgb(const asz_field *out, char *to, real *lines, int pitch, int pixels,
+                  const asz_colour_matrix *colours, const asz_field *scale, const asz_field *bias) {
     const asz_colour_matrix matrix = *colours;
+    const bool direct = out->dtype == ASZ_F32 && out->axis[0] == REAL_SIZE && pixels % LANES == 0;
+    real *const rgb = direct ? (real *)to : lines;
+    const ptrdiff_t rgb_pitch = direct ? out->channel / REAL_SIZE : pitch;
     real gain[3], offset[3];
     for (int c = 0; c < 3; c++) {
         gain[c] = channel_value(scale, c, 1);
@@ -133,7 +136,9 @@ void convert_lines(real *lines, int pitch, int pixels, const asz_colour_matrix *
         convert_pixel(&matrix, pixel);
         UNROLL
         for (ptrdiff_t c = 0; c < 3; c++)
-            v_store(lines + c * pitch + i, v_fma(pixel[c], v_set(gain[c]), v_set(offset[c])));
+            v_store(rgb + c * rgb_pitch + i, v_fma(pixel[c], v_set(gain[c]), v_set(offset[c])));
     }
+    if (!direct)
+        store_channels(out->dtype, to, out->axis[0], out->channel, lines, pitch, 3, pixels);
 }
 #endif

@@ -19,11 +19,13 @@ typedef struct {
 void KERNEL(asz_sum_planes)(real *lines, int pitch, const asz_frame_plan *frame,
                             const frame_stretch *stretch);
 
-/* Turns such lines, in whole vectors, into clamped R, G and B, through scale and bias. */
-void KERNEL(asz_convert_lines)(real *lines, int pitch, int pixels, const asz_colour_matrix *colours,
-                               const asz_field *scale, const asz_field *bias);
+/* Stores such lines, which it may change, as so many pixels of R, G and B in `out` at `to`:
+ * clamped, and then through scale and bias. */
+void KERNEL(asz_store_as_rgb)(const asz_field *out, char *to, real *lines, int pitch, int pixels,
+                              const asz_colour_matrix *colours, const asz_field *scale,
+                              const asz_field *bias);
 
 #define sum_planes KERNEL(asz_sum_planes)
-#define convert_lines KERNEL(asz_convert_lines)
+#define store_as_rgb KERNEL(asz_store_as_rgb)
 
 #endif

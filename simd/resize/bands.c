@@ -190,8 +190,10 @@ void KERNEL(asz_resize_bands)(const void *job, int64_t begin, int64_t end) {
         else
             blend_columns(results, line, &b, p, &f, channels, false);
         if (is_of_frame(p))
-            convert_lines(results, BAND, b.columns, &p->frame->colours, &p->scale, &p->bias);
-        store_channels(p->out.dtype, out, p->out.axis[0], p->out.channel, results, BAND, channels,
-                       b.columns);
+            store_as_rgb(&p->out, out, results, BAND, b.columns, &p->frame->colours, &p->scale,
+                         &p->bias);
+        else
+            store_channels(p->out.dtype, out, p->out.axis[0], p->out.channel, results, BAND,
+                           channels, b.columns);
     }
 }

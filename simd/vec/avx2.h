@@ -246,9 +246,9 @@ INLINE void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
         _mm_storeu_ps(p + (i + 4) * step, _mm256_extractf128_ps(runs[i], 1));
 }
 
-#define HAS_STORE_TWICE
-INLINE void v_store_twice(real *p, vreal x) {
-    const vreal low = _mm256_unpacklo_ps(x, x), high = _mm256_unpackhi_ps(x, x);
+#define HAS_STORE2
+INLINE void v_store2(real *p, vreal even, vreal odd) {
+    const vreal low = _mm256_unpacklo_ps(even, odd), high = _mm256_unpackhi_ps(even, odd);
     v_store(p, _mm256_permute2f128_ps(low, high, 0x20));
     v_store(p + LANES, _mm256_permute2f128_ps(low, high, 0x31));
 }

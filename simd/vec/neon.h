@@ -195,6 +195,12 @@ INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     neon_transpose4(runs, out);
 }
 
+#define HAS_STORE2
+INLINE void v_store2(real *p, vreal even, vreal odd) {
+    v_store(p, vzip1q_f32(even, odd));
+    v_store(p + LANES, vzip2q_f32(even, odd));
+}
+
 INLINE void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
     vreal runs[4];
     neon_transpose4(x, runs);

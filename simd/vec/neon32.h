@@ -136,6 +136,12 @@ INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     neon_transpose4(runs, out);
 }
 
+#define HAS_STORE2
+INLINE void v_store2(real *p, vreal even, vreal odd) {
+    const float32x4x2_t both = {{even, odd}};
+    vst2q_f32(p, both);
+}
+
 INLINE void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
     vreal runs[4];
     neon_transpose4(x, runs);

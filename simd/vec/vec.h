@@ -133,14 +133,23 @@ INLINE void v_load_four(const real *p, vreal out[4]) {
 }
 #endif
 
-#ifndef HAS_STORE_TWICE
-/* 2 * LANES elements: each lane, and then that lane again. */
-INLINE void v_store_twice(real *p, vreal x) {
-    real lanes[LANES];
-    v_store(lanes, x);
+#ifndef HAS_STORE2
+/* 2 * LANES elements: a lane of each in turn. */
+INLINE void v_store2(real *p, vreal even, vreal odd) {
+#if HAS_WIDE_PERMUTE
+    static const int32_t in_turn[] = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    v_store(p, v_permute2(even, odd, vi_load(in_turn)));
+    v_store(p + LANES, v_permute2(even, odd, vi_add(vi_load(in_turn), vi_set(LANES / 2))));
+#else
+    real lanes[2][LANES];
+    v_store(lanes[0], even);
+    v_store(lanes[1], odd);
     UNROLL
-    for (int i = 0; i < 2 * LANES; i++)
-        p[i] = lanes[i / 2];
+    for (ptrdiff_t i = 0; i < LANES; i++) {
+        p[2 * i] = lanes[0][i];
+        p[2 * i + 1] = lanes[1][i];
+    }
+#endif
 }
 #endif
 

@@ -141,6 +141,7 @@ static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layo
 }
 
 DECLARE_KERNEL(asz_range_fn, asz_resize_bands);
+DECLARE_KERNEL(asz_range_fn, asz_resize_doubled);
 DECLARE_KERNEL(asz_range_fn, asz_resize_long_rows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_moves);
 DECLARE_KERNEL(asz_range_fn, asz_resize_shorts);

@@ -138,6 +138,24 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
     prepare(plan, traits, LINE_ACROSS, group_of(plan, LINE_ACROSS));
 }
 
+/* With the edges aligned, the first output lies before the first pixel. */
+static bool doubled_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    const asz_resize_axis *x = &p->axis[0];
+    (void)traits;
+    return x->filter == ASZ_FILTER_LINEAR && x->outputs == 2 * x->inputs && x->start.whole < 0 &&
+           !p->frame && p->out.dtype == (p->f64 ? ASZ_F64 : ASZ_F32) &&
+           p->out.axis[0] == real_size(p);
+}
+
+/* Two vectors of each plane's room are left for the pixels beside the band. */
+static void prepare_doubled(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    const int lanes = lanes_of(p, traits);
+    prepare(p, traits, LINE_PLANES, group_of(p, LINE_PLANES));
+    p->band = INT64_C(2) * (plane_pixels(p, p->line_reals, (int)p->group, lanes) - 2 * lanes);
+}
+
 /* A frame's colours need all three planes. */
 static int64_t least_group(const asz_resize_plan *p) { return p->frame ? p->channels : 1; }
 
@@ -174,6 +192,12 @@ static const asz_route routes[] = {
      shorts_prefers,
      prepare_shorts,
      {KERNEL_TABLE_SHORTS(asz_resize_shorts)}},
+    {"doubled",
+     FEATURE_SIMD,
+     doubled_can_run,
+     NULL,
+     prepare_doubled,
+     {KERNEL_TABLE_SIMD(asz_resize_doubled)}},
     {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_resize_bands)}},
     {"across",
      FEATURE_SIMD,

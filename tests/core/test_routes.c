@@ -47,6 +47,7 @@ static const route_case cases[] = {
 
     {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
     {"resize", "shorts", {3, 30}, .turned = true, .dtype = ASZ_U8},
+    {"resize", "doubled", {3, 400}},
     {"resize", "pixels", {3, 30}, .turned = true},
     {"resize", "across", {32, 30}, .turned = true},
     {"resize", "planes", {3, 30}},

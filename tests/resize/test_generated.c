@@ -78,6 +78,20 @@ static void pictures_of_bytes(void) {
     check_resize(&r, NULL);
 }
 
+static void doubled_rows(void) {
+    const int64_t in[5] = {1, kit_between(1, 6), kit_between(1, kit_one_in(8) ? 80 : 4),
+                           kit_between(1, kit_one_in(6) ? 1100 : 40)};
+    const asz_dtype dtype = kit_one_in(4) ? ASZ_F64 : ASZ_F32;
+    const resizing r = {KIT_DENSE(dtype, 1, in[1], kit_between(1, 4), 2 * in[3]),
+                        any_input(dtype == ASZ_F32 && kit_one_in(4) ? any_dtype() : dtype, 4, in),
+                        {.antialias = kit_one_in(3),
+                         .scale = kit_maybe_per_channel(4, in[1], 2),
+                         .bias = kit_maybe_per_channel(4, in[1], 50)}};
+    if (r.input.dtype == dtype && kit_one_in(4))
+        make_holes(&r.input);
+    check_resize(&r, NULL);
+}
+
 #define SIZES(...) ((const int64_t[]){__VA_ARGS__})
 
 static void image(void) { check_any(2, 40, SIZES(30, 12), SIZES(30, 12)); }
@@ -94,3 +108,4 @@ TEST(resize, many_columns_to_one) { kit_generate(150, many_columns); }
 TEST(resize, many_rows_to_one) { kit_generate(150, many_rows); }
 TEST(resize, large) { kit_generate_large(20, large); }
 TEST(resize, pictures_of_bytes) { kit_generate(400, pictures_of_bytes); }
+TEST(resize, doubled_rows) { kit_generate(200, doubled_rows); }

@@ -300,13 +300,13 @@ static void narrow_dtypes(void) {
 }
 #endif
 
-static void storing_twice(void) {
-    real x[LANES], twice[2 * LANES];
-    for (int i = 0; i < LANES; i++)
-        x[i] = any_real();
-    v_store_twice(twice, v_load(x));
+static void storing_in_turn(void) {
+    real x[2][LANES], zipped[2 * LANES];
     for (int i = 0; i < 2 * LANES; i++)
-        CHECK(same(twice[i], x[i / 2]));
+        x[i % 2][i / 2] = any_real();
+    v_store2(zipped, v_load(x[0]), v_load(x[1]));
+    for (int i = 0; i < 2 * LANES; i++)
+        CHECK(same(zipped[i], x[i % 2][i / 2]));
 }
 
 #if HAS_SHORTS
@@ -352,7 +352,7 @@ void KERNEL(check_vocabulary)(void) {
     kit_generate(2000, functions);
     kit_generate(100, memory);
     kit_generate(300, offsets);
-    kit_generate(10, storing_twice);
+    kit_generate(10, storing_in_turn);
 #if HAS_SHORTS
     kit_generate(100, shorts);
 #endif
