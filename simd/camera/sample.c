@@ -15,12 +15,19 @@ INLINE void store_rgb(const channel_group *group, int i, const vreal pixel[3]) {
 
 /* ---- Tap by tap ---- */
 
-static vreal read_tap(const asz_plane *plane, int64_t image, const ptrdiff_t *x,
-                      const ptrdiff_t *y) {
-    real samples[LANES];
-    for (int lane = 0; lane < LANES; lane++)
-        samples[lane] = *plane_at(plane, image, x[lane], y[lane]);
-    return v_load(samples);
+/* An edge has each tap's offsets in the plan's image, which are multiples of its indices. */
+static void read_tap(const channel_group *group, const ptrdiff_t *x, const ptrdiff_t *y,
+                     vreal tap[PLANES]) {
+    const asz_sample_plan *plan = group->plan;
+    real samples[PLANES][LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        const ptrdiff_t column = x[lane] / plan->image.axis[0], row = y[lane] / plan->image.axis[1];
+        for (int p = 0; p < PLANES; p++)
+            samples[p][lane] =
+                *plane_at(&plan->frame->plane[p], group->packet->walk.entry, column, row);
+    }
+    for (int p = 0; p < PLANES; p++)
+        tap[p] = v_load(samples[p]);
 }
 
 static NOINLINE void blend_taps(const channel_group *group, int i) {
@@ -34,11 +41,11 @@ static NOINLINE void blend_taps(const channel_group *group, int i) {
         outside = outside_weight(&f, s);
         for (int t = 0; t < s.count; t++) {
             const vreal weight = v_keep(tap_present(&f, s, t), tap_weight(&f, s, t));
+            vreal tap[PLANES];
+            read_tap(group, edge.offset[0][tap_on_axis(s, t, 0)],
+                     edge.offset[1][tap_on_axis(s, t, 1)], tap);
             for (int p = 0; p < PLANES; p++)
-                pixel[p] = v_fma(read_tap(&plan->frame->plane[p], group->packet->walk.entry,
-                                          edge.offset[0][tap_on_axis(s, t, 0)],
-                                          edge.offset[1][tap_on_axis(s, t, 1)]),
-                                 weight, pixel[p]);
+                pixel[p] = v_fma(tap[p], weight, pixel[p]);
         }
     }
     convert_edge(plan, &plan->frame->colours, outside, pixel);
@@ -52,131 +59,181 @@ static void blend_all_taps(const channel_group *group, int begin, int end) {
 
 /* ---- In runs ---- */
 
-/* The bytes from one sample of a row to the next, or 0 if they are not known here; and from a
- * sample of chroma to its partner, or 0 if the two have planes of their own. */
+/* Where the points' chroma is, which a pass of its own finds: a gather would stall on new offsets.
+ */
 typedef struct {
-    int luma, chroma, partner;
-} spacing;
+    ptrdiff_t offset[PACKET];
+    VEC_ALIGNED real odd[2][PACKET]; /* 0 if the first tap is the first of a pair, and else 1 */
+} chroma_places;
 
-/* A plane's taps on one axis. */
-typedef struct {
-    vreal first, weight[4];
-    int count;
-} plane_taps;
-
-/* Pixels share their chroma in pairs, so the weights add up in pairs, from the first on or from the
- * second. */
-INLINE plane_taps halve(const plane_taps *luma) {
-    const vreal half = v_mul(luma->first, v_set(0.5F));
-    plane_taps chroma = {v_floor(half), {v_set(1)}, luma->count / 2 + 1};
-    const vmask odd = v_lt(chroma.first, half);
-    const vreal *const w = luma->weight;
-    if (luma->count == 2) {
-        chroma.weight[1] = v_keep(odd, w[1]);
-        chroma.weight[0] = v_sub(v_set(1), chroma.weight[1]);
-    } else if (luma->count == 4) {
-        chroma.weight[0] = v_add(w[0], v_keep(m_not(odd), w[1]));
-        chroma.weight[1] = v_add(w[2], v_select(odd, w[1], w[3]));
-        chroma.weight[2] = v_keep(odd, w[3]);
+INLINE void locate_chroma(chroma_places *restrict places, const channel_group *g,
+                          const asz_plane *plane, int begin, int end, int taps) {
+    const bool wide = sizeof(ptrdiff_t) > 4 && g->plan->wide;
+    const vreal share[2] = {v_set(plane->halved[0] ? 0.5F : 1), v_set(plane->halved[1] ? 0.5F : 1)};
+    for (int i = begin; i < end; i += LANES) {
+        vreal first[2];
+        UNROLL
+        for (int a = 0; a < 2; a++) {
+            const vreal pixel = pixel_of(taps, v_load(g->packet->position.f32[a] + i)),
+                        place = v_mul(taps == 4 ? v_sub(pixel, v_set(taps_before(4))) : pixel,
+                                      share[a]);
+            first[a] = v_floor(place);
+            v_store(places->odd[a] + i,
+                    plane->halved[a] ? v_keep(v_lt(first[a], place), v_set(1)) : v_set(1));
+        }
+        vl_store(places->offset + i, offsets_of(wide, 2, first, plane->axis));
     }
-    return chroma;
 }
 
 INLINE vreal lerp(vreal a, vreal b, vreal t) { return v_fma(v_sub(b, a), t, a); }
 
-/* Bilinear, from runs in which a sample is at `byte` and the next is `step` further. */
-INLINE vreal blend_runs(const byte_run rows[2], int byte, int step, const plane_taps taps[2]) {
-    const vreal along = taps[0].weight[1];
-    return lerp(lerp(byte_of(&rows[0], byte), byte_of(&rows[0], byte + step), along),
-                lerp(byte_of(&rows[1], byte), byte_of(&rows[1], byte + step), along),
-                taps[1].weight[1]);
+/* From runs in which a sample is at `byte`, and the next is `step` further. */
+INLINE vreal blend_runs(const byte_run rows[2], int byte, int step, const vreal fraction[2]) {
+    return lerp(lerp(byte_of(&rows[0], byte), byte_of(&rows[0], byte + step), fraction[0]),
+                lerp(byte_of(&rows[1], byte), byte_of(&rows[1], byte + step), fraction[0]),
+                fraction[1]);
 }
 
-/* With a partner, that one's sample follows the plane's own. */
-INLINE void blend_plane(const asz_plane *plane, bool wide, const plane_taps taps[2], int step,
-                        int partner, vreal *sample) {
-    ptrdiff_t offset[LANES];
-    vl_store(offset,
-             offsets_of(wide, 2, (const vreal[]){taps[0].first, taps[1].first}, plane->axis));
-    const lane_offsets at = offsets_load(offset);
-    prefetch(plane->data, (size_t)offset[0] + (size_t)(taps[1].count + 1) * (size_t)plane->axis[1]);
-    if (step) {
-        const int length = step + partner < 4 ? 4 : 8;
-        const byte_run rows[2] = {read_bytes(opaque(plane->data), at, length),
-                                  read_bytes(opaque(plane->data + plane->axis[1]), at, length)};
-        sample[0] = blend_runs(rows, 0, step, taps);
-        if (partner)
-            sample[1] = blend_runs(rows, partner, step, taps);
-        return;
-    }
-    vreal rows[4] = {v_zero()};
-    for (ptrdiff_t y = 0; y < taps[1].count; y++) {
-        rows[y] = v_zero();
-        for (ptrdiff_t x = 0; x < taps[0].count; x++) {
-            vreal run[4];
-            gather_run(ASZ_U8, plane->data + y * plane->axis[1] + x * plane->axis[0], at, 1, run);
-            rows[y] = v_fma(run[0], taps[0].weight[x], rows[y]);
-        }
-    }
-    sample[0] = v_zero();
-    for (int y = 0; y < taps[1].count; y++)
-        sample[0] = v_fma(rows[y], taps[1].weight[y], sample[0]);
-}
-
-INLINE void blend_inner(const channel_group *group, int begin, int end, int taps, spacing bytes) {
+/* Into the group's row for a plane; with a partner, into the row for that one too. Halved chroma
+ * changes only between pairs, so it has its fractions only where they are `odd`. */
+INLINE void blend_linear(const channel_group *group, int begin, int end, int plane,
+                         const chroma_places *places, int step, int partner) {
     const channel_group g = *group;
-    const bool wide = sizeof(ptrdiff_t) > 4 && g.plan->wide;
-    asz_frame_plan frame = *g.plan->frame;
-    for (int p = 0; p < PLANES; p++)
-        frame.plane[p].data += g.packet->walk.entry * frame.plane[p].batch;
-    const bool v_first = bytes.partner && frame.plane[PLANE_V].data < frame.plane[PLANE_U].data;
-    const asz_plane first = frame.plane[v_first ? PLANE_V : PLANE_U];
+    const asz_plane *const from = &g.plan->frame->plane[plane];
+    const char *const image = from->data + g.packet->walk.entry * from->batch;
+    const ptrdiff_t stride = from->axis[1], *const offset =
+                                                places ? places->offset : g.packet->offset;
+    real *const row = g.rows + plane * g.pitch, *const other =
+                                                    g.rows +
+                                                    (PLANE_U + PLANE_V - plane) % PLANES * g.pitch;
+    const int length = step + partner < 4 ? 4 : 8;
     for (int i = begin; i < end; i += LANES) {
-        plane_taps luma[2], chroma[2];
+        prefetch(image, (size_t)offset[i] + 3 * (size_t)stride);
+        const lane_offsets at = offsets_load(offset + i);
+        const byte_run rows[2] = {read_bytes(opaque(image), at, length),
+                                  read_bytes(opaque(image + stride), at, length)};
+        vreal fraction[2];
         UNROLL
         for (int a = 0; a < 2; a++) {
-            const vreal position = v_load(g.packet->position.f32[a] + i),
-                        pixel = pixel_of(taps, position);
-            luma[a] = (plane_taps){v_sub(pixel, v_set(taps_before(taps))), .count = taps};
-            tap_weights(taps, v_sub(position, pixel), luma[a].weight);
-            chroma[a] = first.halved[a] ? halve(&luma[a]) : luma[a];
+            fraction[a] = v_load(g.packet->fraction.f32[a] + i);
+            fraction[a] = places ? v_mul(fraction[a], v_load(places->odd[a] + i)) : fraction[a];
         }
-        vreal sample[3];
-        blend_plane(&frame.plane[PLANE_Y], wide, luma, bytes.luma, 0, sample);
-        blend_plane(&first, wide, chroma, bytes.chroma, bytes.partner, sample + 1);
-        if (!bytes.partner)
-            blend_plane(&frame.plane[PLANE_V], wide, chroma, bytes.chroma, 0, sample + 2);
-        vreal pixel[3] = {sample[0], v_first ? sample[2] : sample[1],
-                          v_first ? sample[1] : sample[2]};
-        convert_pixel(&frame.colours, pixel);
-        store_rgb(&g, i, pixel);
+        v_store(row + i, blend_runs(rows, 0, step, fraction));
+        if (partner)
+            v_store(other + i, blend_runs(rows, partner, step, fraction));
     }
 }
 
-static spacing spacing_of(const asz_frame_plan *frame) {
-    const asz_plane *y = &frame->plane[PLANE_Y], *u = &frame->plane[PLANE_U],
-                    *v = &frame->plane[PLANE_V];
-    const uint64_t apart = magnitude((intptr_t)((uintptr_t)v->data - (uintptr_t)u->data));
-    if (y->axis[0] > 2 || u->axis[0] > 4 || u->axis[0] != v->axis[0])
-        return (spacing){0, 0, 0};
-    const bool paired = u->axis[1] == v->axis[1] && u->batch == v->batch && apart <= 2;
-    return (spacing){(int)y->axis[0], (int)u->axis[0], paired ? (int)apart : 0};
+/* Pixels share their chroma in pairs, so the weights add up in pairs, from the first on or from the
+ * second. Returns how many there now are. */
+INLINE int fold_weights(vreal weight[4], int taps, vreal odd) {
+    if (taps == 2) {
+        weight[1] = v_mul(weight[1], odd);
+        weight[0] = v_sub(v_set(1), weight[1]);
+    } else if (taps == 4) {
+        const vreal second = v_mul(weight[1], odd), last = v_mul(weight[3], odd);
+        weight[0] = v_add(weight[0], v_sub(weight[1], second));
+        weight[1] = v_add(v_add(weight[2], second), v_sub(weight[3], last));
+        weight[2] = last;
+    }
+    return taps / 2 + 1;
+}
+
+/* Any mode, and any spacing. */
+static NOINLINE void blend_any(const channel_group *g, int begin, int end, int plane,
+                               const chroma_places *places) {
+    const asz_plane *const from = &g->plan->frame->plane[plane];
+    const char *const image = from->data + g->packet->walk.entry * from->batch;
+    const int taps = g->plan->taps;
+    for (int i = begin; i < end; i += LANES) {
+        vreal weight[2][4], sum = v_zero();
+        int count[2];
+        UNROLL
+        for (int a = 0; a < 2; a++) {
+            tap_weights(taps, taps > 1 ? v_load(g->packet->fraction.f32[a] + i) : v_zero(),
+                        weight[a]);
+            count[a] = places && from->halved[a]
+                           ? fold_weights(weight[a], taps, v_load(places->odd[a] + i))
+                           : taps;
+        }
+        const lane_offsets at = offsets_load((places ? places->offset : g->packet->offset) + i);
+        for (ptrdiff_t y = 0; y < count[1]; y++) {
+            vreal row = v_zero(), run[4];
+            if (!IS_SCALAR && from->axis[0] == 1) {
+                gather_run(ASZ_U8, image + y * from->axis[1], at,
+                           ISA_HAS(FEATURE_WORD_LOADS) ? 4 : count[0], run);
+            } else {
+                for (ptrdiff_t x = 0; x < count[0]; x++) {
+                    vreal one[4];
+                    gather_run(ASZ_U8, image + y * from->axis[1] + x * from->axis[0], at, 1, one);
+                    run[x] = one[0];
+                }
+            }
+            for (int x = 0; x < count[0]; x++)
+                row = v_fma(run[x], weight[0][x], row);
+            sum = v_fma(row, weight[1][y], sum);
+        }
+        v_store(g->rows + plane * g->pitch + i, sum);
+    }
+}
+
+/* The bytes from a sample of U to its V, if one load can take both; else 0. */
+static int distance_of_partners(const asz_plane *u, const asz_plane *v) {
+    const intptr_t apart = (intptr_t)((uintptr_t)v->data - (uintptr_t)u->data);
+    const bool alike = u->axis[0] == v->axis[0] && u->axis[1] == v->axis[1] && u->batch == v->batch;
+    return alike && (u->axis[0] == 2 || u->axis[0] == 4) &&
+                   magnitude(apart) == (uint64_t)u->axis[0] / 2
+               ? (int)apart
+               : 0;
+}
+
+/* The usual spacings get code of their own. */
+static void blend_luma(const channel_group *group, int begin, int end, bool is_usual) {
+    const ptrdiff_t step = group->plan->frame->plane[PLANE_Y].axis[0];
+    if (is_usual && step == 1)
+        blend_linear(group, begin, end, PLANE_Y, NULL, 1, 0);
+    else if (is_usual && step == 2)
+        blend_linear(group, begin, end, PLANE_Y, NULL, 2, 0);
+    else
+        blend_any(group, begin, end, PLANE_Y, NULL);
+}
+
+static NOINLINE void blend_chroma(const channel_group *group, int begin, int end, bool is_usual) {
+    const asz_plane *const planes = group->plan->frame->plane;
+    const int apart = is_usual ? distance_of_partners(&planes[PLANE_U], &planes[PLANE_V]) : 0;
+    chroma_places places;
+    for (int p = apart < 0 ? PLANE_V : PLANE_U; p < PLANES; p += apart ? PLANES : 1) {
+        if (is_usual)
+            locate_chroma(&places, group, &planes[p], begin, end, 2);
+        else
+            locate_chroma(&places, group, &planes[p], begin, end, group->plan->taps);
+        if (magnitude(apart) == 1) /* NV12 */
+            blend_linear(group, begin, end, p, &places, 2, 1);
+        else if (apart) /* YUYV */
+            blend_linear(group, begin, end, p, &places, 4, 2);
+        else if (is_usual && planes[p].axis[0] == 1) /* I420 */
+            blend_linear(group, begin, end, p, &places, 1, 0);
+        else if (is_usual && planes[p].axis[0] == 2)
+            blend_linear(group, begin, end, p, &places, 2, 0);
+        else
+            blend_any(group, begin, end, p, &places);
+    }
 }
 
 static void blend_in_runs(const channel_group *group, int begin, int end) {
-    const int taps = group->plan->taps;
-    const spacing bytes =
-        IS_SCALAR || taps != 2 ? (spacing){0, 0, 0} : spacing_of(group->plan->frame);
-    if (bytes.luma == 1 && bytes.chroma == 2 && bytes.partner == 1) /* NV12 */
-        blend_inner(group, begin, end, 2, (spacing){1, 2, 1});
-    else if (bytes.luma == 1 && bytes.chroma == 2)
-        blend_inner(group, begin, end, 2, (spacing){1, 2, 0});
-    else if (bytes.luma == 1 && bytes.chroma == 1) /* I420 */
-        blend_inner(group, begin, end, 2, (spacing){1, 1, 0});
-    else if (bytes.luma == 2 && bytes.chroma == 4 && bytes.partner == 2) /* YUYV */
-        blend_inner(group, begin, end, 2, (spacing){2, 4, 2});
-    else
-        blend_inner(group, begin, end, taps, (spacing){0, 0, 0});
+    const bool is_usual = !IS_SCALAR && group->plan->taps == 2;
+    blend_luma(group, begin, end, is_usual);
+    blend_chroma(group, begin, end, is_usual);
+    const channel_group g = *group;
+    const asz_colour_matrix colours = g.plan->frame->colours;
+    for (int i = begin; i < end; i += LANES) {
+        vreal pixel[3];
+        UNROLL
+        for (int p = 0; p < PLANES; p++)
+            pixel[p] = v_load(g.rows + p * g.pitch + i);
+        convert_pixel(&colours, pixel);
+        store_rgb(&g, i, pixel);
+    }
 }
 
 /* ---- The stages ---- */

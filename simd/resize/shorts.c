@@ -9,6 +9,7 @@
 #if HAS_SHORTS
 enum {
     BLOCK = SHORT_BYTES,
+    PREFETCH_BYTES = 2 * LINE_BYTES, /* for more rows than hardware follows */
     /* With these, the first pass gives one bit more than LEVEL_BITS, and the second drops it. */
     WEIGHT_BITS = 14
 };
@@ -87,44 +88,79 @@ static void weigh_rows(input_rows *in, const asz_resize_plan *p, const asz_resiz
 
 /* ---- The first pass ---- */
 
-/* Into the sums of the even bytes and of the odd ones. A `partial` block ends with the rows. */
-INLINE void sum_row(vshort sums[2], const input_rows *in, const row_taps *row, int taps,
-                    ptrdiff_t at, bool partial) {
-    vshort sum[2] = {vs_set(0), vs_set(0)};
-    for (ptrdiff_t k = 0; k < taps; k++) {
-        const uint8_t *const from = row->first + at + k * in->stride;
-        uint8_t copy[BLOCK] = {0};
+/* Blocks go in twos where they can, to share the weights. Each has the sums of its even bytes, and
+ * then those of its odd ones. */
+enum { MOST_BLOCKS = 2 };
+typedef vshort row_sums[2 * MOST_BLOCKS];
+
+INLINE void add_tap(row_sums sum, const uint8_t *from, int16_t weight, int blocks, bool is_first) {
+    UNROLL
+    for (ptrdiff_t block = 0; block < blocks; block++) {
         vshort bytes[2];
-        vs_load_centred(partial ? memcpy(copy, from, (size_t)(in->readable - at)) : from, bytes);
-        sum[0] = vs_add(sum[0], vs_scale(bytes[0], vs_set(row->weight[k])));
-        sum[1] = vs_add(sum[1], vs_scale(bytes[1], vs_set(row->weight[k])));
+        vs_load_centred(from + block * BLOCK, bytes);
+        UNROLL
+        for (int parity = 0; parity < 2; parity++) {
+            const vshort term = vs_scale(bytes[parity], vs_set(weight));
+            sum[2 * block + parity] = is_first ? term : vs_add(sum[2 * block + parity], term);
+        }
     }
-    sums[0] = sum[0];
-    sums[1] = sum[1];
 }
 
-/* Writes a vector for each of a block's bytes. */
-static void sum_block(vshort *columns, vshort sums[SHORT_LANES][2], const input_rows *in,
-                      ptrdiff_t at) {
-    const bool partial = at + BLOCK > in->readable;
-    for (int i = 0; i < in->count; i++) {
-        const row_taps *row = &in->row[i];
-        if (partial)
-            sum_row(sums[i], in, row, row->count, at, true);
-        else if (row->count == 2)
-            sum_row(sums[i], in, row, 2, at, false);
-        else
-            sum_row(sums[i], in, row, row->count, at, false);
+INLINE void sum_row(row_sums sums, const row_taps *row, ptrdiff_t stride, ptrdiff_t at, int taps,
+                    int blocks) {
+    row_sums sum;
+    const uint8_t *from = row->first + at;
+    prefetch(from, PREFETCH_BYTES);
+    add_tap(sum, from, row->weight[0], blocks, true);
+    for (ptrdiff_t k = 1; k < taps; k++) {
+        from += stride;
+        prefetch(from, PREFETCH_BYTES);
+        add_tap(sum, from, row->weight[k], blocks, false);
     }
     UNROLL
-    for (int parity = 0; parity < 2; parity++)
-        vs_transpose(columns + parity, sizeof(vshort[2]), &sums[0][parity], sizeof sums[0]);
+    for (int v = 0; v < 2 * blocks; v++)
+        sums[v] = sum[v];
+}
+
+INLINE void sum_rows(row_sums *restrict sums, const input_rows *restrict in, ptrdiff_t at,
+                     int blocks) {
+    for (const row_taps *row = in->row; row < in->row + in->count; row++, sums++) {
+        if (row->count == 2)
+            sum_row(*sums, row, in->stride, at, 2, blocks);
+        else
+            sum_row(*sums, row, in->stride, at, row->count, blocks);
+    }
+}
+
+/* The end of a row is read through a copy. */
+static void sum_short_rows(row_sums *sums, const input_rows *in, ptrdiff_t at) {
+    uint8_t copy[BLOCK] = {0};
+    for (int i = 0; i < in->count; i++) {
+        const row_taps *row = &in->row[i];
+        for (ptrdiff_t k = 0; k < row->count; k++) {
+            memcpy(copy, row->first + at + k * in->stride, (size_t)(in->readable - at));
+            add_tap(sums[i], copy, row->weight[k], 1, k == 0);
+        }
+    }
+}
+
+/* Writes a vector for each byte of the blocks. */
+static void sum_blocks(vshort *columns, row_sums sums[SHORT_LANES], const input_rows *in,
+                       ptrdiff_t at, int blocks) {
+    if (blocks == MOST_BLOCKS)
+        sum_rows(sums, in, at, MOST_BLOCKS);
+    else if (at + BLOCK <= in->readable)
+        sum_rows(sums, in, at, 1);
+    else
+        sum_short_rows(sums, in, at);
+    for (ptrdiff_t v = 0; v < 2 * blocks; v++)
+        vs_transpose(columns + v / 2 * BLOCK + v % 2, sizeof(vshort[2]), &sums[0][v], sizeof *sums);
 }
 
 /* The band's bytes from `first` up to `end`. */
 typedef struct {
     vshort column[SHORTS_WINDOW];
-    vshort sums[SHORT_LANES][2];
+    row_sums sums[SHORT_LANES];
     int first, end;
 } window;
 
@@ -134,9 +170,18 @@ static int slide(window *w, const input_rows *in, int first, int bytes) {
         w->column[at - first] = w->column[at - w->first];
     w->first = first;
     w->end = (int)max64(w->end, first);
-    for (; w->end < bytes && w->end + BLOCK <= first + SHORTS_WINDOW; w->end += BLOCK)
-        sum_block(w->column + (w->end - first), w->sums, in, w->end);
-    return w->end < bytes ? w->end : first + SHORTS_WINDOW;
+    const int room = first + SHORTS_WINDOW;
+    /* One block alone is summed only as the first, or as the band's last. */
+    for (const int start = w->end; w->end < bytes;) {
+        const bool is_last = w->end + BLOCK >= bytes || w->end + MOST_BLOCKS * BLOCK > in->readable,
+                   two_fit = w->end + MOST_BLOCKS * BLOCK <= room;
+        if (w->end + BLOCK > room || (!is_last && !two_fit && w->end > start))
+            break;
+        const int blocks = two_fit && !is_last ? MOST_BLOCKS : 1;
+        sum_blocks(w->column + (w->end - first), w->sums, in, w->end, blocks);
+        w->end += blocks * BLOCK;
+    }
+    return w->end < bytes ? w->end : room;
 }
 
 /* ---- The second pass ---- */

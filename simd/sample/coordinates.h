@@ -93,6 +93,10 @@ INLINE void map_coordinates(const asz_sample_plan *plan, sample_packet *packet,
 static inline void find_positions(const asz_sample_plan *plan, sample_packet *packet, int count) {
     real(*const staged)[PACKET] = NUMBER(packet->fraction);
     packet_coordinates from = {{staged[0], staged[1], staged[2]}, false};
+    if (plan->points.source == POINTS_LENS) { /* Its coordinates are pixels. */
+        transform_packet(&plan->points, &packet->walk, count, NUMBER(packet->position));
+        return;
+    }
     if (plan->points.source == POINTS_GRID)
         find_grid_coordinates(&from, &plan->points, packet, count);
     else

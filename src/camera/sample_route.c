@@ -30,11 +30,13 @@ static bool runs_can_run(const void *plan, const asz_isa_traits *traits) {
     return has_room;
 }
 
-/* Points in the last rows stop being inner, and are read exactly. */
+/* Offsets become luma's. Points in the last rows stop being inner, and are read exactly. */
 static void prepare_runs(void *plan, const asz_isa_traits *traits) {
-    asz_axis *y = &((asz_sample_plan *)plan)->axis[1];
+    asz_sample_plan *p = plan;
     (void)traits;
-    y->inner_last.f32 = y->last.f32 - SPARED_ROWS;
+    for (int a = 0; a < 2; a++)
+        p->image.axis[a] = p->frame->plane[PLANE_Y].axis[a];
+    p->axis[1].inner_last.f32 = p->axis[1].last.f32 - SPARED_ROWS;
 }
 
 static const asz_route routes[] = {

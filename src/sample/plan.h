@@ -64,7 +64,8 @@ typedef struct asz_sample_plan {
     asz_field image;   /* what positions point into: the input, or its gradient */
     asz_field samples; /* the output, or its gradient */
     asz_field scale, bias;
-    /* For YUV, or NULL. Then the image has strides of 1, so that a tap's offsets are its indices.
+    /* For YUV, or NULL. Then the image starts with strides of 1, so that a tap's offsets are its
+     * indices.
      */
     const struct asz_frame_plan *frame;
     int64_t channels;
