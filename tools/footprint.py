@@ -10,10 +10,17 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 # Public, but not part of the core.
 ELSEWHERE = re.compile(r"asz_(cuda_.*|openmp|openblas|context_hosted)")
+# The families of resize.h and camera.h have budgets of their own.
+BUDGETS = (
+    "one forward operator",
+    "all but resizing and the camera",
+    "one operator of the camera",
+    "resizing and the camera",
+)
 
 
-def declared(marker: str) -> list[str]:
-    headers = "".join(path.read_text() for path in sorted(ROOT.glob("include/anysize/*.h")))
+def declared(marker: str, name: str = "*") -> list[str]:
+    headers = "".join(path.read_text() for path in sorted(ROOT.glob(f"include/anysize/{name}.h")))
     names = re.findall(rf"^{marker} [^(]*\b(asz_\w+)\(", headers, re.MULTILINE)
     return [name for name in names if not ELSEWHERE.fullmatch(name)]
 
@@ -55,7 +62,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--archive", required=True)
     parser.add_argument("--link", required=True, help="the compiler, and its flags for linking")
-    parser.add_argument("--budget", default="", help="KiB for one forward operator, and for all")
+    parser.add_argument("--budget", default="", help="KiB for each of: " + "; ".join(BUDGETS))
     parser.add_argument("tests", nargs="+", help="the command that runs them")
     arguments = parser.parse_args()
     link, archive = arguments.link.split(), arguments.archive
@@ -83,15 +90,21 @@ def main() -> int:
 
     if not arguments.budget:
         return 0
-    for_one, for_all = (int(kib) for kib in arguments.budget.split(","))
-    over = [name for name in operators if "backward" not in name and flash[name] > 1024 * for_one]
-    over += ["the whole library"] if whole > 1024 * for_all else []
-    print(
-        f"FAILED: over budget: {', '.join(over)}"
-        if over
-        else f"Within {for_one} and {for_all} KiB."
+    everything = operators + declared("ASZ_API")
+    camera = declared("ASZ_(?:OPERATOR|API)", "camera")
+    apart = camera + declared("ASZ_(?:OPERATOR|API)", "resize")
+    used = (
+        max(flash[name] for name in operators if "backward" not in name and name not in camera),
+        flash_of(link, size, archive, [name for name in everything if name not in apart]) - empty,
+        max(flash[name] for name in operators if name in camera),
+        flash_of(link, size, archive, apart) - empty,
     )
-    return int(bool(over))
+    failed = False
+    for what, amount, kib in zip(BUDGETS, used, arguments.budget.split(","), strict=False):
+        is_over = amount > 1024 * int(kib)
+        print(f"{'FAILED: ' * is_over}{what}: {amount / 1024:.1f} KiB, of {kib}")
+        failed |= is_over
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ OPTIONS = {
     "DESTDIR": ("", "install: a staging root to put before the prefix"),
     "image": ("", "demo: a PNG or JPEG file"),
     "filter": ("", "tests and benchmarks: run only the names that contain this"),
-    "budget": ("", "footprint: KiB of flash for one forward operator and for all, such as 32,128"),
+    "budget": ("", "footprint: limits in KiB of flash, such as 32,128; see docs/embedding.md"),
     "seconds": ("600", "fuzz: how long for each family"),
     "device": ("cpu", "peers: cuda races PyTorch on a GPU, and needs no other peer"),
     "json": ("", "perf, peers, sweep: also write the results to this file; report reads it"),
