@@ -50,12 +50,13 @@ const char *kit_calling;
 static struct {
     const char *name;
     int64_t bytes[ISA_SLOTS];
-} deepest[32];
+} deepest[64];
 
 static void note_depth(asz_isa isa, int64_t bytes) {
     int i = 0;
     while (deepest[i].name && strcmp(deepest[i].name, kit_calling) != 0)
         i++;
+    REQUIRE(i + 1 < COUNT_OF(deepest), "there is no room for another operator's depths");
     deepest[i].name = kit_calling;
     deepest[i].bytes[isa] = bytes > deepest[i].bytes[isa] ? bytes : deepest[i].bytes[isa];
 }
