@@ -15,7 +15,17 @@ from typing import TYPE_CHECKING
 
 from . import _binding
 from ._binding import ISAS, Array, Context, Error, available_isas, best_isa
+from ._camera import (
+    grid_sample_yuv,
+    lens_grid,
+    resize_yuv,
+    undistort,
+    undistort_yuv,
+    warp_yuv,
+    yuv_to_rgb,
+)
 from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
+from ._frames import Frame, Lens, yuv_frame
 from ._masks import (
     mask_count,
     masked_copy,
@@ -44,6 +54,8 @@ __all__ = [
     "Array",
     "Context",
     "Error",
+    "Frame",
+    "Lens",
     "addmm",
     "addmv",
     "affine_grid",
@@ -55,7 +67,9 @@ __all__ = [
     "copy",
     "grid_sample",
     "grid_sample_backward",
+    "grid_sample_yuv",
     "knn",
+    "lens_grid",
     "linear",
     "linear_backward",
     "mask_count",
@@ -70,7 +84,13 @@ __all__ = [
     "pdist",
     "pdist_backward",
     "resize",
+    "resize_yuv",
+    "undistort",
+    "undistort_yuv",
     "warp",
+    "warp_yuv",
+    "yuv_frame",
+    "yuv_to_rgb",
 ]
 
 

@@ -17,6 +17,8 @@ cdef extern from "anysize/anysize.h" nogil:
     ctypedef int asz_coordinates
     ctypedef int asz_filter
     ctypedef int asz_alignment
+    ctypedef int asz_lens_model
+    ctypedef int asz_yuv_colors
     ctypedef int asz_metric
     ctypedef int asz_method
     ctypedef int asz_activation
@@ -60,6 +62,15 @@ cdef extern from "anysize/anysize.h" nogil:
         tensor letterbox
     ctypedef struct asz_box:
         int64_t top, left, height, width
+    ctypedef struct asz_lens:
+        asz_lens_model model
+        double camera[9]
+        double distortion[14]
+        double rotation[9]
+        double projection[9]
+    ctypedef struct asz_yuv:
+        asz_tensor y, u, v
+        asz_yuv_colors colors
     ctypedef struct asz_distance_options:
         asz_metric metric
         asz_method method
@@ -79,6 +90,16 @@ cdef extern from "anysize/anysize.h" nogil:
 
     asz_status asz_resize(context, tensor, tensor, const asz_resize_options *)
     asz_box asz_letterbox(int64_t, int64_t, int64_t, int64_t)
+
+    asz_status asz_lens_grid(context, tensor, const asz_lens *)
+    asz_status asz_undistort(context, tensor, tensor, const asz_lens *, const asz_sample_options *)
+    asz_status asz_yuv_to_rgb(context, tensor, const asz_yuv *)
+    asz_status asz_resize_yuv(context, tensor, const asz_yuv *, const asz_resize_options *)
+    asz_status asz_grid_sample_yuv(
+        context, tensor, const asz_yuv *, tensor, const asz_sample_options *)
+    asz_status asz_warp_yuv(context, tensor, const asz_yuv *, tensor, const asz_sample_options *)
+    asz_status asz_undistort_yuv(
+        context, tensor, const asz_yuv *, const asz_lens *, const asz_sample_options *)
 
     asz_status asz_matmul(context, tensor, tensor, tensor)
     asz_status asz_addmm(context, tensor, double, tensor, tensor, double, tensor)

@@ -18,6 +18,7 @@ class View:
 class Context:
     def __init__(self, *, pool: int = 0, threads: int = 1, cuda: int = 0) -> None: ...
 
+Lens: TypeAlias = tuple[int, Sequence[float]]
 How: TypeAlias = int | Context
 Tensor: TypeAlias = NDArray[Any] | View | None
 SampleOptions: TypeAlias = tuple[tuple[int, int, int], bool, float]
@@ -69,6 +70,65 @@ def resize(
 def letterbox(
     height: int, width: int, out_height: int, out_width: int
 ) -> tuple[int, int, int, int]: ...
+def lens_grid(how: How, grid: Tensor, lens: Lens) -> None: ...
+def undistort(
+    how: How,
+    out: Tensor,
+    input: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    lens: Lens,
+    given: SampleOptions,
+) -> None: ...
+def yuv_to_rgb(how: How, out: Tensor, y: Tensor, u: Tensor, v: Tensor, colors: int) -> None: ...
+def resize_yuv(
+    how: How,
+    out: Tensor,
+    y: Tensor,
+    u: Tensor,
+    v: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    letterbox: Tensor,
+    colors: int,
+    given: tuple[int, int, bool],
+) -> None: ...
+def grid_sample_yuv(
+    how: How,
+    out: Tensor,
+    y: Tensor,
+    u: Tensor,
+    v: Tensor,
+    grid: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    colors: int,
+    given: SampleOptions,
+) -> None: ...
+def warp_yuv(
+    how: How,
+    out: Tensor,
+    y: Tensor,
+    u: Tensor,
+    v: Tensor,
+    transform: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    colors: int,
+    given: SampleOptions,
+) -> None: ...
+def undistort_yuv(
+    how: How,
+    out: Tensor,
+    y: Tensor,
+    u: Tensor,
+    v: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    colors: int,
+    lens: Lens,
+    given: SampleOptions,
+) -> None: ...
 def matmul(how: How, out: Tensor, a: Tensor, b: Tensor) -> None: ...
 def addmm(
     how: How, out: Tensor, a: Tensor, b: Tensor, c: Tensor, alpha: float, beta: float

@@ -30,6 +30,34 @@ cdef asz_sample_options sampling(tuple given, tensor scale, tensor bias) except 
         modes[0], modes[1], modes[2], given[1], number("fill", given[2]), scale, bias)
 
 
+cdef asz_resize_options resizing(tuple given, tensor *t) except *:
+    """(filter, alignment, antialias), and the tensors scale, bias and letterbox."""
+    cdef asz_resize_options options
+    memset(&options, 0, sizeof(options))
+    options.filter, options.alignment, options.antialias = given
+    options.scale, options.bias, options.letterbox = t[0], t[1], t[2]
+    return options
+
+
+cdef asz_lens lens_of(tuple given) except *:
+    """(model, the doubles in order)"""
+    cdef asz_lens lens
+    memset(&lens, 0, sizeof(lens))
+    lens.model, numbers = given
+    lens.camera, lens.distortion = numbers[:9], numbers[9:23]
+    lens.rotation, lens.projection = numbers[23:32], numbers[32:]
+    return lens
+
+
+cdef asz_yuv frame_of(tensor *planes, int colors) except *:
+    cdef asz_yuv frame
+    if planes[0] == NULL or planes[1] == NULL or planes[2] == NULL:
+        raise TypeError("a frame needs all three planes")
+    memset(&frame, 0, sizeof(frame))
+    frame.y, frame.u, frame.v, frame.colors = planes[0][0], planes[1][0], planes[2][0], colors
+    return frame
+
+
 cdef asz_distance_options measuring(tuple given) except *:
     """(metric, method, p)"""
     return asz_distance_options(given[0], given[1], number("p", given[2]))
@@ -91,10 +119,7 @@ def affine_grid_backward(how, grad_theta, grad_grid, bint align_corners):
 def resize(how, out, input, scale, bias, letterbox, tuple given):
     cdef Call call
     cdef tensor *t = begin(&call, how, (out, input, scale, bias, letterbox))
-    cdef asz_resize_options options
-    memset(&options, 0, sizeof(options))
-    options.filter, options.alignment, options.antialias = given
-    options.scale, options.bias, options.letterbox = t[2], t[3], t[4]
+    cdef asz_resize_options options = resizing(given, t + 2)
     with nogil:
         status = asz_resize(&call.context, t[0], t[1], &options)
     finish(&call, status)
@@ -103,6 +128,75 @@ def resize(how, out, input, scale, bias, letterbox, tuple given):
 def letterbox(int64_t height, int64_t width, int64_t out_height, int64_t out_width):
     cdef asz_box box = asz_letterbox(height, width, out_height, out_width)
     return box.top, box.left, box.height, box.width
+
+
+def lens_grid(how, grid, tuple lens):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grid,))
+    cdef asz_lens through = lens_of(lens)
+    with nogil:
+        status = asz_lens_grid(&call.context, t[0], &through)
+    finish(&call, status)
+
+
+def undistort(how, out, input, scale, bias, tuple lens, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, scale, bias))
+    cdef asz_lens through = lens_of(lens)
+    cdef asz_sample_options options = sampling(given, t[2], t[3])
+    with nogil:
+        status = asz_undistort(&call.context, t[0], t[1], &through, &options)
+    finish(&call, status)
+
+
+def yuv_to_rgb(how, out, y, u, v, int colors):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, y, u, v))
+    cdef asz_yuv frame = frame_of(t + 1, colors)
+    with nogil:
+        status = asz_yuv_to_rgb(&call.context, t[0], &frame)
+    finish(&call, status)
+
+
+def resize_yuv(how, out, y, u, v, scale, bias, letterbox, int colors, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, y, u, v, scale, bias, letterbox))
+    cdef asz_yuv frame = frame_of(t + 1, colors)
+    cdef asz_resize_options options = resizing(given, t + 4)
+    with nogil:
+        status = asz_resize_yuv(&call.context, t[0], &frame, &options)
+    finish(&call, status)
+
+
+def grid_sample_yuv(how, out, y, u, v, grid, scale, bias, int colors, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, y, u, v, grid, scale, bias))
+    cdef asz_yuv frame = frame_of(t + 1, colors)
+    cdef asz_sample_options options = sampling(given, t[5], t[6])
+    with nogil:
+        status = asz_grid_sample_yuv(&call.context, t[0], &frame, t[4], &options)
+    finish(&call, status)
+
+
+def warp_yuv(how, out, y, u, v, transform, scale, bias, int colors, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, y, u, v, transform, scale, bias))
+    cdef asz_yuv frame = frame_of(t + 1, colors)
+    cdef asz_sample_options options = sampling(given, t[5], t[6])
+    with nogil:
+        status = asz_warp_yuv(&call.context, t[0], &frame, t[4], &options)
+    finish(&call, status)
+
+
+def undistort_yuv(how, out, y, u, v, scale, bias, int colors, tuple lens, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, y, u, v, scale, bias))
+    cdef asz_yuv frame = frame_of(t + 1, colors)
+    cdef asz_lens through = lens_of(lens)
+    cdef asz_sample_options options = sampling(given, t[4], t[5])
+    with nogil:
+        status = asz_undistort_yuv(&call.context, t[0], &frame, &through, &options)
+    finish(&call, status)
 
 
 def matmul(how, out, a, b):

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 Interpolation = Literal["linear", "nearest", "cubic"]
-Padding = Literal["constant", "border", "reflection", "wrap"]
+Padding = Literal["constant", "border", "reflection", "wrap", "transparent"]
 Coordinates = Literal["normalized", "pixels", "flow"]
 Filter = Literal["linear", "nearest", "cubic", "area"]
 Alignment = Literal["edges", "corners", "origin"]
+LensModel = Literal["pinhole", "fisheye"]
+YuvLayout = Literal["nv12", "nv21", "i420", "yv12", "yuyv", "uyvy"]
+Colors = Literal["bt601", "bt709", "bt601_full", "bt709_full"]
 Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
 Method = Literal["auto", "direct", "matmul"]
 Activation = Literal["none", "relu", "gelu", "silu"]
@@ -17,6 +20,9 @@ PADDINGS = get_args(Padding)
 COORDINATES = get_args(Coordinates)
 FILTERS = get_args(Filter)
 ALIGNMENTS = get_args(Alignment)
+LENS_MODELS = get_args(LensModel)
+YUV_LAYOUTS = get_args(YuvLayout)
+COLORS = get_args(Colors)
 METRICS = get_args(Metric)
 METHODS = get_args(Method)
 ACTIVATIONS = get_args(Activation)

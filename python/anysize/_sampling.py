@@ -41,7 +41,7 @@ def _per_channel(values: ArrayLike | None) -> Any:
     return view(np.array(values, np.float64))
 
 
-def _options(
+def sampling(
     *,
     interpolation: str = "linear",
     padding: str = "constant",
@@ -66,7 +66,7 @@ def grid_sample(
     out: Array, image: Array, grid: Array, *, context: Context | None = None, **options: Any
 ) -> Call:
     """Samples at the grid's points. The options are the fields of asz_sample_options."""
-    return Call("grid_sample", context, output(out), view(image), view(grid), _options(**options))
+    return Call("grid_sample", context, output(out), view(image), view(grid), sampling(**options))
 
 
 @Operator
@@ -74,7 +74,7 @@ def warp(
     out: Array, image: Array, transform: Array, *, context: Context | None = None, **options: Any
 ) -> Call:
     """Samples through an affine map or a homography."""
-    return Call("warp", context, output(out), view(image), view(transform), _options(**options))
+    return Call("warp", context, output(out), view(image), view(transform), sampling(**options))
 
 
 @Operator
@@ -96,7 +96,7 @@ def grid_sample_backward(
         output(grad_image),
         output(grad_grid),
         *inputs,
-        _options(**options),
+        sampling(**options),
     )
 
 
@@ -126,10 +126,7 @@ def affine_grid_backward(
     )
 
 
-@Operator
-def resize(
-    out: Array,
-    image: Array,
+def resizing(
     *,
     filter: str = "linear",
     alignment: str = "edges",
@@ -137,10 +134,14 @@ def resize(
     scale: ArrayLike | None = None,
     bias: ArrayLike | None = None,
     letterbox: ArrayLike | None = None,
-    context: Context | None = None,
-) -> Call:
-    """The image at the size of out."""
-    options = _ResizeOptionsStruct(
+) -> Any:
+    struct = _ResizeOptionsStruct(
         *resize_options(filter, alignment, antialias), *map(_per_channel, (scale, bias, letterbox))
     )
-    return Call("resize", context, output(out), view(image), ctypes.pointer(options))
+    return ctypes.pointer(struct)
+
+
+@Operator
+def resize(out: Array, image: Array, *, context: Context | None = None, **options: Any) -> Call:
+    """The image at the size of out. The options are the fields of asz_resize_options."""
+    return Call("resize", context, output(out), view(image), resizing(**options))

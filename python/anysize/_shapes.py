@@ -73,8 +73,19 @@ def warp(image: Shape, transform: Shape, size: Sequence[int]) -> Shape:
     return _resized("warp", image, transform, size)
 
 
-def resize(image: Shape, size: Sequence[int]) -> Shape:
-    return _resized("resize", image, image, size)
+def resize(image: Shape, size: Sequence[int], operator: str = "resize") -> Shape:
+    return _resized(operator, image, image, size)
+
+
+def rgb(luma: Shape) -> Shape:
+    """A frame's image."""
+    if len(luma) != 4:
+        raise refusal("frame", "y", luma, "[H, W] or [N, 1, H, W]")
+    return luma[0], 3, luma[2], luma[3]
+
+
+def lens_grid(size: Sequence[int]) -> Shape:
+    return 1, *resize((1, 1, 1, 1), size, "lens_grid")[2:], 2
 
 
 def affine_grid(theta: Shape, size: Sequence[int]) -> Shape:

@@ -8,7 +8,17 @@ whose dtype must change, or that are misaligned or byte-swapped, are copied. Res
 or go into `out`. Calls release the GIL; large ones use `threads`, by default all cores.
 """
 
+from .._frames import Frame, Lens, yuv_frame
 from ._arrays import copy
+from ._camera import (
+    grid_sample_yuv,
+    lens_grid,
+    resize_yuv,
+    undistort,
+    undistort_yuv,
+    warp_yuv,
+    yuv_to_rgb,
+)
 from ._distances import Neighbours, cdist, cdist_backward, knn, pdist, pdist_backward
 from ._masks import (
     mask_count,
@@ -24,6 +34,8 @@ from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_samp
 
 __all__ = [
     "Box",
+    "Frame",
+    "Lens",
     "Neighbours",
     "addmm",
     "addmv",
@@ -34,7 +46,9 @@ __all__ = [
     "copy",
     "grid_sample",
     "grid_sample_backward",
+    "grid_sample_yuv",
     "knn",
+    "lens_grid",
     "letterbox",
     "linear",
     "linear_backward",
@@ -48,5 +62,11 @@ __all__ = [
     "pdist",
     "pdist_backward",
     "resize",
+    "resize_yuv",
+    "undistort",
+    "undistort_yuv",
     "warp",
+    "warp_yuv",
+    "yuv_frame",
+    "yuv_to_rgb",
 ]

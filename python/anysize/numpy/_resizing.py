@@ -8,10 +8,8 @@ from numpy.typing import DTypeLike
 from .. import _core, _shapes
 from .._binding import Array
 from .._options import Alignment, Filter, resize_options
-from ._arrays import IMAGES, POINTS, REALS, Input, Output, one, whole_numbers, writable
-from ._images import per_channel, samples_for
-
-_BLENDED = IMAGES | POINTS
+from ._arrays import Input, Output, whole_numbers
+from ._images import image_of, per_channels, size_of, sized_samples
 
 
 class Box(NamedTuple):
@@ -41,22 +39,12 @@ def resize(
 
     The images share their outer "edges", their "corners" pixels' centres, or their "origin". With
     `antialias`, linear and cubic are Pillow's. `letterbox` keeps the proportions, on that colour.
-    `scale`, `bias` and `dtype` are as in `grid_sample`, and the dtype may be int8 too. Nearest
-    also moves labels of int32, int64 or bool.
+    `scale`, `bias` and `dtype` are as in `grid_sample`, and so are labels.
     """
-    keeps = filter == "nearest" and scale is None and bias is None and dtype is None
-    image = one(REALS if keeps else _BLENDED, "input", input)
-    if size is None and out is not None:
-        size = writable("out", out).shape[2:]
-    if size is None:
-        raise TypeError("size must be given, unless out is")
-    shape = _shapes.resize(image.shape, whole_numbers("size", size))
-    resized = samples_for(out, shape, image, dtype)
-    if resized.shape != shape:
-        raise _shapes.refusal("resize", "out", resized.shape, str(list(shape)))
-    factors = None if scale is None else per_channel("scale", scale, image)
-    terms = None if bias is None else per_channel("bias", bias, image)
-    colour = None if letterbox is None else per_channel("letterbox", letterbox, image)
+    image = image_of(input, filter, scale, bias, dtype)
+    shape = _shapes.resize(image.shape, size_of(size, out, None))
+    resized = sized_samples("resize", out, shape, image, dtype)
+    factors, terms, colour = per_channels(image, scale=scale, bias=bias, letterbox=letterbox)
     options = resize_options(filter, alignment, antialias)
     _core.resize(threads, resized, image, factors, terms, colour, options)
     return resized

@@ -1,17 +1,15 @@
 """Sampling images and volumes."""
 
-import functools
 from collections.abc import Sequence
 
 from numpy.typing import DTypeLike
 
 from .. import _core, _shapes
 from .._binding import Array
-from .._options import Coordinates, Interpolation, Padding, sample_options
+from .._options import Coordinates, Interpolation, Padding
 from ._arrays import (
     ARITHMETIC,
     FLOATS,
-    IMAGES,
     Input,
     Output,
     alike,
@@ -19,11 +17,8 @@ from ._arrays import (
     one,
     result,
     whole_numbers,
-    writable,
 )
-from ._images import per_channel, samples_for
-
-_modes = functools.cache(sample_options)
+from ._images import image_of, matrices_of, modes, per_channel, samples_for, size_of
 
 
 def grid_sample(
@@ -48,12 +43,14 @@ def grid_sample(
 
     Normalized coordinates -1 and 1 are the image's outer edges, or with `align_corners` its edge
     pixels' centres. Pixel centres are at 0, 1, ..., and flow is relative to the output's own pixel.
-    `fill` lies outside under constant padding. A sample is multiplied by its channel's `scale`,
-    gets its `bias`, and is stored as `dtype`: the input's own, or a float.
+    `fill` lies outside under constant padding, and what `out` holds under transparent padding. A
+    sample is multiplied by its channel's `scale`, gets its `bias`, and is stored as `dtype`.
+    Nearest with none of those also moves labels of int32, int64 or bool.
     """
-    image, points = one(IMAGES, "input", input), one(FLOATS, "grid", grid)
+    image = image_of(input, interpolation, scale, bias, dtype)
+    points = one(FLOATS, "grid", grid)
     samples = samples_for(out, _shapes.grid_sample(image.shape, points.shape), image, dtype)
-    options = _modes(interpolation, padding, coordinates), align_corners, fill
+    options = modes(interpolation, padding, coordinates, out is None), align_corners, fill
     factors = None if scale is None else per_channel("scale", scale, image)
     terms = None if bias is None else per_channel("bias", bias, image)
     _core.grid_sample(threads, samples, image, points, factors, terms, options)
@@ -82,15 +79,10 @@ def warp(
     the whole batch. `size` is the result's (H, W) or (D, H, W), by default that of `out` or of the
     input. The options are those of `grid_sample`.
     """
-    image, matrices = one(IMAGES, "input", input), one(FLOATS, "transform", transform)
-    if matrices.ndim == 2:
-        matrices = matrices[None]
-    if size is None:
-        size = (image if out is None else writable("out", out)).shape[2:]
-    else:
-        size = whole_numbers("size", size)
+    image = image_of(input, interpolation, scale, bias, dtype)
+    matrices, size = matrices_of(transform), size_of(size, out, image)
     samples = samples_for(out, _shapes.warp(image.shape, matrices.shape, size), image, dtype)
-    options = _modes(interpolation, padding, coordinates), align_corners, fill
+    options = modes(interpolation, padding, coordinates, out is None), align_corners, fill
     factors = None if scale is None else per_channel("scale", scale, image)
     terms = None if bias is None else per_channel("bias", bias, image)
     _core.warp(threads, samples, image, matrices, factors, terms, options)
@@ -116,7 +108,7 @@ def grid_sample_backward(
     """The gradients of `grid_sample` for its input and its grid; None if not `wanted`."""
     grad, image, points = alike(ARITHMETIC, "grad_out input grid", grad_out, input, grid)
     of_image, of_points = gradients(out, wanted, grad.dtype, (image.shape, points.shape))
-    options = _modes(interpolation, padding, coordinates), align_corners, fill
+    options = modes(interpolation, padding, coordinates, False), align_corners, fill
     factors = None if scale is None else per_channel("scale", scale, image)
     terms = None if bias is None else per_channel("bias", bias, image)
     _core.grid_sample_backward(
