@@ -8,6 +8,7 @@ import anysize.torch as ast
 import pytest
 import torch
 import torch.nn.functional as F
+from camera_cases import FRAME_CASES, nv12, on_nv12
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch_cases import CASES, Module
@@ -78,6 +79,8 @@ def calls():
     with Recorder() as recorder:
         for case in CASES.values():
             with_gradients(case.ours, case.inputs(torch.float32))
+        for name in FRAME_CASES:
+            on_nv12(ast, name, torch.float32)(nv12())
     return recorder.calls
 
 
@@ -90,8 +93,9 @@ def leaf(value, differentiable):
 @pytest.mark.parametrize("name", list(torch.ops.anysize))
 def test_opcheck(calls, name):
     operator, is_forward = getattr(torch.ops.anysize, name), not name.endswith("_backward")
+    has_gradients = is_forward and name not in FRAME_CASES
     torch.library.opcheck(
-        operator.default, [leaf(each, is_forward) for each in calls[operator.default]]
+        operator.default, [leaf(each, has_gradients) for each in calls[operator.default]]
     )
     if is_forward:
         arguments = [leaf(each, False) for each in calls[operator.default]]

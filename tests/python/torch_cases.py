@@ -7,6 +7,7 @@ from functools import partial
 import anysize.torch as ast
 import torch
 import torch.nn.functional as F
+from camera_cases import LENS, undistorted
 
 
 @dataclass
@@ -106,6 +107,9 @@ CASES = {
     "trilinear": namesake("grid_sample", [(1, 2, 3, 4, 5), (1, 2, 2, 3, 3)], align_corners=False),
     "scaled": Case(our_scaled_samples, scaled_samples, [(1, 3, 5, 6), IMAGES[1], (3,), (3,)]),
     "affine_grid": namesake("affine_grid", [(2, 2, 3)], (2, 1, 3, 4), align_corners=True),
+    "undistort": Case(
+        lambda image: ast.undistort(image, LENS, (4, 5)), undistorted, [(2, 3, 6, 8)]
+    ),
     "warp_volume": Case(
         partial(ast.warp, size=(2, 3, 4), padding_mode="border"),
         warp_by_grid,

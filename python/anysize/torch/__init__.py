@@ -6,6 +6,17 @@ They are `torch.ops.anysize`, and so work under autograd, autocast, torch.compil
 They run on PyTorch's own threads, or with libanysize_cuda on its current CUDA stream.
 """
 
+from .._frames import Frame, Lens
+from ._camera import (
+    grid_sample_yuv,
+    lens_grid,
+    resize_yuv,
+    undistort,
+    undistort_yuv,
+    warp_yuv,
+    yuv_frame,
+    yuv_to_rgb,
+)
 from ._distances import Neighbours, cdist, knn, pdist
 from ._masks import masked_copy, masked_fill, masked_scatter, masked_select
 from ._products import addmm, addmv, linear, matmul
@@ -13,13 +24,17 @@ from ._resizing import resize
 from ._sampling import affine_grid, grid_sample, warp
 
 __all__ = [
+    "Frame",
+    "Lens",
     "Neighbours",
     "addmm",
     "addmv",
     "affine_grid",
     "cdist",
     "grid_sample",
+    "grid_sample_yuv",
     "knn",
+    "lens_grid",
     "linear",
     "masked_copy",
     "masked_fill",
@@ -28,5 +43,11 @@ __all__ = [
     "matmul",
     "pdist",
     "resize",
+    "resize_yuv",
+    "undistort",
+    "undistort_yuv",
     "warp",
+    "warp_yuv",
+    "yuv_frame",
+    "yuv_to_rgb",
 ]

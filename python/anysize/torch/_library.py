@@ -71,6 +71,13 @@ def _no_second_derivative(ctx: Any, *gradients: Tensor) -> Gradients:
     raise NotImplementedError("anysize has no second derivatives of sampling and of distances")
 
 
+def refuse_gradients(functional: Any) -> None:
+    def refuse(ctx: Any, *gradients: Tensor) -> Gradients:
+        raise NotImplementedError(f"{functional} has no gradients: convert the frame first")
+
+    torch.library.register_autograd(functional, refuse, lib=_library)
+
+
 def differentiate(functional: Any, backward: Callable[..., Gradients]) -> None:
     """`backward(grad, wanted, *arguments)` gives the gradients of the leading arguments. Autograd
     sums each over what its argument was broadcast along, and converts it to that one's dtype."""

@@ -15,7 +15,7 @@ from ._library import Gradients, autocast, differentiate, only, operator, room_f
 _MODES = ("bilinear", "nearest", "bicubic")
 _PADDING_MODES = ("zeros", "border", "reflection", "wrap")
 
-_OPTIONS = (
+OPTIONS = (
     "Tensor? scale, Tensor? bias, "
     "int interpolation, int padding, int coordinates, bool align_corners, float fill"
 )
@@ -41,19 +41,19 @@ def _fill_gradients(of_image: Tensor, of_grid: Tensor, *given: Any) -> None:
 
 _grid_sample = operator(
     "grid_sample",
-    f"Tensor input, Tensor grid, {_OPTIONS}, ScalarType dtype",
+    f"Tensor input, Tensor grid, {OPTIONS}, ScalarType dtype",
     _new_samples,
     lambda *given: call(_core.grid_sample, *_for_core(given)),
 )
 _warp = operator(
     "warp",
-    f"Tensor input, Tensor transform, {_OPTIONS}, ScalarType dtype, SymInt[] size",
+    f"Tensor input, Tensor transform, {OPTIONS}, ScalarType dtype, SymInt[] size",
     _new_warped,
     lambda *given: call(_core.warp, *_for_core(given)),
 )
 _grid_sample_backward = operator(
     "grid_sample_backward",
-    f"Tensor grad_out, Tensor input, Tensor grid, {_OPTIONS}, bool[2] wanted",
+    f"Tensor grad_out, Tensor input, Tensor grid, {OPTIONS}, bool[2] wanted",
     lambda grad, image, grid, *rest: room_for((image, grid), rest[-1]),
     _fill_gradients,
     count=2,
@@ -72,7 +72,7 @@ _affine_grid_backward = operator(
 )
 
 
-def _grid_sample_gradients(
+def grid_sample_gradients(
     grad: Tensor,
     wanted: Sequence[bool],
     image: Tensor,
@@ -120,7 +120,7 @@ def _warp_gradients(
     points = mapped[..., :2] / mapped[..., 2:] if is_homography else mapped
     if is_homography:
         points = points.where(mapped[..., 2:] != 0, torch.nan)
-    of_image, of_grid, *others = _grid_sample_gradients(
+    of_image, of_grid, *others = grid_sample_gradients(
         grad, wanted, image, points.unflatten(1, size), *rest
     )
     if of_grid is None or not wanted[1]:
@@ -139,12 +139,12 @@ def _affine_grid_gradients(
     return (_affine_grid_backward(*widened(grad), aligned),)
 
 
-differentiate(_grid_sample, _grid_sample_gradients)
+differentiate(_grid_sample, grid_sample_gradients)
 differentiate(_warp, _warp_gradients)
 differentiate(_affine_grid, _affine_grid_gradients)
 
 
-def _options(
+def options_of(
     mode: str, padding_mode: str, coordinates: str, align_corners: bool | None, fill: float
 ) -> tuple[int, int, int, bool, float]:
     return (
@@ -172,7 +172,7 @@ def grid_sample(
     """`torch.nn.functional.grid_sample`, with more: "wrap" padding, cubic volumes, integer images,
     a shared batch of 1, and the keywords of `anysize.numpy.grid_sample`."""
     input, grid = autocast(torch.float32, input, grid)
-    options = _options(mode, padding_mode, coordinates, align_corners, fill)
+    options = options_of(mode, padding_mode, coordinates, align_corners, fill)
     return _grid_sample(input, grid, scale, bias, *options, dtype or input.dtype)
 
 
@@ -193,7 +193,7 @@ def warp(
     """`affine_grid` and `grid_sample` in one, with no grid in memory. `transform` is [N, 2, 3], a
     homography [N, 3, 3], or [N, 3, 4]. `size` is (H, W) or (D, H, W), by default the input's."""
     input, transform = autocast(torch.float32, input, transform)
-    options = _options(mode, padding_mode, coordinates, align_corners, fill)
+    options = options_of(mode, padding_mode, coordinates, align_corners, fill)
     sizes = input.shape[2:] if size is None else size
     return _warp(input, transform, scale, bias, *options, dtype or input.dtype, sizes)
 
