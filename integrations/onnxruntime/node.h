@@ -21,6 +21,7 @@ typedef struct {
     int types[2]; /* ONNX's, of the inputs; the output has the first */
     int cores;
     asz_sample_options options;
+    asz_resize_options resizing;
 } node_kernel;
 
 typedef struct {
@@ -39,5 +40,6 @@ ort_status *node_finish(const node_call *call, asz_status status);
 /* The operators. */
 ort_status *run_grid_sample(void *kernel, ort_run *run);
 ort_status *run_affine_grid(void *kernel, ort_run *run);
+ort_status *run_resize(void *kernel, ort_run *run);
 
 #endif

@@ -1,5 +1,5 @@
-/* The operators of the domain ai.anysize. They have ONNX's inputs, and anysize's options as integer
- * attributes. */
+/* The operators of the domain ai.anysize. They have ONNX's inputs, less Resize's unused ones, and
+ * anysize's options as integer attributes. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -43,7 +43,10 @@ static ort_status *create(const ort_operator *base, const ort_function *table, c
         .cores = (int)sysconf(_SC_NPROCESSORS_ONLN),
         .options = {.interpolation = (asz_interpolation)attribute(node, "interpolation"),
                     .padding = (asz_padding)attribute(node, "padding"),
-                    .align_corners = attribute(node, "align_corners")}};
+                    .align_corners = attribute(node, "align_corners")},
+        .resizing = {.filter = (asz_filter)attribute(node, "filter"),
+                     .alignment = (asz_alignment)attribute(node, "alignment"),
+                     .antialias = attribute(node, "antialias")}};
     *created = kernel;
     return NULL;
 }
@@ -75,6 +78,8 @@ static const typed_operator operators[] = {
     FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_FLOAT16),
     FOR_EACH_FLOAT("GridSample", run_grid_sample, ONNX_BFLOAT16),
     FOR_EACH_FLOAT("AffineGrid", run_affine_grid, ONNX_INT64),
+    FOR_EACH_FLOAT("Resize", run_resize, ONNX_INT64),
+    FOR_EACH_FLOAT("Resize", run_resize, ONNX_FLOAT),
 };
 
 /* All sessions share it, and it must outlive them, so it is never released. */

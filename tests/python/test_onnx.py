@@ -10,11 +10,13 @@ import onnxruntime
 import pytest
 from numpy.testing import assert_allclose
 from onnx.backend.test.case import node as node_tests
-from onnx.backend.test.case.node import affinegrid, gridsample  # noqa: F401 Importing makes the cases.
+from onnx.backend.test.case.node import affinegrid, gridsample, resize  # noqa: F401 Importing makes the cases.
 from onnx.parser import parse_model
 
 random = np.random.default_rng(0)
 NODE_TESTS = [case for case in node_tests._NodeTestCases if "expanded" not in case.name]
+RESIZE_TESTS = [case for case in NODE_TESTS if "resize" in case.name]
+NODE_TESTS = [case for case in NODE_TESTS if "resize" not in case.name]
 
 
 def noise(*shape, dtype=np.float32):
@@ -62,6 +64,71 @@ def test_onnxs_node_tests(case):
     assert replaced(converted) == 1
     for inputs, (wanted,) in case.data_sets:
         assert_allclose(run(converted, *inputs), wanted, case.rtol, case.atol, strict=True)
+
+
+def test_onnxs_resize_tests():
+    """Those that it takes are right. Scales must be constants."""
+    taken = 0
+    for case in RESIZE_TESTS:
+        model, ((inputs, (wanted,)),) = onnx.ModelProto(), case.data_sets
+        model.CopyFrom(case.model)
+        for value, array in zip(model.graph.input[1:], inputs[1:], strict=True):
+            model.graph.initializer.append(onnx.numpy_helper.from_array(array, value.name))
+        del model.graph.input[1:]
+        converted = anysize.onnx.convert(model)
+        if replaced(converted):
+            taken += 1
+            assert_allclose(
+                run(converted, inputs[0]),
+                wanted,
+                case.rtol,
+                case.atol,
+                err_msg=case.name,
+                strict=True,
+            )
+    assert taken >= 10
+
+
+def resizer(attributes, by="<float[4] s = {1, 1, 2, 3}> { y = Resize @ (x, , s) }"):
+    return model_of(
+        f"f (float[N,3,H,W] x) => (float[N,3,P,Q] y) {by.replace('@', f'<{attributes}>')}"
+    )
+
+
+TO_SIZE = """<int64[1] a = {0}, int64[1] b = {2}, int64[2] size = {4, 16}> {
+    all = Shape (x)  kept = Slice (all, a, b)  sizes = Concat <axis = 0> (kept, size)
+    y = Resize @ (x, , , sizes) }"""
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'mode = "linear"',
+        'mode = "linear", coordinate_transformation_mode = "align_corners"',
+        'mode = "cubic", coordinate_transformation_mode = "pytorch_half_pixel"',
+        'mode = "cubic", antialias = 1, exclude_outside = 1, cubic_coeff_a = -0.5',
+        'mode = "linear", antialias = 1, exclude_outside = 1',
+        'nearest_mode = "floor", coordinate_transformation_mode = "asymmetric"',
+    ],
+)
+def test_resize_gives_the_runtimes_own_result(attributes):
+    check(resizer(attributes), 1, noise(2, 3, 9, 11))
+    check(resizer(attributes, TO_SIZE), 1, noise(2, 3, 9, 11))
+
+
+def test_a_resize_that_would_differ_is_left():
+    models = [
+        resizer('mode = "linear", antialias = 1'),
+        resizer('mode = "cubic", cubic_coeff_a = -0.5'),
+        resizer('mode = "nearest"', TO_SIZE),
+        resizer('mode = "linear"', "<float[4] s = {1, 1, 0.6, 2}> { y = Resize @ (x, , s) }"),
+        resizer('mode = "linear"', "<float[4] s = {1, 2, 2, 1}> { y = Resize @ (x, , s) }"),
+    ]
+    for model in models:
+        assert anysize.onnx.convert(model) == model
+    model = resizer('mode = "nearest"')
+    check(model, 1, noise(2, 3, 9, 11))
+    assert anysize.onnx.convert(model, keep=["Resize"]) == model
 
 
 def sampler(attributes="", x="float", grid="float", domain="", opsets='"" : 20'):
