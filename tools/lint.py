@@ -64,6 +64,7 @@ FOREIGN_FILES = {
         "/usr/x86_64-w64-mingw32/include", "--target=x86_64-w64-mingw32"
     ),
     "integrations/executorch/call.cpp": EXECUTORCH,
+    "integrations/executorch/camera.cpp": EXECUTORCH,
     "integrations/executorch/kernels.cpp": EXECUTORCH,
     "perf/count/peers/cmsis.c": Foreign("build/peers/cmsis/Include", "-D__GNUC_PYTHON__"),
     "perf/count/peers/opencv.cpp": Foreign("build/peers/arm64/usr/include/opencv4", ""),

@@ -55,7 +55,7 @@ class call {
     bool check(asz_status status);
 
   private:
-    static constexpr int MOST_VIEWS = 5;
+    static constexpr int MOST_VIEWS = 7;
 
     KernelRuntimeContext &runtime;
     asz_error error = {};

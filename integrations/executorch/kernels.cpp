@@ -1,5 +1,6 @@
-/* The forward operators of anysize.torch. Their parameters follow the schemas there. */
-#include "call.h"
+/* The forward operators of anysize.torch, but for the camera's. Their parameters follow the schemas
+ * there. */
+#include "options.h"
 
 #include <algorithm>
 
@@ -9,18 +10,6 @@ namespace {
 using executorch::aten::IntArrayRef;
 using executorch::aten::ScalarType;
 using executorch::runtime::EValue;
-
-asz_sample_options sampling(call &c, const OptionalTensor &scale, const OptionalTensor &bias,
-                            int64_t interpolation, int64_t padding, int64_t coordinates,
-                            bool align_corners, double fill) {
-    return {static_cast<asz_interpolation>(interpolation),
-            static_cast<asz_padding>(padding),
-            static_cast<asz_coordinates>(coordinates),
-            align_corners,
-            fill,
-            c.view(scale),
-            c.view(bias)};
-}
 
 /* N and C. A batch of 1 is shared. */
 shape images(const Tensor &input, const Tensor &positions) {
@@ -71,13 +60,8 @@ Tensor &resize(KernelRuntimeContext &runtime, const Tensor &input, const Optiona
                const OptionalTensor &bias, const OptionalTensor &letterbox, int64_t filter,
                int64_t alignment, bool antialias, ScalarType, IntArrayRef size, Tensor &out) {
     call c(runtime);
-    const asz_resize_options options = {static_cast<asz_filter>(filter),
-                                        static_cast<asz_alignment>(alignment),
-                                        antialias,
-                                        c.view(scale),
-                                        c.view(bias),
-                                        c.view(letterbox),
-                                        {}};
+    const asz_resize_options options =
+        resizing(c, scale, bias, letterbox, filter, alignment, antialias);
     const shape sizes = images(input, input).append(size);
     c.check(asz_resize(c.context(), c.resized(out, sizes), c.view(input), &options));
     return out;

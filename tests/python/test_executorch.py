@@ -9,6 +9,7 @@ from pathlib import Path
 import anysize.torch as ast
 import pytest
 import torch
+from camera_cases import FRAME_CASES, LENS, lens_positions, nv12, on_nv12, wanted
 from executorch.exir import to_edge
 from executorch.runtime import Runtime
 from torch.testing import assert_close
@@ -31,6 +32,18 @@ def test_results(case):
     assert_close(method_of(case.ours, inputs).execute(inputs)[0], case.theirs(*inputs))
 
 
+@pytest.mark.parametrize("name", FRAME_CASES)
+def test_frames(name):
+    method = method_of(on_nv12(ast, name, torch.float32), (nv12(),))
+    assert_close(method.execute((nv12(),))[0], wanted(name), rtol=0, atol=1e-3)
+
+
+def test_a_lens_grid():
+    one = torch.ones(1)
+    method = method_of(lambda gain: gain * ast.lens_grid(LENS, (4, 5)), (one,))
+    assert_close(method.execute((one,))[0], lens_positions(one))
+
+
 def test_sizes_that_change_and_work_for_several_threads():
     def distances(library):
         return lambda x, y: (library.cdist(x, y), library.pdist(x), library.matmul(x, y.T))
@@ -39,8 +52,8 @@ def test_sizes_that_change_and_work_for_several_threads():
     method = method_of(distances(ast), (torch.rand(5, 8), torch.rand(300, 8)), sizes)
     for rows in 3, 400:
         inputs = torch.rand(rows, 8), torch.rand(300, 8)
-        wanted = distances(torch)(*(each.double() for each in inputs))
-        assert_close(method.execute(inputs), [each.float() for each in wanted])
+        theirs = distances(torch)(*(each.double() for each in inputs))
+        assert_close(method.execute(inputs), [each.float() for each in theirs])
 
 
 def test_a_refusal_fails_the_run(capfd):
