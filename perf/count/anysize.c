@@ -78,6 +78,24 @@ static asz_status masked_select(void) {
     return asz_masked_select(&context, &out, &count, &input, &kept);
 }
 
+static asz_status resize(asz_filter filter, int channels, bool shrinks) {
+    const asz_tensor large = interleaved(shrinks ? first_bytes : result_bytes, ASZ_U8, HEIGHT,
+                                         WIDTH, channels),
+                     small = interleaved(shrinks ? result_bytes : first_bytes, ASZ_U8, SMALL_HEIGHT,
+                                         SMALL_WIDTH, channels);
+    return asz_resize(&context, shrinks ? &small : &large, shrinks ? &large : &small,
+                      &(asz_resize_options){.filter = filter});
+}
+
+static asz_status from_nv12(bool for_network) {
+    const asz_yuv frame = asz_yuv_frame(grey_frame, ASZ_YUV_NV12, HEIGHT, WIDTH, 0);
+    const asz_tensor out = for_network
+                               ? ASZ_TENSOR(results, ASZ_F32, 1, 3, SMALL_HEIGHT, SMALL_WIDTH)
+                               : interleaved(result_bytes, ASZ_U8, HEIGHT, WIDTH, 3);
+    return for_network ? asz_resize_yuv(&context, &out, &frame, NULL)
+                       : asz_yuv_to_rgb(&context, &out, &frame);
+}
+
 static asz_status call(workload which) {
     switch (which) {
     case REMAP_GREY:
@@ -107,6 +125,16 @@ static asz_status call(workload which) {
         return cdist();
     case SELECT:
         return masked_select();
+    case SHRINK_RGB:
+    case ENLARGE_RGB:
+        return resize(ASZ_FILTER_LINEAR, 3, which == SHRINK_RGB);
+    case SHRINK_GREY:
+        return resize(ASZ_FILTER_LINEAR, 1, true);
+    case AREA_RGB:
+        return resize(ASZ_FILTER_AREA, 3, true);
+    case NV12_TO_RGB:
+    case NV12_TO_F32:
+        return from_nv12(which == NV12_TO_F32);
     case WORKLOADS:
         break;
     }

@@ -24,12 +24,20 @@ typedef enum {
     KNN_BITS,
     CDIST_3D,
     SELECT,
+    SHRINK_RGB,
+    SHRINK_GREY,
+    AREA_RGB,
+    ENLARGE_RGB,
+    NV12_TO_RGB,
+    NV12_TO_F32,
     WORKLOADS
 } workload;
 
 enum {
     HEIGHT = 120,
     WIDTH = 160,
+    SMALL_HEIGHT = 48,
+    SMALL_WIDTH = 72,
     SIDE = 64, /* of a patch, and of a small matrix */
     WIDE_LAYER = 256,
     CUBE = 128,
@@ -44,6 +52,9 @@ enum {
 /* Noise: from 0 to 1, any byte, and 0 or 1. */
 extern float first[ROOM], second[ROOM];
 extern uint8_t first_bytes[ROOM], second_bytes[ROOM], mask[ROOM];
+
+/* Noise about mid-grey, which as YUV is within the gamut. */
+extern uint8_t grey_frame[ROOM / 2];
 
 /* In pixels: a lens's grid for each size of image, and a turn of 10 degrees. */
 extern float lens[HEIGHT][WIDTH][2], patch_lens[SIDE][SIDE][2], turn[2][3];

@@ -24,10 +24,17 @@ static const struct {
     [KNN_BITS] = {"knn 200 in 500, k=2, 256 bits", "pair", 1L * QUERIES *POINTS},
     [CDIST_3D] = {"cdist 200x500x3", "pair", 1L * QUERIES *POINTS},
     [SELECT] = {"masked select, f32, half true", "element", ROOM},
+    [SHRINK_RGB] = {"resize 120x160 to 48x72, u8 RGB", "pixel", 1L * SMALL_HEIGHT *SMALL_WIDTH},
+    [SHRINK_GREY] = {"resize 120x160 to 48x72, u8 grey", "pixel", 1L * SMALL_HEIGHT *SMALL_WIDTH},
+    [AREA_RGB] = {"resize 120x160 to 48x72, u8 RGB, area", "pixel", 1L * SMALL_HEIGHT *SMALL_WIDTH},
+    [ENLARGE_RGB] = {"resize 48x72 to 120x160, u8 RGB", "pixel", 1L * HEIGHT *WIDTH},
+    [NV12_TO_RGB] = {"NV12 120x160 to RGB", "pixel", 1L * HEIGHT *WIDTH},
+    [NV12_TO_F32] = {"NV12 120x160 to f32 3x48x72", "pixel", 1L * SMALL_HEIGHT *SMALL_WIDTH},
 };
 
 _Alignas(64) float first[ROOM], second[ROOM], results[ROOM];
-_Alignas(64) uint8_t first_bytes[ROOM], second_bytes[ROOM], mask[ROOM], result_bytes[ROOM];
+_Alignas(64) uint8_t first_bytes[ROOM], second_bytes[ROOM], mask[ROOM], result_bytes[ROOM],
+    grey_frame[ROOM / 2];
 _Alignas(64) float lens[HEIGHT][WIDTH][2], patch_lens[SIDE][SIDE][2];
 float turn[2][3] = {{0.9848F, -0.1736F, 11.54F}, {0.1736F, 0.9848F, -12.9F}};
 
@@ -54,6 +61,7 @@ static void fill_inputs(void) {
     for (int i = 0; i < ROOM; i++) {
         first[i] = (float)(first_bytes[i] = random_byte()) / 256;
         second[i] = (float)(second_bytes[i] = random_byte()) / 256;
+        grey_frame[i / 2] = (uint8_t)(96 + first_bytes[i] / 4);
         mask[i] = random_byte() & 1;
     }
     fill_lens(lens[0][0], HEIGHT, WIDTH);

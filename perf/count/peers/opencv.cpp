@@ -37,6 +37,29 @@ static void cdist() {
                       cv::Mat(QUERIES, POINTS, CV_32F, results), CV_32F, cv::noArray());
 }
 
+static void resize(int type, int interpolation, bool shrinks) {
+    const cv::Size large(WIDTH, HEIGHT), small(SMALL_WIDTH, SMALL_HEIGHT);
+    cv::Mat out(shrinks ? small : large, type, result_bytes);
+    cv::resize(cv::Mat(shrinks ? large : small, type, first_bytes), out, out.size(), 0, 0,
+               interpolation);
+}
+
+static void nv12_to_rgb(cv::OutputArray rgb) {
+    cv::cvtColor(cv::Mat(HEIGHT * 3 / 2, WIDTH, CV_8U, grey_frame), rgb, cv::COLOR_YUV2RGB_NV12);
+}
+
+/* The steps of blobFromImage. */
+static void nv12_to_planes() {
+    static cv::Mat rgb, small, floats;
+    nv12_to_rgb(rgb);
+    cv::resize(rgb, small, {SMALL_WIDTH, SMALL_HEIGHT});
+    small.convertTo(floats, CV_32F);
+    cv::Mat planes[3];
+    for (size_t c = 0; c < 3; c++)
+        planes[c] = cv::Mat(small.size(), CV_32F, results + c * small.total());
+    cv::split(floats, planes);
+}
+
 int run(workload which) {
     cv::setNumThreads(0);
     switch (which) {
@@ -58,6 +81,17 @@ int run(workload which) {
         return knn_bits(), 0;
     case CDIST_3D:
         return cdist(), 0;
+    case SHRINK_RGB:
+    case ENLARGE_RGB:
+        return resize(CV_8UC3, cv::INTER_LINEAR, which == SHRINK_RGB), 0;
+    case SHRINK_GREY:
+        return resize(CV_8UC1, cv::INTER_LINEAR, true), 0;
+    case AREA_RGB:
+        return resize(CV_8UC3, cv::INTER_AREA, true), 0;
+    case NV12_TO_RGB:
+        return nv12_to_rgb(cv::Mat(HEIGHT, WIDTH, CV_8UC3, result_bytes)), 0;
+    case NV12_TO_F32:
+        return nv12_to_planes(), 0;
     default:
         return ABSENT;
     }
