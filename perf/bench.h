@@ -45,6 +45,7 @@ void bench_distance(void);
 void bench_mask(void);
 void bench_matmul(void);
 void bench_resize(void);
+void bench_camera(void);
 void bench_sample(void);
 
 #endif

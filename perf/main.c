@@ -116,6 +116,7 @@ int main(int argc, char **argv) {
     bench_copy();
     bench_sample();
     bench_resize();
+    bench_camera();
     bench_matmul();
     bench_distance();
     bench_mask();

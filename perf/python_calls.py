@@ -13,6 +13,9 @@ grid_sample(image, grid)
 warp(image, theta)
 affine_grid(theta, (2, 2))
 resize(image, (3, 3))
+undistort(image, lens)
+yuv_to_rgb(frame)
+resize_yuv(frame, (3, 3))
 matmul(x, x)
 addmm(x, x, x)
 addmv(row, x, row)
@@ -47,6 +50,8 @@ def main() -> None:
         ).items()
     }
     names |= vars(anysize.numpy) | {"mask": names["x"] > 0.5}
+    names["lens"] = anysize.numpy.Lens(np.eye(3))
+    names["frame"] = anysize.numpy.yuv_frame(bytes(6), "nv12", 2, 2)
     for call in CALLS:
         microseconds = min(timeit.repeat(call, globals=names, number=1000, repeat=100)) * 1e3
         print(f"{call:<45}{microseconds:6.2f}{'  short' if microseconds > TARGET else ''}")

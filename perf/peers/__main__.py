@@ -9,10 +9,10 @@ from typing import Any
 
 import anysize
 
-from . import distances, masks, products, resizing, sampling
+from . import camera, distances, masks, products, resizing, sampling
 from .race import Row, best_times, disagreeing, helper, use_one_thread
 
-ROWS = [*sampling.ROWS, *resizing.ROWS, *products.ROWS, *distances.ROWS, *masks.ROWS]
+ROWS = [*sampling.ROWS, *resizing.ROWS, *camera.ROWS, *products.ROWS, *distances.ROWS, *masks.ROWS]
 PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy", "faiss-cpu"]
 
 
