@@ -24,9 +24,7 @@ static bool shorts_can_run(const void *plan, const asz_isa_traits *traits) {
 static const asz_route routes[] = {
     {"shorts",
      FEATURE_SHORTS,
-     shorts_can_run,
-     NULL,
-     NULL,
+     WITH_SIMD(shorts_can_run, NULL, NULL),
      {KERNEL_TABLE_SHORTS(asz_convert_shorts)}},
     {"reals", 0, NULL, NULL, NULL, {KERNEL_TABLE_UNTYPED(asz_convert_reals)}},
 };

@@ -65,6 +65,10 @@
 #define ONE_SLOT(isa, built, unused) SLOT_OF_##isa,
 enum { SLOT_OF_BEST, EACH_ISA(ONE_SLOT, ) ISA_SLOTS };
 
+/* How many sets with vectors this build has. */
+#define ONE_IF_BUILT(isa, built, unused) +(built) /* NOLINT(bugprone-macro-parentheses) */
+enum { SIMD_ISAS = 0 EACH_SIMD_ISA(ONE_IF_BUILT, ) };
+
 /* A bit for each set of this build that has no f64 kernels, and leaves such work to the scalar
  * ones. */
 #define BIT_IF_F32_ONLY(isa, built, unused) | ((built) && !TRAIT(F64, isa)) << TRAIT(ID, isa)

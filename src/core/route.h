@@ -8,6 +8,7 @@
 #include "core/parallel.h"
 
 typedef bool asz_route_test(const void *plan, const asz_isa_traits *traits);
+typedef void asz_route_step(void *plan, const asz_isa_traits *traits);
 
 /* Sets up a loop that another kernel then runs. */
 typedef void asz_setup_fn(void *loop);
@@ -22,13 +23,20 @@ typedef struct asz_route {
     unsigned needs;          /* features of the instruction set */
     asz_route_test *can_run; /* what correctness needs */
     asz_route_test *prefers; /* what speed suggests, of a plan that it can run */
-    void (*prepare)(void *plan, const asz_isa_traits *traits); /* completes the plan, once taken */
+    asz_route_step *prepare; /* completes the plan, once taken */
     union {
         asz_range_fn *items[KERNEL_SLOTS][2];
         asz_setup_fn *setup[KERNEL_SLOTS][2];
         asz_queue_fn *gpu[2];
     } kernel;
 } asz_route;
+
+/* The three functions of a route that needs SIMD. A build with none has no flash to spend on them.
+ */
+#define WITH_SIMD(can_run, prefers, prepare)            \
+    SIMD_ISAS ? (asz_route_test *)(can_run) : NULL,     \
+        SIMD_ISAS ? (asz_route_test *)(prefers) : NULL, \
+        SIMD_ISAS ? (asz_route_step *)(prepare) : NULL
 
 typedef struct asz_route_table {
     const char *family;

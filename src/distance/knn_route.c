@@ -83,15 +83,11 @@ static void prepare_heaps(void *plan, const asz_isa_traits *traits) {
 static const asz_route routes[] = {
     {"nearest",
      FEATURE_SIMD,
-     nearest_can_run,
-     nearest_prefers,
-     prepare_nearest,
+     WITH_SIMD(nearest_can_run, nearest_prefers, prepare_nearest),
      {KERNEL_TABLE_SIMD(asz_knn_nearest)}},
     {"parts",
      FEATURE_SIMD,
-     parts_can_run,
-     parts_prefers,
-     prepare_parts,
+     WITH_SIMD(parts_can_run, parts_prefers, prepare_parts),
      {KERNEL_TABLE_SIMD(asz_knn_heaps)}},
     {"heaps", 0, NULL, NULL, prepare_heaps, {KERNEL_TABLE(asz_knn_heaps)}},
 };

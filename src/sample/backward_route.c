@@ -14,15 +14,11 @@ static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
 static const asz_route of_grid[] = {
     {"across",
      FEATURE_SIMD,
-     asz_across_can_run,
-     asz_across_prefers,
-     NULL,
+     WITH_SIMD(asz_across_can_run, asz_across_prefers, NULL),
      {KERNEL_TABLE_SIMD(asz_grad_grid_across)}},
     {"windows",
      FEATURE_WIDE_PERMUTE,
-     windows_can_run,
-     asz_windows_prefers,
-     asz_prepare_windows,
+     WITH_SIMD(windows_can_run, asz_windows_prefers, asz_prepare_windows),
      {KERNEL_TABLE_SIMD(asz_grad_grid_rows)}},
     {"rows", 0, rows_can_run, NULL, NULL, {KERNEL_TABLE(asz_grad_grid_rows)}},
     {"elements", 0, NULL, NULL, NULL, {KERNEL_TABLE(asz_grad_grid_elements)}},
@@ -31,9 +27,7 @@ static const asz_route of_grid[] = {
 static const asz_route of_input[] = {
     {"across",
      FEATURE_SIMD,
-     asz_across_can_run,
-     asz_across_prefers,
-     NULL,
+     WITH_SIMD(asz_across_can_run, asz_across_prefers, NULL),
      {KERNEL_TABLE_SIMD(asz_grad_input_across)}},
     {"elements", 0, NULL, NULL, NULL, {KERNEL_TABLE(asz_grad_input_elements)}},
 };
