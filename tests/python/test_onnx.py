@@ -68,7 +68,7 @@ def test_onnxs_node_tests(case):
 
 def test_onnxs_resize_tests():
     """Those that it takes are right. Scales must be constants."""
-    taken = 0
+    taken = set()
     for case in RESIZE_TESTS:
         model, ((inputs, (wanted,)),) = onnx.ModelProto(), case.data_sets
         model.CopyFrom(case.model)
@@ -77,7 +77,7 @@ def test_onnxs_resize_tests():
         del model.graph.input[1:]
         converted = anysize.onnx.convert(model)
         if replaced(converted):
-            taken += 1
+            taken.add(case.name.removeprefix("test_resize_"))
             assert_allclose(
                 run(converted, inputs[0]),
                 wanted,
@@ -86,7 +86,10 @@ def test_onnxs_resize_tests():
                 err_msg=case.name,
                 strict=True,
             )
-    assert taken >= 10
+    enlarged = ["nearest", "nearest_axes_2_3", "linear", "linear_align_corners", "cubic"]
+    enlarged += ["cubic_align_corners", "cubic_asymmetric"]
+    assert taken >= {f"upsample_scales_{name}" for name in enlarged}
+    assert taken >= {"upsample_sizes_cubic", "downsample_sizes_cubic"}
 
 
 def resizer(attributes, by="<float[4] s = {1, 1, 2, 3}> { y = Resize @ (x, , s) }"):
