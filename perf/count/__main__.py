@@ -11,6 +11,8 @@ from .profile import CORES, Listing, busiest_block, by_function, cycles
 # OpenCV places points to 1/32 of a pixel. CMSIS-DSP gives 0 in the outermost ones.
 AGREEMENT = {"CMSIS-DSP": 0.02}
 USUAL_AGREEMENT = 0.001
+# OpenCV's linear resize of bytes truncates, by an eighth of a level. The frame is about mid-grey.
+KNOWN_RATIO = {("OpenCV", "NV12 120x160 to f32 3x48x72"): 1 - 0.125 / 128}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def count_row(emulator: Emulator, ours: list[str], peers: dict[str, str], w: Wor
     theirs = {name: count for name in peers if (count := emulator.count(peers[name], w.number))}
     for name, count in [*theirs.items(), ("the SIMD path", own[-1])]:
         ratio = count.sum_of_results / own[0].sum_of_results
-        if abs(ratio - 1) > AGREEMENT.get(name, USUAL_AGREEMENT):
+        if abs(ratio - KNOWN_RATIO.get((name, w.name), 1)) > AGREEMENT.get(name, USUAL_AGREEMENT):
             raise SystemExit(f"FAILED: {w.name}: the results of {name} are {ratio:.4f} of ours")
     return Row(w, own, theirs)
 
