@@ -18,7 +18,8 @@ struct distance_entry {
         const offsets<int64_t> at = offsets_at(plan.batch, entry);
         x = submatrix(plan.x, at.of[DISTANCE_X], 0, 0);
         y = submatrix(plan.y, at.of[DISTANCE_Y], 0, 0);
-        x.dtype = y.dtype = f32 ? ASZ_F32 : x.dtype;
+        if (f32)
+            x.dtype = y.dtype = ASZ_F32;
         out = submatrix(plan.out, at.of[DISTANCE_OUT], 0, 0);
         indices = submatrix(plan.indices, at.of[DISTANCE_INDICES], 0, 0);
     }
@@ -34,8 +35,7 @@ struct distance_entry {
 
     /* A caller that knows the formula as a constant is spared the code of the others. */
     DEVICE real rescued(asz_formula formula, int64_t row, int64_t column) const {
-        const point_pair pair = {x.dtype, point_of(&x, row), point_of(&y, column),
-                                 plan.metric.dimensions};
+        const point_pair pair = {point_of(&x, row), point_of(&y, column), plan.metric.dimensions};
         return (real)(formula == FORMULA_COSINE
                           ? rescue_cosine(&pair)
                           : rescue_minkowski(&pair, formula == FORMULA_L2 ? 2 : plan.metric.p));

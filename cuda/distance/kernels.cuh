@@ -26,10 +26,14 @@ DECLARE_BOTH(gradient_routes::kernel, asz_gradient_general);
 /* How many other points a block of the gradient route "centred" sums over. */
 int64_t asz_others_in_centred_part(const asz_gradient_plan &plan);
 
+inline bool has_f32_points(const asz_distance_plan &plan) {
+    return plan.x.dtype == ASZ_F32 && plan.y.dtype == ASZ_F32;
+}
+
 /* Whether all points are f32, and can be read four coordinates at a time. */
 inline bool has_packets(const asz_distance_plan &plan) {
     const asz_matrix &x = plan.x, &y = plan.y;
-    return x.dtype == ASZ_F32 && x.column == sizeof(float) && y.column == sizeof(float) &&
+    return has_f32_points(plan) && x.column == sizeof(float) && y.column == sizeof(float) &&
            plan.metric.dimensions % 4 == 0 &&
            is_aligned(PACKET_BYTES, x.data, x.row, y.data, y.row) &&
            is_aligned_along(PACKET_BYTES, plan.batch, DISTANCE_X) &&

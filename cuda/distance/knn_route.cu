@@ -11,7 +11,7 @@ bool has_keys(const asz_distance_plan &plan) {
 
 bool wants_nearest_in_space(const asz_distance_plan &plan) {
     return has_keys(plan) && plan.neighbours == 1 && sums_squares(&plan.metric) &&
-           plan.x.dtype == ASZ_F32 && plan.metric.dimensions <= NEAREST_DIMENSIONS;
+           has_f32_points(plan) && plan.metric.dimensions <= NEAREST_DIMENSIONS;
 }
 
 bool has_many_queries(const asz_distance_plan &plan) { return plan.rows >= MANY_QUERIES; }

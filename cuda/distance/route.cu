@@ -19,7 +19,7 @@ bool has_plain_sums(const asz_distance_plan &plan) {
 }
 
 bool is_thin(const asz_distance_plan &plan) {
-    return has_plain_sums(plan) && sums_squares(&plan.metric) && plan.x.dtype == ASZ_F32 &&
+    return has_plain_sums(plan) && sums_squares(&plan.metric) && has_f32_points(plan) &&
            plan.metric.dimensions <= THIN_DIMENSIONS;
 }
 

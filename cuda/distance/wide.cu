@@ -38,16 +38,20 @@ template <bool PACKETS> struct point_stage {
                 held[i] =
                     k < depth ? load<four_floats>(from[i] + k * sizeof(float)) : four_floats{};
         } else {
-            with_dtype(plan.x.dtype, [&](asz_dtype dtype) {
-                UNROLL
-                for (int e = 0; e < 12; e++)
-                    held[e / 4].at[e % 4] =
-                        k + e % 4 < depth
-                            ? v_load_as(dtype, from[e / 4] + (k + e % 4) * (e < 4 ? plan.x.column
-                                                                                  : plan.y.column))
-                            : 0;
-            });
+            fetch_elements<0, 1>(plan.x, k, depth);
+            fetch_elements<1, 3>(plan.y, k, depth);
         }
+    }
+
+    template <int FIRST, int END>
+    DEVICE void fetch_elements(const asz_matrix &points, int k, int depth) {
+        with_dtype(points.dtype, [&](asz_dtype dtype) {
+            UNROLL
+            for (int e = 4 * FIRST; e < 4 * END; e++)
+                held[e / 4].at[e % 4] =
+                    k + e % 4 < depth ? v_load_as(dtype, from[e / 4] + (k + e % 4) * points.column)
+                                      : 0;
+        });
     }
 
     DEVICE void put(wide_tile::slice &to) {
@@ -137,14 +141,13 @@ template <bool PACKETS> struct wide_block {
 
     /* In just the tile's order. */
     DEVICE float squares_of_pair(int64_t row, int64_t column) const {
-        const asz_dtype dtype = entry.x.dtype;
         float total = 0;
         for (int start = 0; start < depth(); start += wide_tile::RUN) {
             float run = 0;
             UNROLL_BY((PACKETS ? 8 : 1))
             for (int k = start; k < min(start + wide_tile::RUN, depth()); k++)
-                run = l2_term(v_load_as(dtype, entry_of(entry.x, row, k)),
-                              v_load_as(dtype, entry_of(entry.y, column, k)), run);
+                run = l2_term(v_load_as(entry.x.dtype, entry_of(entry.x, row, k)),
+                              v_load_as(entry.y.dtype, entry_of(entry.y, column, k)), run);
             total += run;
         }
         return total;

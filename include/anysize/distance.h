@@ -1,7 +1,8 @@
 /* Pairwise distances and nearest neighbours. docs/distances.md has the accuracy promise.
  *
  * x [..., P, D] and y [..., R, D] are rows of points, and their leading dimensions broadcast. They
- * share a dtype: f32, f64, f16, bf16, u8 or i8. Distances are f64 for f64 points, else f32. */
+ * share a dtype, of f32, f64, f16, bf16, u8 and i8; or x is f32, and y any of the last four.
+ * Distances are f64 for f64 points, else f32. */
 #ifndef ANYSIZE_DISTANCE_H
 #define ANYSIZE_DISTANCE_H
 

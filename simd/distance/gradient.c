@@ -23,11 +23,11 @@ INLINE point pairs_to_prefetch(const gradient_item *item, const block_step *step
     const int operand = step->row == 0 ? PAIRS_GRADIENT : PAIRS_DISTANCES;
     const asz_matrix *pairs = step->row == 0 ? &item->of.gradient : &item->of.distances;
     if (IS_SCALAR || step->row > MR || item->plan->condensed || pairs->column != REAL_SIZE)
-        return (point){(const char *)step->panel, 0};
+        return (point){(const char *)step->panel, 0, REAL_DTYPE};
     return (point){submatrix(*pairs, step->segment[operand], step->slice_start,
                              item->first_own + step->column + column)
                        .data,
-                   pairs->row};
+                   pairs->row, REAL_DTYPE};
 }
 
 INLINE void accumulate_pairs(const gradient_item *item, const block_step *step, gradient_form form,

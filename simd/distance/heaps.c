@@ -64,8 +64,8 @@ static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const
         real distance = metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
         if (scan->began_centred ||
             (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
-            distance = pair_distance(metric, scan->x.dtype, point_of(&scan->x, row->row),
-                                     point_of(&scan->y, index));
+            distance =
+                pair_distance(metric, point_of(&scan->x, row->row), point_of(&scan->y, index));
         scan->misses += !offer(scan, h, distance, index);
     }
 }

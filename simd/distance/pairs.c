@@ -5,18 +5,16 @@
 
 enum { CHUNK = IS_SCALAR ? 4 : ASZ_SMALL_STACK ? 32 : 128 };
 
-INLINE bool is_dense(asz_dtype dtype, point p) {
-    return dtype == REAL_DTYPE && p.stride == REAL_SIZE;
-}
+INLINE bool is_dense(point p) { return p.dtype == REAL_DTYPE && p.stride == REAL_SIZE; }
 
 /* Coordinates [first, first + count) as reals: in place, or in `staged`. */
-INLINE const real *coordinates(real *staged, asz_dtype dtype, point p, int64_t first, int count) {
-    static const real origin[CHUNK] = {0};
+INLINE const real *coordinates(real *staged, point p, int64_t first, int count) {
+    static const real zeros[CHUNK] = {0};
     if (!p.data)
-        return origin;
-    if (is_dense(dtype, p))
+        return zeros;
+    if (is_dense(p))
         return (const real *)p.data + first;
-    load_row(staged, dtype, p.data + first * p.stride, p.stride, count);
+    load_row(staged, p.dtype, p.data + first * p.stride, p.stride, count);
     return staged;
 }
 
@@ -34,13 +32,13 @@ INLINE real chunk_squares(const real *x, const real *y, int count) {
     return v_sum(sum);
 }
 
-real pair_squares(asz_dtype dtype, point x, point y, int64_t dimensions) {
+real pair_squares(point x, point y, int64_t dimensions) {
     compensated total = {0, 0};
     for (int64_t first = 0; first < dimensions; first += CHUNK) {
         const int count = (int)min64(dimensions - first, CHUNK);
         real staged[2][CHUNK];
-        const real sum = chunk_squares(coordinates(staged[0], dtype, x, first, count),
-                                       coordinates(staged[1], dtype, y, first, count), count);
+        const real sum = chunk_squares(coordinates(staged[0], x, first, count),
+                                       coordinates(staged[1], y, first, count), count);
         if (dimensions <= CHUNK)
             return sum;
         add_compensated(&total, sum);
@@ -48,7 +46,10 @@ real pair_squares(asz_dtype dtype, point x, point y, int64_t dimensions) {
     return compensated_value(total);
 }
 
-static bool have_same_bits(point x, point y, int64_t dimensions, int size) {
+static bool have_same_bits(point x, point y, int64_t dimensions) {
+    if (x.dtype != y.dtype)
+        return false;
+    const int size = dtype_size(x.dtype);
     const int64_t run = x.stride == size && y.stride == size ? dimensions : 1;
     for (int64_t k = 0; k < dimensions; k += run)
         if (memcmp(x.data + k * x.stride, y.data + k * y.stride, (size_t)(run * size)) != 0)
@@ -57,28 +58,28 @@ static bool have_same_bits(point x, point y, int64_t dimensions, int size) {
 }
 
 /* Equal points are the usual reason for a sum of 0, and are told without any double. */
-static real rescue_any_p(asz_dtype dtype, point x, point y, int64_t dimensions, double power) {
-    if (y.data && have_same_bits(x, y, dimensions, dtype_size(dtype)))
-        return pair_squares(dtype, x, y, dimensions); /* 0, or NaN if not finite */
-    return (real)rescue_minkowski(&(point_pair){dtype, x, y, dimensions}, power);
+static real rescue_any_p(point x, point y, int64_t dimensions, double power) {
+    if (y.data && have_same_bits(x, y, dimensions))
+        return pair_squares(x, y, dimensions); /* 0, or NaN if not finite */
+    return (real)rescue_minkowski(&(point_pair){x, y, dimensions}, power);
 }
 
-static real rescue_cosine_pair(asz_dtype dtype, point x, point y, int64_t dimensions) {
-    if (have_same_bits(x, y, dimensions, dtype_size(dtype)) &&
-        m_all(is_safe(v_set(pair_squares(dtype, x, (point){0}, dimensions)))))
+static real rescue_cosine_pair(point x, point y, int64_t dimensions) {
+    if (have_same_bits(x, y, dimensions) &&
+        m_all(is_safe(v_set(pair_squares(x, origin(), dimensions)))))
         return 0;
-    return (real)rescue_cosine(&(point_pair){dtype, x, y, dimensions});
+    return (real)rescue_cosine(&(point_pair){x, y, dimensions});
 }
 
-real rescue_pair(const asz_metric_plan *metric, asz_dtype dtype, point x, point y) {
+real rescue_pair(const asz_metric_plan *metric, point x, point y) {
     if (metric->formula == FORMULA_COSINE)
-        return rescue_cosine_pair(dtype, x, y, metric->dimensions);
-    return rescue_any_p(dtype, x, y, metric->dimensions, metric->p);
+        return rescue_cosine_pair(x, y, metric->dimensions);
+    return rescue_any_p(x, y, metric->dimensions, metric->p);
 }
 
-real pair_length(asz_dtype dtype, point x, point y, int64_t dimensions) {
-    const real squares = pair_squares(dtype, x, y, dimensions);
+real pair_length(point x, point y, int64_t dimensions) {
+    const real squares = pair_squares(x, y, dimensions);
     if (squares >= LEAST_SQUARES && squares <= REAL_MAX)
         return REAL_MATH(sqrt)(squares);
-    return rescue_any_p(dtype, x, y, dimensions, 2);
+    return rescue_any_p(x, y, dimensions, 2);
 }

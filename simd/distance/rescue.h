@@ -7,20 +7,18 @@
 #include "distance/terms.h"
 
 typedef struct {
-    asz_dtype dtype;
-    point x, y; /* y may have no data, and is then the origin */
+    point x, y; /* y may be the origin */
     int64_t dimensions;
 } point_pair;
 
-SHARED_INLINE double coordinate_of(asz_dtype dtype, point p, int64_t k) {
-    return p.data ? number_at(dtype, p.data + k * p.stride) : 0;
+SHARED_INLINE double coordinate_of(point p, int64_t k) {
+    return p.data ? number_at(p.dtype, p.data + k * p.stride) : 0;
 }
 
 SHARED_INLINE double largest_difference(const point_pair *p) {
     double largest = 0;
     for (int64_t k = 0; k < p->dimensions && !isnan(largest); k++) {
-        const double size =
-            fabs(coordinate_of(p->dtype, p->x, k) - coordinate_of(p->dtype, p->y, k));
+        const double size = fabs(coordinate_of(p->x, k) - coordinate_of(p->y, k));
         largest = size <= largest ? largest : size;
     }
     return largest;
@@ -30,7 +28,7 @@ SHARED_INLINE double largest_difference(const point_pair *p) {
 SHARED_INLINE double scaled_sum(const point_pair *p, double power, double x_scale, double y_scale) {
     double total = 0, lost = 0;
     for (int64_t k = 0; k < p->dimensions; k++) {
-        const double x = coordinate_of(p->dtype, p->x, k), y = coordinate_of(p->dtype, p->y, k);
+        const double x = coordinate_of(p->x, k), y = coordinate_of(p->y, k);
         const double ratio = (power == 0 ? x : fabs(x - y)) / x_scale;
         const double term = (power == 0   ? ratio * (y / y_scale)
                              : power == 2 ? ratio * ratio
@@ -53,9 +51,7 @@ SHARED_INLINE double rescue_minkowski(const point_pair *p, double power) {
 }
 
 SHARED_INLINE double rescue_cosine(const point_pair *p) {
-    const point origin = {NULL, 0};
-    const point_pair x = {p->dtype, p->x, origin, p->dimensions},
-                     y = {p->dtype, p->y, origin, p->dimensions};
+    const point_pair x = {p->x, origin(), p->dimensions}, y = {p->y, origin(), p->dimensions};
     const double x_scale = largest_difference(&x), y_scale = largest_difference(&y);
     if (!isfinite(x_scale) || !isfinite(y_scale))
         return (double)NAN;

@@ -28,8 +28,7 @@ NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsi
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const point x = point_of(&scan->x, row->row), y = point_of(&scan->y, row->column + at);
-        to[at] = scan->centred ? pair_distance(metric, scan->x.dtype, x, y)
-                               : rescue_pair(metric, scan->x.dtype, x, y);
+        to[at] = scan->centred ? pair_distance(metric, x, y) : rescue_pair(metric, x, y);
         scan->misses++;
     }
 }
@@ -80,8 +79,7 @@ void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
 }
 
 static real squared_norm(const distance_scan *scan, const asz_matrix *points, int64_t row) {
-    return pair_squares(points->dtype, point_of(points, row), (point){0},
-                        scan->plan->metric.dimensions);
+    return pair_squares(point_of(points, row), origin(), scan->plan->metric.dimensions);
 }
 
 static void scan_epilogue(block_loop *loop, block_step *step) {

@@ -29,11 +29,15 @@ enum { PLAIN_TERMS = 128 };
 typedef struct {
     const char *data;
     ptrdiff_t stride;
+    asz_dtype dtype;
 } point;
 
 INLINE point point_of(const asz_matrix *points, int64_t row) {
-    return (point){points->data + row * points->row, points->column};
+    return (point){points->data + row * points->row, points->column, points->dtype};
 }
+
+/* It has no data. */
+INLINE point origin(void) { return (point){NULL, 0, REAL_DTYPE}; }
 
 /* Word `word` of a point; bytes past its last are 0. */
 INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {

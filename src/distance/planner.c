@@ -33,7 +33,8 @@ asz_status asz_check_points(asz_call *call, const asz_operand *out, const asz_op
     /* A power under 1 would magnify a difference that was flushed to 0. */
     if (options && options->metric == ASZ_METRIC_MINKOWSKI && options->p < 1)
         avoid_flushing(call);
-    TRY(asz_check_alike(call, other, 1, x));
+    if (x->view->dtype != ASZ_F32 || other->view->dtype == ASZ_F64)
+        TRY(asz_check_alike(call, other, 1, x));
     const asz_dtype result = x->view->dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32;
     if (out->view->dtype != result)
         return REFUSE(call, ASZ_ERR_DTYPE, "%s has dtype %s, but points of %s give %s", out->name,

@@ -128,7 +128,9 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
     const int dropped = leading > 0 && of_y[0] == 1 && kit_one_in(2);
     const asz_tensor y = kit_any_input(dtype, leading + 2 - dropped, of_y + dropped,
                                        kit_one_in(3) ? leading - dropped : -1);
-    m.x = kit_any_input(dtype, leading + 2, of_x, kit_one_in(3) ? leading : -1);
+    const bool mixed =
+        !condensed && dtype != ASZ_F64 && m.options.metric != ASZ_METRIC_HAMMING && kit_one_in(3);
+    m.x = kit_any_input(mixed ? ASZ_F32 : dtype, leading + 2, of_x, kit_one_in(3) ? leading : -1);
     m.y = condensed ? NULL : &y;
     m.out = kit_any_output(dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32, leading + 2 - condensed, of_out,
                            kit_one_in(3) ? leading : -1);
