@@ -6,7 +6,9 @@
 
 namespace {
 
-template <bool COSINE> struct few_rows_job {
+/* FORMULA_L2 stands for its square too. */
+template <asz_formula FORMULA> struct few_rows_job {
+    static constexpr bool COSINE = FORMULA == FORMULA_COSINE;
     static constexpr int THREADS = 256, BLOCKS = COSINE ? 3 : 4, SHARERS = 8,
                          COLUMNS = THREADS / SHARERS, ROWS = 4, BATCH = 4;
     using shared = no_shared_memory;
@@ -29,7 +31,7 @@ template <bool COSINE> struct few_rows_job {
             UNROLL
             for (int e = 0; e < 4 * BATCH; e++) {
                 const float a = of[e / 4].at[e % 4], b = other.of[e / 4].at[e % 4];
-                sum = COSINE ? v_fma(a, b, sum) : l2_term(a, b, sum);
+                sum = FORMULA == FORMULA_L2 ? l2_term(a, b, sum) : v_fma(a, b, sum);
             }
             return sum;
         }
@@ -70,24 +72,26 @@ template <bool COSINE> struct few_rows_job {
         if constexpr (COSINE) {
             const float of_x = own_total(x_squares);
             distance = cosine_distance(distance, of_x, sum_lanes(y_squares, SHARERS), &trusted);
+        } else if constexpr (FORMULA == FORMULA_NEGATIVE_DOT) {
+            distance = negative_dot(distance, &trusted);
         } else {
             distance = entry.of_squares(distance, &trusted);
         }
         if (share < rows && column < plan.columns)
             *entry.result(top + share, column) =
-                trusted ? distance
-                        : entry.rescued(COSINE ? FORMULA_COSINE : FORMULA_L2, top + share, column);
+                trusted ? distance : entry.rescued(FORMULA, top + share, column);
     }
 };
 
 } // namespace
 
 void asz_distances_few_rows(asz_queue &queue, const asz_distance_plan &plan) {
-    with_constant<false, true>(plan.metric.formula == FORMULA_COSINE, [&](auto cosine) {
-        using job = few_rows_job<decltype(cosine)::value>;
-        launch_blocks(queue,
-                      {ceil_div(plan.columns, job::COLUMNS), ceil_div(plan.rows, job::ROWS),
-                       loop_count(&plan.batch)},
-                      job{plan});
-    });
+    with_constant<FORMULA_COSINE, FORMULA_NEGATIVE_DOT, FORMULA_L2>(
+        plan.metric.formula, [&](auto formula) {
+            using job = few_rows_job<decltype(formula)::value>;
+            launch_blocks(queue,
+                          {ceil_div(plan.columns, job::COLUMNS), ceil_div(plan.rows, job::ROWS),
+                           loop_count(&plan.batch)},
+                          job{plan});
+        });
 }

@@ -27,6 +27,8 @@ struct gradient_sum {
 
     DEVICE bool is_cosine() const { return plan.metric.formula == FORMULA_COSINE; }
 
+    DEVICE bool is_dot() const { return plan.metric.formula == FORMULA_NEGATIVE_DOT; }
+
     DEVICE bool is_centred() const {
         return sums_squares(&plan.metric) && plan.metric.method != ASZ_METHOD_DIRECT;
     }
@@ -141,7 +143,8 @@ template <class Tiling> struct gradient_sum::tile_sum {
                                          : 0;
             const bool counts =
                 exists &&
-                (g.is_cosine() ? g.other_length(tile.entry, segment, first + j) : distance) != 0;
+                (g.is_dot() ||
+                 (g.is_cosine() ? g.other_length(tile.entry, segment, first + j) : distance) != 0);
             const real gradient = counts ? pair_value(g.plan, g.plan.condensed, of.gradient,
                                                       first + j, tile.top + row)
                                          : 0;
@@ -203,6 +206,9 @@ template <class Tiling> struct gradient_sum::tile_sum {
             add_pairs(steps, [](real weight, real distance, real u, real v, real sum) {
                 return v_fma(weight, v_fma(1 - distance, u, -v), sum);
             });
+        } else if (g.is_dot()) {
+            sums.add(s.weight, s.other, steps,
+                     [](real weight, real y, real sum) { return v_fma(-weight, y, sum); });
         } else if (metric.formula == FORMULA_L2 && found.extreme) {
             stage_pairs(of, segment, first, steps, WEIGH_PLAIN);
             add_directly<FORM_RATIO>(steps);

@@ -10,8 +10,11 @@
  * whose two levels of plain sums would beyond it break the bound. */
 constexpr int THIN_DIMENSIONS = 16, NEAREST_DIMENSIONS = 4, PLAIN_DIMENSIONS = 4096;
 
-/* A key has this many bits for a point's index, below the 31 of its distance. */
-constexpr int KEY_INDEX_BITS = 33;
+/* A key has this many bits for a point's index, below those of its distance. Most distances need
+ * none for a sign. */
+inline __host__ __device__ int key_index_bits(const asz_distance_plan &plan) {
+    return plan.metric.formula == FORMULA_NEGATIVE_DOT ? 32 : 33;
+}
 
 using distance_routes = routes_for<asz_distance_plan>;
 distance_routes::kernel asz_distances_thin, asz_distances_few_rows, asz_distances_centred,

@@ -12,24 +12,26 @@ namespace {
 using key = unsigned long long;
 constexpr key NO_KEY = ~key{0}; /* after every neighbour's */
 
-DEVICE key join(float distance, int64_t index) {
-    return (key)rank_of(distance) << KEY_INDEX_BITS | (key)index;
+DEVICE key join(const asz_distance_plan &plan, float distance, int64_t index) {
+    return (key)rank_of(distance) << key_index_bits(plan) | (key)index;
 }
 
-DEVICE key key_of(float distance, int64_t index) {
-    return join(neighbour_of(distance, index).distance, index);
+DEVICE key key_of(const asz_distance_plan &plan, float distance, int64_t index) {
+    return join(plan, neighbour_of(distance, index).distance, index);
 }
 
 /* These two keep any key as it is, NO_KEY too. */
 
 DEVICE void write_key(const distance_entry &entry, int64_t query, int64_t rank, key found) {
-    store(entry_of(entry.out, query, rank), float_of_bits((uint32_t)(found >> KEY_INDEX_BITS)));
-    store(entry_of(entry.indices, query, rank),
-          (int64_t)(found & ((key{1} << KEY_INDEX_BITS) - 1)));
+    const int bits = key_index_bits(entry.plan);
+    const distance_rank dropped = bits > 32 ? RANK_SIGN : 0;
+    store(entry_of(entry.out, query, rank),
+          distance_of_rank((distance_rank)(found >> bits) | dropped));
+    store(entry_of(entry.indices, query, rank), (int64_t)(found & ((key{1} << bits) - 1)));
 }
 
 DEVICE key read_key(const distance_entry &entry, int64_t query, int64_t rank) {
-    return join(real_at(entry.out, query, rank),
+    return join(entry.plan, real_at(entry.out, query, rank),
                 load<int64_t>(entry_of(entry.indices, query, rank)));
 }
 

@@ -6,7 +6,7 @@ namespace {
 constexpr int64_t MANY_QUERIES = 64, MANY_POINTS = 256;
 
 bool has_keys(const asz_distance_plan &plan) {
-    return !plan.metric.f64 && plan.columns < int64_t{1} << KEY_INDEX_BITS;
+    return !plan.metric.f64 && plan.columns < int64_t{1} << key_index_bits(plan);
 }
 
 bool wants_nearest_in_space(const asz_distance_plan &plan) {

@@ -54,6 +54,7 @@ DEVICE void add_terms(typename Tiling::sums &sums, const asz_metric_plan &metric
     case FORMULA_L2_SQUARED:
         return add([](real a, real b, real sum) { return l2_term(a, b, sum); });
     case FORMULA_COSINE:
+    case FORMULA_NEGATIVE_DOT:
         return add([](real a, real b, real sum) { return v_fma(a, b, sum); });
     case FORMULA_L0:
         return add([](real a, real b, real sum) { return l0_term(a, b, sum); });

@@ -67,7 +67,7 @@ struct nearest_job {
             if (query >= plan.rows)
                 break;
             bool trusted;
-            key best = key_of(entry.of_squares(least[i], &trusted), left + nearest[i]);
+            key best = key_of(plan, entry.of_squares(least[i], &trusted), left + nearest[i]);
             /* Squares out of range do not tell which is nearest, so the distances themselves must.
              */
             if (!trusted || isinf(least[i])) {
@@ -75,7 +75,8 @@ struct nearest_job {
                 KEEP_LOOP
                 for (int j = 0; j < points; j++) {
                     const key other = key_of(
-                        entry.of_squares(squares_of(x[i], memory.y[j]), query, left + j), left + j);
+                        plan, entry.of_squares(squares_of(x[i], memory.y[j]), query, left + j),
+                        left + j);
                     best = other < best ? other : best;
                 }
             }

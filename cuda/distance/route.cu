@@ -27,7 +27,7 @@ bool has_long_rows(const asz_distance_plan &plan) { return plan.columns >= int64
 
 bool can_stream(const asz_distance_plan &plan) {
     return has_plain_sums(plan) && !plan.condensed && has_packets(plan) &&
-           (sums_squares(&plan.metric) || plan.metric.formula == FORMULA_COSINE);
+           (sums_squares(&plan.metric) || sums_products(&plan.metric));
 }
 
 bool has_few_rows(const asz_distance_plan &plan) { return plan.rows <= FEW_POINTS; }
@@ -50,7 +50,7 @@ bool repays_centring(const asz_distance_plan &plan) {
 bool has_wide_terms(const asz_distance_plan &plan) {
     return has_plain_sums(plan) &&
            (sums_squares(&plan.metric) || plan.metric.formula == FORMULA_L1 ||
-            plan.metric.formula == FORMULA_COSINE);
+            sums_products(&plan.metric));
 }
 
 const asz_route routes[] = {

@@ -42,8 +42,8 @@ template <bool MERGES> struct select_job {
             const float *const from = s.distances + (row * s.columns + first);
             keys.offer(
                 part_start(s.columns, part + 1, s.parts) - first,
-                [&](int64_t i) { return key_of(from[i], s.left + first + i); }, s.wanted, least,
-                &bound);
+                [&](int64_t i) { return key_of(s.plan, from[i], s.left + first + i); }, s.wanted,
+                least, &bound);
         }
         keys.sort(s.wanted);
         for (int i = own_thread(); i < s.wanted; i += THREADS) {

@@ -191,6 +191,12 @@ template <bool PACKETS> struct wide_block {
                     });
     }
 
+    DEVICE void find_negative_dot() const {
+        sum_directly([](float a, float b, float sum) { return v_fma(a, b, sum); });
+        store_all(
+            [](float sum, float, float, bool *trusted) { return negative_dot(sum, trusted); });
+    }
+
     DEVICE void find_manhattan() const {
         sum_directly([](float a, float b, float sum) { return l1_term(a, b, sum); });
         store_all([](float sum, float, float, bool *) { return sum; });
@@ -217,6 +223,8 @@ template <asz_formula FORMULA, bool PACKETS> struct wide_job {
             block.find_euclidean(centres ? centres + place.z * centre_pitch : nullptr);
         else if constexpr (FORMULA == FORMULA_COSINE)
             block.find_cosine();
+        else if constexpr (FORMULA == FORMULA_NEGATIVE_DOT)
+            block.find_negative_dot();
         else
             block.find_manhattan();
     }
@@ -248,15 +256,16 @@ void launch_tiles(asz_queue &queue, const asz_distance_plan &plan, const float *
                   int64_t pitch) {
     const int64_t down = ceil_div(plan.rows, ROWS), across = ceil_div(plan.columns, COLUMNS);
     const bool rows_first = plan.rows < plan.columns;
-    with_constant<FORMULA_L1, FORMULA_COSINE, FORMULA_L2>(plan.metric.formula, [&](auto formula) {
-        with_constant<false, true>(has_packets(plan), [&](auto packets) {
-            launch_blocks(
-                queue,
-                {rows_first ? down : across, rows_first ? across : down, loop_count(&plan.batch)},
-                wide_job<decltype(formula)::value, decltype(packets)::value>{plan, centres, pitch,
-                                                                             rows_first});
+    with_constant<FORMULA_L1, FORMULA_COSINE, FORMULA_NEGATIVE_DOT, FORMULA_L2>(
+        plan.metric.formula, [&](auto formula) {
+            with_constant<false, true>(has_packets(plan), [&](auto packets) {
+                launch_blocks(queue,
+                              {rows_first ? down : across, rows_first ? across : down,
+                               loop_count(&plan.batch)},
+                              wide_job<decltype(formula)::value, decltype(packets)::value>{
+                                  plan, centres, pitch, rows_first});
+            });
         });
-    });
 }
 
 } // namespace

@@ -18,8 +18,9 @@ typedef enum ASZ_ENUM asz_metric {
     ASZ_METRIC_EUCLIDEAN,
     ASZ_METRIC_SQEUCLIDEAN,
     ASZ_METRIC_MINKOWSKI,
-    ASZ_METRIC_COSINE, /* 1 - cos; a zero row is at 1 from every finite row */
-    ASZ_METRIC_HAMMING /* differing bits between rows of u8 */
+    ASZ_METRIC_COSINE,      /* 1 - cos; a zero row is at 1 from every finite row */
+    ASZ_METRIC_HAMMING,     /* differing bits between rows of u8 */
+    ASZ_METRIC_NEGATIVE_DOT /* -(x . y), so that the best match is the nearest */
 } asz_metric;
 
 /* How Euclidean distances are computed. It changes the speed, and never the error bound. */
@@ -42,7 +43,8 @@ ASZ_OPERATOR asz_status asz_cdist(const asz_context *ctx, const asz_tensor *out,
                                   const asz_distance_options *options);
 
 /* The gradients of asz_cdist, whose result is `distances`; either may be NULL. All tensors are f32,
- * or all f64. A pair at distance 0 contributes 0, and a broadcast input gets the batch's sum. */
+ * or all f64. A pair at distance 0 contributes 0, except to the negative dot product, and a
+ * broadcast input gets the batch's sum. */
 ASZ_OPERATOR asz_status asz_cdist_backward(const asz_context *ctx, const asz_tensor *grad_x,
                                            const asz_tensor *grad_y, const asz_tensor *grad_out,
                                            const asz_tensor *x, const asz_tensor *y,

@@ -63,6 +63,7 @@ void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
         accumulate_with(step, MR / 2, linf_term, true, 2);
         break;
     case FORMULA_COSINE:
+    case FORMULA_NEGATIVE_DOT:
         accumulate_with(step, MR, product_term, false, K_UNROLL);
         break;
     case FORMULA_LP_HALVES:

@@ -1,4 +1,4 @@
-/* A gradient's items, and the block loop that three of its routes run on. */
+/* A gradient's items, and the block loop that four of its routes run on. */
 #include "distance/gradient.h"
 
 #include "matmul/macrokernel.h"
@@ -118,12 +118,11 @@ static void pack_centred(block_step *step, asz_matrix others, const real centre[
     step->a = (micropanel){to, 1, MR};
 }
 
-/* The micropanel's coordinates of the panel's centre: its first own point, or for cosine the
- * origin. */
+/* The micropanel's coordinates of the panel's centre: its first own point, or the origin. */
 INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step, real centre[MR]) {
     const asz_matrix own = submatrix(item->of.own, 0, item->first_own + step->column, step->row);
     for (int r = 0; r < MR; r++)
-        centre[r] = r < step->rows && item->plan->metric.formula != FORMULA_COSINE
+        centre[r] = r < step->rows && !sums_products(&item->plan->metric)
                         ? *(const real *)(own.data + r * own.column)
                         : 0;
     return own;
@@ -189,7 +188,8 @@ static void start_panel(block_loop *loop, block_step *step) {
     item->near_count = 0;
     item->unit_others = false;
     item->weigh(loop, step);
-    item->pending += item->form == FORM_PRODUCT;
+    item->pending +=
+        item->form == FORM_PRODUCT && item->plan->metric.formula != FORMULA_NEGATIVE_DOT;
 }
 
 static void accumulate_gradient(block_loop *loop, block_step *step) {

@@ -2,7 +2,7 @@
  *
  * The gradient of own point i is the sum over the others j of w(i, j) f(own[i] - other[j]), where
  * the weight w comes from grad_out and the distance, and f from the metric (slopes.h). That has the
- * shape of a GEMM, so three of the routes run it on the block loop:
+ * shape of a GEMM, so four of the routes run it on the block loop:
  *
  *   a        the others, transposed    [coordinates, others]
  *   panel    the weights               [others, own], computed in place of packing

@@ -33,19 +33,30 @@ INLINE void heap_set(const heap *h, int64_t at, neighbour n) {
     *index_at(h, at) = n.index;
 }
 
-/* A distance has no sign, so its bits order it, NaN last. All NaNs must have the same bits. */
-INLINE uint64_t rank_of(real distance) {
 #if REAL_IS_F64
-    uint64_t bits;
+typedef uint64_t distance_rank;
 #else
-    uint32_t bits;
+typedef uint32_t distance_rank;
 #endif
+#define RANK_SIGN (~(~(distance_rank)0 >> 1))
+
+/* A number whose order is that of the distances, NaN last. All NaNs must have the same bits, and
+ * all zeros. */
+INLINE distance_rank rank_of(real distance) {
+    distance_rank bits;
     memcpy(&bits, &distance, sizeof bits);
-    return bits;
+    return bits ^ (bits & RANK_SIGN ? ~(distance_rank)0 : RANK_SIGN);
+}
+
+INLINE real distance_of_rank(distance_rank rank) {
+    real distance;
+    rank ^= rank & RANK_SIGN ? RANK_SIGN : ~(distance_rank)0;
+    memcpy(&distance, &rank, sizeof distance);
+    return distance;
 }
 
 INLINE neighbour neighbour_of(real distance, int64_t index) {
-    return (neighbour){isnan(distance) ? (real)NAN : REAL_MATH(fabs)(distance), index};
+    return (neighbour){isnan(distance) ? (real)NAN : distance + 0, index};
 }
 
 INLINE bool is_nearer(neighbour a, neighbour b) {
@@ -57,8 +68,8 @@ INLINE bool is_nearer(neighbour a, neighbour b) {
 INLINE int64_t farthest_child(const heap *h, int64_t first, int count) {
     if (IS_SCALAR) {
         const int64_t last = first + count - 1;
-        const uint64_t left = rank_of(*distance_at(h, first)),
-                       right = rank_of(*distance_at(h, last));
+        const distance_rank left = rank_of(*distance_at(h, first)),
+                            right = rank_of(*distance_at(h, last));
         return first + (left == right ? *index_at(h, first) < *index_at(h, last) : left < right);
     }
     prefetch(index_at(h, first), 0);

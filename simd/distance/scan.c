@@ -72,6 +72,8 @@ void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
         KERNEL(asz_finish_fused)(scan, row, to);
     else if (formula == FORMULA_L2 && scan->loop.depth > 0)
         finish_as(scan, row, to, FORMULA_L2, false, !IS_SCALAR);
+    else if (!IS_SCALAR && formula == FORMULA_NEGATIVE_DOT)
+        finish_as(scan, row, to, FORMULA_NEGATIVE_DOT, false, true);
     else if (needs_finish(formula) && scan->loop.depth > 0)
         finish_as(scan, row, to, formula, false, false);
     else if (to != row->sums)

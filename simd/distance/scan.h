@@ -83,10 +83,11 @@ INLINE size_t store_prefetch(const distance_scan *scan, size_t rows) {
 /* The register tile, with the metric's own term; with a product, if the scan is centred. */
 block_hook KERNEL(asz_accumulate_terms);
 
-/* a <= b, for distances. A set that flushes tells subnormal ones apart by their bits. */
+/* a <= b, for distances. A set that flushes tells subnormal ones apart by their bits; those
+ * are never negative. */
 INLINE vmask is_no_farther(vreal a, vreal b) {
 #if ISA_HAS(FEATURE_FLUSHES)
-    return m_and(v_le(a, b), m_not(vi_below(vi_bits(b), vi_bits(a))));
+    return m_or(v_lt(a, b), m_and(v_eq(a, b), m_not(vi_below(vi_bits(b), vi_bits(a)))));
 #else
     return v_le(a, b);
 #endif

@@ -30,6 +30,7 @@ INLINE gradient_form form_of(asz_formula formula) {
     case FORMULA_LP:
         return FORM_POWER;
     case FORMULA_COSINE:
+    case FORMULA_NEGATIVE_DOT:
     case FORMULA_L0: /* These two have no gradient, and come to no kernel. */
     case FORMULA_HAMMING:
         break;

@@ -90,6 +90,7 @@ INLINE bool needs_finish(asz_formula formula) {
     case FORMULA_LP_HALVES:
     case FORMULA_LP:
     case FORMULA_COSINE:
+    case FORMULA_NEGATIVE_DOT:
         break;
     }
     return true;
@@ -131,6 +132,12 @@ INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask 
     return v_clamp(distance, v_zero(), v_set(2));
 }
 
+/* Subtracted from 0, so that no distance is -0. */
+INLINE vreal negative_dot(vreal dot, vmask *trusted) {
+    *trusted = v_eq(v_zero(), v_zero());
+    return v_sub(v_zero(), dot);
+}
+
 /* For a formula that needs_finish. Only cosine reads the two points' squared norms. */
 INLINE vreal distance_of_sum(asz_formula formula, const asz_metric_plan *metric, vreal sum,
                              vreal x_squares, vreal y_squares, vmask *trusted) {
@@ -138,6 +145,8 @@ INLINE vreal distance_of_sum(asz_formula formula, const asz_metric_plan *metric,
         return root_of_squares(sum, trusted);
     if (formula == FORMULA_COSINE)
         return cosine_distance(sum, x_squares, y_squares, trusted);
+    if (formula == FORMULA_NEGATIVE_DOT)
+        return negative_dot(sum, trusted);
     return root_of_powers(sum, metric, trusted);
 }
 

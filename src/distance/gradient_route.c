@@ -17,8 +17,16 @@ static bool is_cosine(const void *plan, const asz_isa_traits *traits) {
     return p->metric.formula == FORMULA_COSINE;
 }
 
+static bool is_dot(const void *plan, const asz_isa_traits *traits) {
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return p->metric.formula == FORMULA_NEGATIVE_DOT;
+}
+
 static bool is_minkowski(const void *plan, const asz_isa_traits *traits) {
-    return !is_cosine(plan, traits);
+    const asz_gradient_plan *p = plan;
+    (void)traits;
+    return !sums_products(&p->metric);
 }
 
 static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -80,6 +88,7 @@ static void cut_by_threads(void *plan, const asz_isa_traits *traits) {
 
 static const asz_route routes[] = {
     {"cosine", 0, is_cosine, NULL, cut_blocks, {KERNEL_TABLE(asz_gradient_cosine)}},
+    {"dot", 0, is_dot, NULL, cut_blocks, {KERNEL_TABLE(asz_gradient_dot)}},
     {"rows",
      FEATURE_SIMD | FEATURE_LARGE_STACK,
      WITH_SIMD(rows_can_run, rows_prefers, cut_by_threads),

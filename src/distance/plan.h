@@ -20,7 +20,8 @@ typedef enum asz_formula {
     FORMULA_LP,        /* any other finite p */
     FORMULA_LINF,
     FORMULA_COSINE,
-    FORMULA_HAMMING
+    FORMULA_HAMMING,
+    FORMULA_NEGATIVE_DOT
 } asz_formula;
 
 typedef struct asz_metric_plan {
@@ -35,6 +36,10 @@ typedef struct asz_metric_plan {
 
 SHARED_INLINE bool sums_squares(const asz_metric_plan *metric) {
     return metric->formula == FORMULA_L2 || metric->formula == FORMULA_L2_SQUARED;
+}
+
+SHARED_INLINE bool sums_products(const asz_metric_plan *metric) {
+    return metric->formula == FORMULA_COSINE || metric->formula == FORMULA_NEGATIVE_DOT;
 }
 
 SHARED_INLINE bool has_general_p(const asz_metric_plan *metric) {
@@ -123,6 +128,7 @@ DECLARE_KERNEL(asz_range_fn, asz_knn_nearest);
 DECLARE_KERNEL(asz_range_fn, asz_knn_heaps);
 
 DECLARE_KERNEL(asz_range_fn, asz_gradient_cosine);
+DECLARE_KERNEL(asz_range_fn, asz_gradient_dot);
 DECLARE_KERNEL(asz_range_fn, asz_gradient_rows);
 DECLARE_KERNEL(asz_range_fn, asz_gradient_pairs);
 DECLARE_KERNEL(asz_range_fn, asz_gradient_centred);

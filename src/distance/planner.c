@@ -11,7 +11,7 @@ static const asz_distance_options defaults = {0};
 
 static asz_status check_options(const asz_call *call, const asz_distance_options *options,
                                 const asz_operand *x) {
-    TRY(check_option(call, "metric", (int)options->metric, ASZ_METRIC_HAMMING));
+    TRY(check_option(call, "metric", (int)options->metric, ASZ_METRIC_NEGATIVE_DOT));
     TRY(check_option(call, "method", (int)options->method, ASZ_METHOD_MATMUL));
     if (!(options->p >= 0))
         return REFUSE(call, ASZ_ERR_ARGUMENT, "p is %s, but must be from 0 to infinity",
@@ -74,6 +74,8 @@ static asz_formula formula_of(const asz_distance_options *options) {
         return FORMULA_COSINE;
     case ASZ_METRIC_HAMMING:
         return FORMULA_HAMMING;
+    case ASZ_METRIC_NEGATIVE_DOT:
+        return FORMULA_NEGATIVE_DOT;
     case ASZ_METRIC_MINKOWSKI:
         break;
     }

@@ -23,6 +23,7 @@ static const route_case cases[] = {
     {"knn", "heaps", {60, 100, 8, 5}},
 
     {"gradient", "cosine", {20, 30, 20}, .metric = {ASZ_METRIC_COSINE}},
+    {"gradient", "dot", {20, 30, 20}, .metric = {ASZ_METRIC_NEGATIVE_DOT}},
     {"gradient", "rows", {20, 200, 3}},
     {"gradient", "pairs", {4, 30, 40}},
     {"gradient", "centred", {20, 40, 32}},

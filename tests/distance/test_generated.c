@@ -68,7 +68,7 @@ static void fill_points(const asz_tensor *t, hostility kind, int64_t groups, dou
 static asz_distance_options any_options(call_kind kind) {
     static const double powers[] = {0, 0.3, 0.5, 1,  1,        1.5, 2,  2.7,
                                     3, 4,   7.5, 10, INFINITY, 30,  1e4};
-    asz_distance_options options = {.metric = (asz_metric)KIT_PICK(0, 0, 0, 1, 2, 2, 2, 3, 4),
+    asz_distance_options options = {.metric = (asz_metric)KIT_PICK(0, 0, 0, 1, 2, 2, 2, 3, 4, 5),
                                     .method = (asz_method)kit_between(0, 2)};
     if (options.metric == ASZ_METRIC_HAMMING && kind == BACKWARD)
         options.metric = ASZ_METRIC_EUCLIDEAN;
@@ -137,11 +137,11 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
 
     const hostility data = (hostility)kit_between(PLAIN, kind == BACKWARD ? EXTREME : NOT_FINITE);
     const int64_t groups = KIT_PICK(1, 5, 100);
-    /* A gradient needs its distances, so those must not overflow, nor squared ones underflow. */
-    const double reach =
-        (dtype == ASZ_F64 ? 8 : 1) * (kind != BACKWARD                             ? 38
-                                      : m.options.metric == ASZ_METRIC_SQEUCLIDEAN ? 12
-                                                                                   : 25);
+    /* A gradient needs its distances, so those must not overflow, nor squared ones underflow.
+     * Products that overflow have no order to judge neighbours by. */
+    const bool squared = (kind == BACKWARD && m.options.metric == ASZ_METRIC_SQEUCLIDEAN) ||
+                         (kind == NEIGHBOURS && m.options.metric == ASZ_METRIC_NEGATIVE_DOT);
+    const double reach = (dtype == ASZ_F64 ? 8 : 1) * (squared ? 12 : kind == BACKWARD ? 25 : 38);
     const double extreme = pow(10, kit_uniform(-reach, reach));
     kit_describe_more(" data %d", data);
     fill_points(&m.x, data, groups, extreme);

@@ -72,8 +72,27 @@ static long double flushed(int64_t dimensions, const asz_distance_options *optio
     return has_no_root && !f64 && VECTORS_FLUSH ? 2.0L * FLT_MIN * dimensions : 0;
 }
 
+/* The bound of a product, and what its terms may lose at either end of the range. */
+static oracle_answer negative_dot(const long double *x, const long double *y, int64_t dimensions,
+                                  bool f64) {
+    long double sum = 0, magnitudes = 0, factors = 0;
+    for (int64_t k = 0; k < dimensions; k++) {
+        sum -= x[k] * y[k];
+        magnitudes += fabsl(x[k] * y[k]);
+        factors += 2 + fabsl(x[k]) + fabsl(y[k]);
+    }
+    const long double underflow =
+        !f64 && VECTORS_FLUSH ? FLT_MIN * factors
+                              : (f64 ? DBL_TRUE_MIN : FLT_TRUE_MIN) * (long double)dimensions;
+    return (oracle_answer){sum,
+                           isfinite(sum) ? oracle_bound(f64, 2e-5L * magnitudes) + underflow : 0,
+                           magnitudes > (f64 ? DBL_MAX : FLT_MAX) / 2};
+}
+
 oracle_answer oracle_distance(const long double *x, const long double *y, int64_t dimensions,
                               const asz_distance_options *options, bool f64) {
+    if (options->metric == ASZ_METRIC_NEGATIVE_DOT)
+        return negative_dot(x, y, dimensions, f64);
     if (options->metric == ASZ_METRIC_COSINE && are_equal_and_not_zero(x, y, dimensions))
         return (oracle_answer){0, 0};
     if (options->metric == ASZ_METRIC_COSINE)
@@ -99,10 +118,11 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
                          const asz_distance_options *options, bool f64) {
     const long double p = p_of(options),
                       distance = oracle_distance(x, y, dimensions, options, f64).value;
-    const bool cosine = options->metric == ASZ_METRIC_COSINE;
+    const bool cosine = options->metric == ASZ_METRIC_COSINE,
+               dot = options->metric == ASZ_METRIC_NEGATIVE_DOT;
     const long double x_length = cosine ? length_of(x, dimensions) : 1,
                       y_length = cosine ? length_of(y, dimensions) : 1;
-    if (p == 0 || x_length == 0 || y_length == 0 || (distance == 0 && !cosine))
+    if (p == 0 || x_length == 0 || y_length == 0 || (distance == 0 && !cosine && !dot))
         return;
     long double largest = 0, squares = 0;
     for (int64_t k = 0; k < dimensions && isinf(p); k++)
@@ -111,7 +131,9 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
     for (int64_t k = 0; k < dimensions; k++) {
         const long double difference = x[k] - y[k], sign = (difference > 0) - (difference < 0);
         long double slope = 2 * difference;
-        if (cosine)
+        if (dot)
+            slope = -y[k];
+        else if (cosine)
             slope = ((1 - distance) * x[k] / x_length - y[k] / y_length) / x_length;
         else if (isinf(p))
             slope = fabsl(f64 ? (double)x[k] - (double)y[k] : rounded(false, difference)) == largest
