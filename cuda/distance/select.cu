@@ -3,6 +3,7 @@
  * again. The outputs hold the best so far from one piece of a row to the next. A k that is more
  * than a block can sort takes several passes, each above the last one's keys. */
 #include "boxes.cuh"
+#include "distance/counts.cuh"
 #include "distance/least_keys.cuh"
 
 namespace {
@@ -68,6 +69,27 @@ void select_least(asz_queue &queue, selection s) {
         launch_blocks(queue, {s.plan.rows, 1, entries}, select_job<true>{s});
 }
 
+/* Adds a stretch of a row of one piece to its query's count. */
+struct count_job {
+    static constexpr int THREADS = 256, BLOCKS = 4, STRETCH = 16 * THREADS;
+    using shared = block_fold<int, THREADS>;
+    neighbour_counts counts;
+    const float *distances;
+    int64_t columns, first_query;
+    float radius;
+
+    DEVICE void operator()(block_place block, shared &fold) const {
+        const float *const from = distances + (block.y * columns + block.x * STRETCH);
+        const int length = (int)min64(columns - block.x * STRETCH, STRETCH);
+        int count = 0;
+        for (int i = own_thread(); i < length; i += THREADS)
+            count += from[i] <= radius;
+        count = fold.sum(count);
+        if (own_thread() == 0 && count > 0)
+            counts.add(first_query + block.y, count);
+    }
+};
+
 /* The plan of the distances to some of the points, with dense results. */
 asz_distance_plan matrix_plan(asz_distance_plan plan, float *distances, int64_t left,
                               int64_t columns) {
@@ -79,19 +101,27 @@ asz_distance_plan matrix_plan(asz_distance_plan plan, float *distances, int64_t 
 }
 
 /* All pieces go by one route, so that equal points get equal distances. */
-void search(asz_queue &queue, const asz_distance_plan &plan, float *distances, int64_t pieces) {
+void search(asz_queue &queue, const asz_distance_plan &plan, float *distances, int64_t pieces,
+            int64_t first_query) {
     const asz_distance_plan typical = matrix_plan(plan, distances, 0, plan.columns / pieces);
     asz_queue_fn *const measure = queue.route(asz_gpu_distance_routes, &typical).kernel.gpu[0];
-    for (int64_t rank = 0; rank < plan.neighbours; rank += least_keys::MOST_WANTED) {
+    for (int64_t rank = 0; rank < max64(plan.wanted.kept, 1); rank += least_keys::MOST_WANTED) {
         for (int64_t piece = 0; piece < pieces && queue.ok(); piece++) {
             const int64_t left = part_start(plan.columns, piece, pieces),
                           columns = part_start(plan.columns, piece + 1, pieces) - left;
             const asz_distance_plan matrix = matrix_plan(plan, distances, left, columns);
             if (rank == 0 || pieces > 1)
                 measure(&queue, &matrix);
-            select_least(queue,
-                         {plan, distances, left, columns, rank,
-                          (int)min64(plan.neighbours - rank, least_keys::MOST_WANTED), 1, nullptr});
+            if (rank == 0 && plan.wanted.counts)
+                launch_blocks(
+                    queue,
+                    {ceil_div(columns, count_job::STRETCH), loop_count(&plan.batch) * plan.rows},
+                    count_job{neighbour_counts(plan.wanted), distances, columns, first_query,
+                              plan.wanted.radius.f32});
+            if (plan.wanted.kept > 0)
+                select_least(queue, {plan, distances, left, columns, rank,
+                                     (int)min64(plan.wanted.kept - rank, least_keys::MOST_WANTED),
+                                     1, nullptr});
         }
     }
 }
@@ -109,6 +139,7 @@ void asz_knn_select(asz_queue &queue, const asz_distance_plan &plan) {
     const scratch<float> distances(queue, rows * widest);
     asz_loop queries = plan.batch;
     queries.dim[queries.ndim++] = {plan.rows, {plan.x.row, 0, plan.out.row, plan.indices.row}};
+    int64_t first_query = 0;
     each_box(queries, rows, [&](const asz_loop &box, const ptrdiff_t *offset) {
         asz_distance_plan some = plan;
         some.batch = box;
@@ -117,6 +148,7 @@ void asz_knn_select(asz_queue &queue, const asz_distance_plan &plan) {
         some.y = submatrix(plan.y, offset[DISTANCE_Y], 0, 0);
         some.out = submatrix(plan.out, offset[DISTANCE_OUT], 0, 0);
         some.indices = submatrix(plan.indices, offset[DISTANCE_INDICES], 0, 0);
-        search(queue, some, distances.data(), pieces);
+        search(queue, some, distances.data(), pieces, first_query);
+        first_query += loop_count(&box);
     });
 }

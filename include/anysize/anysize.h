@@ -20,6 +20,7 @@
 #include <anysize/matmul.h>
 #include <anysize/resize.h>
 #include <anysize/sample.h>
+#include <anysize/search.h>
 #include <anysize/status.h>
 #include <anysize/tensor.h>
 

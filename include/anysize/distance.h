@@ -61,8 +61,8 @@ ASZ_OPERATOR asz_status asz_pdist_backward(const asz_context *ctx, const asz_ten
                                            const asz_tensor *distances,
                                            const asz_distance_options *options);
 
-/* The k nearest points of each query: distances and i64 indices are [..., P, k], with k <= R,
- * ordered by distance and then by index, NaN last. No full matrix is ever stored. */
+/* The k nearest points of each query: distances and indices (i64 or i32) are [..., P, k], with k <=
+ * R, ordered by distance and then by index, NaN last. No full matrix is ever stored. */
 ASZ_OPERATOR asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances,
                                 const asz_tensor *indices, const asz_tensor *queries,
                                 const asz_tensor *points, const asz_distance_options *options);

@@ -1,9 +1,13 @@
 /* A query's nearest points so far, kept in its own rows of the outputs: a heap with the farthest at
- * its root, whose nodes have a vector of children. The GPU shares this. */
+ * its root, whose nodes have a vector of children. It fills from its leaves up. Until it is full,
+ * the root holds the selection's `beyond`, and minus the number of free places. The GPU shares
+ * this. */
 #ifndef ASZ_SIMD_DISTANCE_HEAP_H
 #define ASZ_SIMD_DISTANCE_HEAP_H
 
 #include "core/arith.h"
+#include "distance/selection.h"
+#include "matmul/matrix.h"
 #include "vec/vec.h"
 
 enum { CHILDREN = IS_SCALAR ? 2 : LANES };
@@ -16,21 +20,28 @@ typedef struct {
 typedef struct {
     char *distances, *indices;
     ptrdiff_t distance_stride, index_stride;
+    asz_dtype index_dtype;
 } heap;
+
+INLINE heap heap_in_row(const asz_matrix *distances, const asz_matrix *indices, int64_t row) {
+    return (heap){submatrix(*distances, 0, row, 0).data, submatrix(*indices, 0, row, 0).data,
+                  distances->column, indices->column, indices->dtype};
+}
 
 INLINE real *distance_at(const heap *h, int64_t at) {
     return (real *)(h->distances + at * h->distance_stride);
 }
-INLINE int64_t *index_at(const heap *h, int64_t at) {
-    return (int64_t *)(h->indices + at * h->index_stride);
+INLINE char *index_place(const heap *h, int64_t at) { return h->indices + at * h->index_stride; }
+INLINE int64_t index_at(const heap *h, int64_t at) {
+    return load_index(h->index_dtype, index_place(h, at));
 }
 INLINE neighbour heap_at(const heap *h, int64_t at) {
-    return (neighbour){*distance_at(h, at), *index_at(h, at)};
+    return (neighbour){*distance_at(h, at), index_at(h, at)};
 }
 
 INLINE void heap_set(const heap *h, int64_t at, neighbour n) {
     *distance_at(h, at) = n.distance;
-    *index_at(h, at) = n.index;
+    store_index(h->index_dtype, index_place(h, at), n.index);
 }
 
 #if REAL_IS_F64
@@ -59,8 +70,9 @@ INLINE neighbour neighbour_of(real distance, int64_t index) {
     return (neighbour){isnan(distance) ? (real)NAN : distance + 0, index};
 }
 
+/* A negative index comes after all others. */
 INLINE bool is_nearer(neighbour a, neighbour b) {
-    return rank_of(a.distance) == rank_of(b.distance) ? a.index < b.index
+    return rank_of(a.distance) == rank_of(b.distance) ? (uint64_t)a.index < (uint64_t)b.index
                                                       : rank_of(a.distance) < rank_of(b.distance);
 }
 
@@ -70,10 +82,10 @@ INLINE int64_t farthest_child(const heap *h, int64_t first, int count) {
         const int64_t last = first + count - 1;
         const distance_rank left = rank_of(*distance_at(h, first)),
                             right = rank_of(*distance_at(h, last));
-        return first + (left == right ? *index_at(h, first) < *index_at(h, last) : left < right);
+        return first + (left == right ? index_at(h, first) < index_at(h, last) : left < right);
     }
-    prefetch(index_at(h, first), 0);
-    prefetch(index_at(h, first + count - 1), 0);
+    prefetch(index_place(h, first), 0);
+    prefetch(index_place(h, first + count - 1), 0);
     const real *const distances = distance_at(h, first);
     const vreal all =
         h->distance_stride != REAL_SIZE
@@ -103,22 +115,46 @@ SHARED_INLINE void sink(const heap *original, int64_t size, int64_t hole, neighb
     heap_set(&h, hole, n);
 }
 
-SHARED_INLINE void replace_farthest(const heap *h, int64_t size, neighbour n) {
-    sink(h, size, 0, n);
+INLINE void open_heap(const heap *h, const asz_selection *wanted) {
+    if (wanted->kept > 0)
+        heap_set(h, 0, (neighbour){NUMBER(wanted->beyond), -wanted->kept});
 }
 
-/* Fills the heap with places that any point will take. */
-SHARED_INLINE void clear_heap(const heap *h, int64_t size) {
-    for (int64_t at = 0; at < size; at++)
-        heap_set(h, at, (neighbour){(real)NAN, INT64_MAX});
+/* For a selection that keeps any. Returns whether the heap took the point. */
+SHARED_INLINE bool offer(const heap *h, const asz_selection *wanted, real distance, int64_t index) {
+    const neighbour candidate = neighbour_of(distance, index), root = heap_at(h, 0);
+    if (!is_nearer(candidate, root))
+        return false;
+    const int64_t hole = max64(-1 - root.index, 0);
+    if (hole > 0)
+        store_index(h->index_dtype, h->indices, -hole);
+    sink(h, wanted->kept, hole, candidate);
+    return true;
 }
 
-SHARED_INLINE void sort_heap(const heap *h, int64_t size) {
-    while (--size > 0) {
+INLINE bool counts_as_found(const asz_selection *wanted, real distance) {
+    return !wanted->bounded || distance <= NUMBER(wanted->radius);
+}
+
+INLINE neighbour no_neighbour(void) { return (neighbour){(real)INFINITY, NO_POINT}; }
+
+/* Leaves the row as the call returns it: in order, and padded. */
+SHARED_INLINE void close_heap(const heap *h, const asz_selection *wanted) {
+    const int64_t unfilled = wanted->kept > 0 ? max64(-index_at(h, 0), 0) : 0;
+    int64_t found = wanted->kept - unfilled;
+    for (int64_t at = 0; unfilled > 0 && at < found; at++)
+        heap_set(h, at, heap_at(h, unfilled + at));
+    for (int64_t at = unfilled > 0 && found > 1 ? (found - 2) / CHILDREN : -1; at >= 0; at--)
+        sink(h, found, at, heap_at(h, at));
+    for (int64_t size = found - 1; size > 0; size--) {
         const neighbour farthest = heap_at(h, 0);
-        replace_farthest(h, size, heap_at(h, size));
+        sink(h, size, 0, heap_at(h, size));
         heap_set(h, size, farthest);
     }
+    while (found > 0 && !counts_as_found(wanted, *distance_at(h, found - 1)))
+        found--;
+    for (; found < wanted->width; found++)
+        heap_set(h, found, no_neighbour());
 }
 
 #endif

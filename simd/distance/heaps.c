@@ -2,76 +2,59 @@
  * far. */
 #include "distance/heap.h"
 #include "distance/scan.h"
-
-/* Twice the worst error of a sum of squares, as a share of itself or, if it is centred, of its
- * norms. */
-#define SCREEN_MARGIN (2 * TWICE_THE_BOUND)
+#include "distance/screen.h"
 
 typedef struct {
     distance_scan scan;
-    asz_matrix distances, indices;
+    asz_matrix distances, indices, counts;
 } neighbour_scan;
 
 INLINE heap heap_of(const neighbour_scan *search, int64_t query) {
-    return (heap){submatrix(search->distances, 0, query, 0).data,
-                  submatrix(search->indices, 0, query, 0).data, search->distances.column,
-                  search->indices.column};
+    return heap_in_row(&search->distances, &search->indices, query);
 }
 
-/* The first k points fill the heap from its leaves up, and the root stays clear until the last. */
-static bool offer(const distance_scan *scan, const heap *h, real distance, int64_t index) {
-    const neighbour candidate = neighbour_of(distance, index);
-    if (!is_nearer(candidate, heap_at(h, 0)))
-        return false;
-    const int64_t k = scan->plan->neighbours;
-    sink(h, k, max64(k - 1 - index, 0), candidate);
-    return true;
-}
-
-/* Sums of squares above this are too far; it is NaN while the heap has room. Below LEAST_SQUARES
- * a sum may be all rounding, so none of those is too far. */
+/* Sums of squares above this are too far; it is NaN while any point would do. */
 INLINE real limit_of(const distance_scan *scan, const heap *h) {
-    const real farthest = *distance_at(h, 0);
-    const real squared =
-        scan->plan->metric.formula == FORMULA_L2_SQUARED ? farthest : farthest * farthest;
-    return squared * (1 + SCREEN_MARGIN) + 2 * LEAST_SQUARES;
+    return surely_beyond(scan->plan->metric.formula, *distance_at(h, 0));
 }
 
-/* The least that the squared distances of vector i can be. */
-INLINE vreal least_squares(const distance_scan *scan, const sum_row *row, int i, bool centred) {
-    if (!centred)
+/* The squared distances of vector i; if they are centred, the least (-1) or the most (1) that they
+ * can be. */
+INLINE vreal squares_at(const distance_scan *scan, const sum_row *row, int i, real side) {
+    if (IS_SCALAR || !scan->centred)
         return v_load(row->sums + i);
     vreal norms;
     const vreal squares = centred_squares(scan, row, i, &norms);
-    return v_fma(norms, v_set(-SCREEN_MARGIN), squares);
+    return v_fma(norms, v_set(side * SCREEN_MARGIN), squares);
 }
 
 /* Under the matmul method every candidate is measured as a pair, even once the scan has gone
  * direct, so that equal points get equal distances. */
-static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const heap *h, int i) {
+INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, int at) {
     const asz_metric_plan *metric = &scan->plan->metric;
+    const real sum = row->sums[at];
+    if (scan->began_centred ||
+        (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
+        return pair_distance(metric, point_of(&scan->x, row->row),
+                             point_of(&scan->y, row->column + at));
+    return metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
+}
+
+static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const heap *h, int i) {
     real least[LANES];
-    v_store(least,
-            scan->centred ? least_squares(scan, row, i, true) : least_squares(scan, row, i, false));
+    v_store(least, squares_at(scan, row, i, -1));
     unsigned lanes =
         m_bits(m_not(v_lt(v_set(limit_of(scan, h)), v_load(least)))) & lanes_within(row->count, i);
     for (; lanes; lanes &= lanes - 1) {
-        const int lane = lowest_bit(lanes);
-        const int64_t index = row->column + i + lane;
-        const real sum = least[lane];
-        if (sum > limit_of(scan, h))
-            continue;
-        real distance = metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
-        if (scan->began_centred ||
-            (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
-            distance =
-                pair_distance(metric, point_of(&scan->x, row->row), point_of(&scan->y, index));
-        scan->misses += !offer(scan, h, distance, index);
+        const int at = i + lowest_bit(lanes);
+        if (!(least[at - i] > limit_of(scan, h)))
+            scan->misses += !offer(h, &scan->plan->wanted, distance_of_squares(scan, row, at),
+                                   row->column + at);
     }
 }
 
-/* What is_far compares with. For a centred row it is least_squares > limit, solved for the part
- * that varies along the row. */
+/* What is_far compares with. For a centred row it is "the least squares > limit", solved for the
+ * part that varies along the row. */
 INLINE vreal bar_of(const distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
     const real limit = limit_of(scan, h);
     return v_set(centred ? (row->norm * (1 - SCREEN_MARGIN) - limit) / 2 : limit);
@@ -108,23 +91,72 @@ INLINE void screen_squares(distance_scan *scan, const sum_row *row, const heap *
     }
 }
 
-static void screen_row(distance_scan *scan, const sum_row *row) {
-    const heap h = heap_of((neighbour_scan *)scan, row->row);
-    if (!IS_SCALAR && scan->centred) {
-        screen_squares(scan, row, &h, true);
-        return;
-    }
-    if (sums_squares(&scan->plan->metric) && scan->loop.depth > 0) {
-        screen_squares(scan, row, &h, false);
-        return;
-    }
-    finish_distances(scan, row, row->sums);
+static void screen_distances(const distance_scan *scan, const sum_row *row, const heap *h) {
     for (int i = 0; i < row->count; i += LANES) {
-        const vmask far = is_no_farther(v_set(*distance_at(&h, 0)), v_load(row->sums + i));
+        const vmask far = is_no_farther(v_set(*distance_at(h, 0)), v_load(row->sums + i));
         for (unsigned lanes = m_bits(m_not(far)) & lanes_within(row->count, i); lanes;
              lanes &= lanes - 1)
-            offer(scan, &h, row->sums[i + lowest_bit(lanes)], row->column + i + lowest_bit(lanes));
+            offer(h, &scan->plan->wanted, row->sums[i + lowest_bit(lanes)],
+                  row->column + i + lowest_bit(lanes));
     }
+}
+
+/* Only the sums too near the radius to tell are turned into distances. */
+static int count_squares(distance_scan *scan, const sum_row *row) {
+    const asz_formula formula = scan->plan->metric.formula;
+    const real radius = NUMBER(scan->plan->wanted.radius);
+    const vreal inner = v_set(surely_within(formula, radius)),
+                outer = v_set(surely_beyond(formula, radius));
+    int count = 0;
+    for (int i = 0; i < row->count; i += LANES) {
+        const unsigned near = m_bits(m_not(v_lt(outer, squares_at(scan, row, i, -1)))) &
+                              lanes_within(row->count, i),
+                       inside = near & m_bits(v_lt(squares_at(scan, row, i, 1), inner));
+        count += count_bits(inside);
+        for (unsigned lanes = near & ~inside; lanes; lanes &= lanes - 1, scan->misses++)
+            count += distance_of_squares(scan, row, i + lowest_bit(lanes)) <= radius;
+    }
+    return count;
+}
+
+static int count_distances(const distance_scan *scan, const sum_row *row) {
+    const vreal radius = v_set(NUMBER(scan->plan->wanted.radius));
+    int count = 0;
+    for (int i = 0; i < row->count; i += LANES)
+        count += count_bits(m_bits(is_no_farther(v_load(row->sums + i), radius)) &
+                            lanes_within(row->count, i));
+    return count;
+}
+
+static void screen_row(distance_scan *scan, const sum_row *row) {
+    const neighbour_scan *search = (neighbour_scan *)scan;
+    const bool squares = sums_squares(&scan->plan->metric) && scan->loop.depth > 0;
+    if (!squares)
+        finish_distances(scan, row, row->sums);
+    if (search->counts.data) {
+        char *const count = search->counts.data + row->row * search->counts.row;
+        store_index(search->counts.dtype, count,
+                    load_index(search->counts.dtype, count) +
+                        (squares ? count_squares(scan, row) : count_distances(scan, row)));
+    }
+    if (scan->plan->wanted.kept == 0)
+        return;
+    const heap h = heap_of(search, row->row);
+    if (!IS_SCALAR && scan->centred)
+        screen_squares(scan, row, &h, true);
+    else if (squares)
+        screen_squares(scan, row, &h, false);
+    else
+        screen_distances(scan, row, &h);
+}
+
+/* One column, with a row for each query of the entry. */
+INLINE asz_matrix counts_of_entry(const asz_distance_plan *plan, int64_t entry) {
+    const asz_tensor *counts = plan->wanted.counts;
+    if (!counts)
+        return (asz_matrix){0};
+    return (asz_matrix){count_of(counts, entry * plan->rows), counts->dtype,
+                        byte_stride(counts, counts->ndim - 1), 0};
 }
 
 void KERNEL(asz_knn_heaps)(const void *job, int64_t begin, int64_t end) {
@@ -134,20 +166,24 @@ void KERNEL(asz_knn_heaps)(const void *job, int64_t begin, int64_t end) {
     search.scan.take = screen_row;
     search.scan.row_bytes = 0;
     for (int64_t index = begin; index < end; index++) {
-        const int64_t top = index % plan->items_down * plan->item_rows,
+        const int64_t entry = index / plan->items_down,
+                      top = index % plan->items_down * plan->item_rows,
                       rows = min64(plan->rows - top, plan->item_rows);
         ptrdiff_t offset[LOOP_OPERANDS];
-        choose_entry(&search.scan, index / plan->items_down, offset);
+        choose_entry(&search.scan, entry, offset);
         search.distances = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
         search.indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
+        search.counts = counts_of_entry(plan, entry);
         for (int64_t query = top; query < top + rows; query++) {
             const heap h = heap_of(&search, query);
-            clear_heap(&h, 1);
+            open_heap(&h, &plan->wanted);
+            if (search.counts.data)
+                store_index(search.counts.dtype, search.counts.data + query * search.counts.row, 0);
         }
         run_scan(&search.scan, top, rows, 0, plan->columns);
         for (int64_t query = top; query < top + rows; query++) {
             const heap h = heap_of(&search, query);
-            sort_heap(&h, plan->neighbours);
+            close_heap(&h, &plan->wanted);
         }
     }
 }

@@ -1,5 +1,6 @@
 /* knn's route "nearest": the one nearest of few points, as in assigning many to their clusters. The
  * plan has exchanged the two sets, so each lane is a query, and keeps its best without a branch. */
+#include "distance/heap.h"
 #include "distance/scan.h"
 
 typedef struct {
@@ -38,10 +39,15 @@ void KERNEL(asz_knn_nearest)(const void *job, int64_t begin, int64_t end) {
             v_store(search.index + i, v_zero());
         }
         run_scan(&search.scan, 0, plan->rows, first, queries);
-        store_row(REAL_DTYPE, submatrix(plan->out, offset[DISTANCE_OUT], first, 0).data,
-                  plan->out.row, search.distance, queries);
-        char *const indices = submatrix(plan->indices, offset[DISTANCE_INDICES], first, 0).data;
-        for (int i = 0; i < queries; i++)
-            *(int64_t *)(indices + i * plan->indices.row) = (int64_t)search.index[i];
+        const asz_matrix distances = submatrix(plan->out, offset[DISTANCE_OUT], first, 0),
+                         indices = submatrix(plan->indices, offset[DISTANCE_INDICES], first, 0);
+        const asz_selection wanted = plan->wanted;
+        for (int i = 0; i < queries; i++) {
+            const heap h = heap_in_row(&distances, &indices, i);
+            heap_set(&h, 0,
+                     counts_as_found(&wanted, search.distance[i])
+                         ? (neighbour){search.distance[i], (int64_t)search.index[i]}
+                         : no_neighbour());
+        }
     }
 }

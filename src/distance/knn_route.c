@@ -18,7 +18,8 @@ enum {
 static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return p->neighbours == 1 && p->columns <= MOST_COUNTED_POINTS;
+    return p->wanted.width == 1 && p->columns > 0 && !p->wanted.counts &&
+           p->columns <= MOST_COUNTED_POINTS;
 }
 
 static bool nearest_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -40,8 +41,9 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
 /* Each part needs k points of its own, and room for k candidates a query. */
 static int64_t most_parts(const asz_distance_plan *p) {
     const int candidates = PARTS_BYTES / (INDEX_BYTES + dtype_size(p->out.dtype));
+    const int64_t k = max64(p->wanted.width, 1);
     return min64(MOST_PARTS,
-                 min64(candidates / (p->rows * p->neighbours), p->columns / p->neighbours));
+                 min64(candidates / (p->rows * (k + !!p->wanted.counts)), p->columns / k));
 }
 
 static bool parts_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -74,7 +76,7 @@ static void prepare_heaps(void *plan, const asz_isa_traits *traits) {
     asz_distance_plan *p = plan;
     (void)traits;
     const int64_t most_rows =
-        min64(max64(CACHED_NEIGHBOURS / p->neighbours, LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
+        min64(max64(CACHED_NEIGHBOURS / max64(p->wanted.kept, 1), LEAST_ITEM_ROWS), MOST_ITEM_ROWS);
     const int64_t items =
         round_up(ceil_div(p->rows, most_rows), ceil_div(p->threads, loop_count(&p->batch)));
     set_items(p, ceil_div(p->rows, items), 1);
@@ -93,3 +95,23 @@ static const asz_route routes[] = {
 };
 
 const asz_route_table asz_knn_routes = {"knn", routes, COUNT_OF(routes)};
+
+asz_status asz_find_neighbours(const asz_call *call, asz_distance_plan *plan) {
+    enum { READING_COSTS_ROWS = 4 }; /* Fewer queries take as long, to read the points. */
+    if (gpu_of(call))
+        return gpu_of(call)->neighbours(call, plan);
+    const int64_t batch = loop_count(&plan->batch);
+    const int64_t work = asz_distance_work(
+        &plan->metric, mul_saturated(mul_saturated(batch, max64(plan->rows, READING_COSTS_ROWS)),
+                                     max64(plan->columns, plan->wanted.width)));
+    plan->threads = asz_useful_threads(&call->context->threads, work);
+    asz_range_fn *const kernel =
+        asz_take_route(call, &asz_knn_routes, plan)->kernel.items[call->isa][plan->metric.f64];
+    asz_route_distances(call, plan);
+    if (SIMD_ISAS > 0 && plan->parts > 1)
+        asz_search_in_parts(call, plan, kernel, work);
+    else
+        asz_parallel(&call->context->threads, batch * plan->items_down * plan->items_across, work,
+                     kernel, plan);
+    return ASZ_OK;
+}

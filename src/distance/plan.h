@@ -7,6 +7,7 @@
 #include "core/loop.h"
 #include "core/number.h"
 #include "core/route.h"
+#include "distance/selection.h"
 #include "matmul/matrix.h"
 
 /* A metric, by the arithmetic that computes it. */
@@ -58,7 +59,8 @@ typedef struct asz_distance_plan {
     asz_loop batch;
     bool condensed; /* pdist: y is x, and out is one row of the pairs i < j */
     bool exchanged; /* x is the call's y, and a matrix is transposed; for knn, y has the queries */
-    int64_t neighbours;  /* knn's k; else 0 */
+    bool selects;   /* knn or search */
+    asz_selection wanted;
     int threads, parts;  /* knn: how many the work can keep busy, and the parts of the points */
     asz_setup_fn *setup; /* the kernel of the distance route, which sets up each scan */
     int64_t item_rows, item_columns, items_down, items_across;

@@ -111,13 +111,13 @@ void asz_plan_distances(asz_distance_plan *plan, const asz_tensor *out, const as
     plan->indices = indices ? matrix_of(indices, leading, leading + 1) : (asz_matrix){0};
     plan->rows = x->shape[x->ndim - 2];
     plan->columns = y->shape[y->ndim - 2];
-    plan->neighbours = indices ? out->shape[leading + 1] : 0;
+    plan->selects = indices != NULL;
 
     asz_loop_init(&plan->batch, leading, out->shape);
     asz_loop_bind(&plan->batch, DISTANCE_X, x, plan->x.data ? x->ndim - 2 : 0);
     asz_loop_bind(&plan->batch, DISTANCE_Y, y, plan->y.data ? y->ndim - 2 : 0);
-    asz_loop_bind(&plan->batch, DISTANCE_OUT, out, leading);
-    asz_loop_bind(&plan->batch, DISTANCE_INDICES, indices, indices ? leading : 0);
+    asz_loop_bind(&plan->batch, DISTANCE_OUT, out, plan->out.data ? leading : 0);
+    asz_loop_bind(&plan->batch, DISTANCE_INDICES, indices, plan->indices.data ? leading : 0);
     asz_loop_collapse(&plan->batch);
 }
 

@@ -16,8 +16,8 @@ asz_status asz_check_points(asz_call *call, const asz_operand *out, const asz_op
 /* The rest take checked arguments. */
 asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_tensor *x);
 
-/* Fills in the operands of a plan whose out is not empty. y is NULL for pdist, and `indices` is
- * NULL except for knn. */
+/* Fills in the operands of a plan that has something to do. y is NULL for pdist, and `indices` is
+ * NULL except for knn and search, which also set what is wanted. */
 void asz_plan_distances(asz_distance_plan *plan, const asz_tensor *out, const asz_tensor *indices,
                         const asz_tensor *x, const asz_tensor *y,
                         const asz_distance_options *options);
@@ -42,7 +42,13 @@ void asz_route_distances(const asz_call *call, asz_distance_plan *plan);
 bool asz_can_centre(const asz_metric_plan *metric);
 bool asz_prefers_centring(const asz_metric_plan *metric, bool large);
 
-/* The stack that knn's route "parts" has for its candidates, each an index and a distance. */
+/* Carries out the plan of knn or search. */
+asz_status asz_find_neighbours(const asz_call *call, asz_distance_plan *plan);
+
+/* knn's route "parts". Its stack has room for so many bytes of candidates, each an index and a
+ * distance; a count takes the room of one. */
 enum { MOST_PARTS = 8, PARTS_BYTES = ASZ_SMALL_STACK ? 1536 : 3072, INDEX_BYTES = sizeof(int64_t) };
+void asz_search_in_parts(const asz_call *call, const asz_distance_plan *plan, asz_range_fn *kernel,
+                         int64_t work);
 
 #endif

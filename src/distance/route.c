@@ -31,21 +31,22 @@ bool asz_prefers_centring(const asz_metric_plan *metric, bool large) {
 }
 
 /* knn's heaps screen the sums themselves. Everything else takes finished distances. */
-static bool screens(const asz_distance_plan *p) { return p->neighbours > 0 && !p->exchanged; }
+static bool screens(const asz_distance_plan *p) { return p->selects && !p->exchanged; }
 
 /* A centred distance depends on its block, and knn promises equal points equal distances. */
 static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return asz_can_centre(&p->metric) && (p->neighbours == 0 || screens(p));
+    return asz_can_centre(&p->metric) && (!p->selects || screens(p));
 }
 
 static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return asz_prefers_centring(&p->metric,
-                                min64(p->rows, p->columns) >= CENTRED_POINTS &&
-                                    p->neighbours <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR);
+    return asz_prefers_centring(
+        &p->metric,
+        min64(p->rows, p->columns) >= CENTRED_POINTS &&
+            (!p->selects || p->wanted.kept <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR));
 }
 
 static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {
