@@ -15,7 +15,7 @@ constexpr int64_t MOST_CENTRE_COORDINATES = MOST_SCRATCH_BYTES / 32 / sizeof(flo
 
 bool has_plain_sums(const asz_distance_plan &plan) {
     return !plan.metric.f64 && plan.metric.dimensions > 0 &&
-           plan.metric.dimensions <= PLAIN_DIMENSIONS;
+           plan.metric.dimensions <= (plan.metric.exact ? int{EXACT_TERMS} : PLAIN_DIMENSIONS);
 }
 
 bool is_thin(const asz_distance_plan &plan) {
@@ -35,6 +35,7 @@ bool has_few_rows(const asz_distance_plan &plan) { return plan.rows <= FEW_POINT
 bool can_centre(const asz_distance_plan &plan) {
     return has_plain_sums(plan) && sums_squares(&plan.metric) &&
            plan.metric.method != ASZ_METHOD_DIRECT &&
+           (!plan.metric.exact || plan.metric.dimensions <= EXACT_CENTRED_TERMS) &&
            loop_count(&plan.batch) <= MOST_CENTRE_COORDINATES / round_up(plan.metric.dimensions, 4);
 }
 

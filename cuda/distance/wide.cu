@@ -248,7 +248,7 @@ struct centre_job {
                 for (int i = 0; i < POINTS; i++)
                     mean += v_load_as(dtype, entry_of(entry.x, plan.rows * i / POINTS, k)) / POINTS;
             });
-        centres[item] = isfinite(mean) ? mean : 0;
+        centres[item] = plan.metric.exact ? rintf(mean) : isfinite(mean) ? mean : 0;
     }
 };
 

@@ -52,6 +52,8 @@ INLINE void centre_tile(real *tile, const real *centre, ptrdiff_t first, ptrdiff
 static void centre_panel(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     find_centre(scan->centre, step);
+    for (int k = 0; scan->plan->metric.exact && k < step->depth; k++)
+        scan->centre[k] = REAL_MATH(rint)(scan->centre[k]);
     if (step->first)
         memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
     for (int column = 0; column < step->columns; column += NR)

@@ -16,5 +16,7 @@ void KERNEL(asz_scan_few_rows)(void *scan) {
     block_loop *loop = scan;
     loop->unpacked = true;
     loop->kc = (int)min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES);
+    if (((distance_scan *)scan)->plan->metric.exact)
+        loop->kc = (int)min64(loop->kc, EXACT_TERMS);
     loop->accumulate = accumulate;
 }

@@ -8,6 +8,8 @@ enum { PAIRS_PER_MISS = 48 };
 /* Beside the PLAIN_TERMS within a slice, so many more roundings still keep the bound of 1e-5. */
 enum { PLAIN_SLICES = 16 };
 
+static_assert((int)MAX_KC <= (int)EXACT_TERMS, "a slice of bytes has an exact sum");
+
 /* The distances of vector i, and which of them can be trusted. */
 INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_formula formula,
                           bool centred, vmask *trusted) {
@@ -146,7 +148,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
         .columns = columns,
         .depth = dimensions,
         .kc = MAX_KC,
-        .plain_slices = PLAIN_SLICES,
+        .plain_slices = scan->plan->metric.exact && dimensions > EXACT_TERMS ? 1 : PLAIN_SLICES,
         .dense_micropanels = true,
         .nc = SCAN_NC,
         .mc = SCAN_MC,

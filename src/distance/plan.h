@@ -33,7 +33,11 @@ typedef struct asz_metric_plan {
     asz_number power, root; /* p and 1 / p */
     int halves;             /* 2 p */
     bool f64;
+    bool exact; /* its terms are whole, and only their total may be rounded */
 } asz_metric_plan;
+
+/* So many terms of bytes have a sum that an f32 holds. A centred square has two such sums. */
+enum { EXACT_TERMS = 256, EXACT_CENTRED_TERMS = EXACT_TERMS / 2 };
 
 SHARED_INLINE bool sums_squares(const asz_metric_plan *metric) {
     return metric->formula == FORMULA_L2 || metric->formula == FORMULA_L2_SQUARED;

@@ -88,6 +88,8 @@ asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_t
                               .method = options->method,
                               .dimensions = x->shape[x->ndim - 1],
                               .f64 = x->dtype == ASZ_F64};
+    metric.exact = (x->dtype == ASZ_U8 || x->dtype == ASZ_I8) &&
+                   (metric.formula == FORMULA_L2_SQUARED || metric.formula == FORMULA_NEGATIVE_DOT);
     metric.p = sums_squares(&metric) ? 2 : options->p;
     metric.power = number_of(metric.p, metric.f64);
     if (metric.formula == FORMULA_L3 || has_general_p(&metric)) {

@@ -37,7 +37,9 @@ static bool screens(const asz_distance_plan *p) { return p->selects && !p->excha
 static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return asz_can_centre(&p->metric) && (!p->selects || screens(p));
+    return asz_can_centre(&p->metric) &&
+           (p->selects ? screens(p)
+                       : !p->metric.exact || p->metric.dimensions <= EXACT_CENTRED_TERMS);
 }
 
 static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {

@@ -181,11 +181,16 @@ static void step_to(pair_walk *walk, const asz_tensor *matrix, const int64_t *in
 void oracle_distances(oracle_answer *answer, const asz_tensor *matrix, const asz_tensor *x,
                       const asz_tensor *y, const asz_distance_options *options) {
     long double *const of_x = oracle_values(x), *const of_y = oracle_values(y ? y : x);
+    const bool is_exact =
+        oracle_size(x->dtype) == 1 &&
+        (options->metric == ASZ_METRIC_SQEUCLIDEAN || options->metric == ASZ_METRIC_NEGATIVE_DOT);
     pair_walk walk = {0};
     ORACLE_EACH(matrix, e) {
         step_to(&walk, matrix, e.index, x, y);
         answer[e.flat] = oracle_distance(of_x + walk.x, of_y + walk.y, x->shape[x->ndim - 1],
                                          options, x->dtype == ASZ_F64);
+        if (is_exact)
+            answer[e.flat] = (oracle_answer){roundl(answer[e.flat].value), 0};
     }
 }
 
