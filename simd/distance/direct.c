@@ -73,9 +73,6 @@ void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
     }
 }
 
-void KERNEL(asz_scan_direct)(void *loop) {
-    distance_scan *scan = loop;
-    scan->loop.accumulate = KERNEL(asz_accumulate_terms);
-    if (scan->plan->metric.formula == FORMULA_LINF) /* A maximum must never be carried as a sum. */
-        scan->loop.plain_slices = INT32_MAX;
+void KERNEL(asz_scan_direct)(void *scan) {
+    ((block_loop *)scan)->accumulate = KERNEL(asz_accumulate_terms);
 }

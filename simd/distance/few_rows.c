@@ -2,21 +2,109 @@
 #include "distance/scan.h"
 #include "matmul/dots.h"
 
-static void accumulate(block_loop *loop, block_step *step) {
-    clear_sums(step);
-    if (((distance_scan *)loop)->plan->metric.formula == FORMULA_COSINE)
-        accumulate_dots(step, product_term, REAL_IS_F64 ? REAL_DTYPE : loop->b.dtype);
-    else if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)
-        accumulate_dots(step, l2_term, REAL_DTYPE);
-    else
-        accumulate_dots(step, l2_term, loop->b.dtype);
+/* Cosine's norms are plain sums, which keep the error bound up to here. */
+enum { MOST_NORMED_DIMENSIONS = 4096 };
+
+/* One query against a large base is the usual case, so there each dtype has a loop of its own. */
+INLINE void fold_one_by_one(const block_step *step, term_fn *term, dot_fold fold, real *squares) {
+    const asz_dtype dtype = step->b.dtype;
+    if (REAL_IS_F64 || dtype == ASZ_F32)
+        fold_dots(step, term, fold, squares, 1, REAL_DTYPE);
+    else if (dtype_is(dtype, ASZ_F16))
+        fold_dots(step, term, fold, squares, 1, ASZ_F16);
+    else if (dtype_is(dtype, ASZ_BF16))
+        fold_dots(step, term, fold, squares, 1, ASZ_BF16);
+    else if (dtype_is(dtype, ASZ_I8))
+        fold_dots(step, term, fold, squares, 1, ASZ_I8);
+    else if (dtype_is(dtype, ASZ_U8))
+        fold_dots(step, term, fold, squares, 1, ASZ_U8);
 }
 
-void KERNEL(asz_scan_few_rows)(void *scan) {
-    block_loop *loop = scan;
-    loop->unpacked = true;
-    loop->kc = (int)min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES);
-    if (((distance_scan *)scan)->plan->metric.exact)
-        loop->kc = (int)min64(loop->kc, EXACT_TERMS);
-    loop->accumulate = accumulate;
+INLINE void add_together(const block_step *step, term_fn *term) {
+    if (step->rows == 1)
+        fold_one_by_one(step, term, DOTS_ADDED, NULL);
+    else if (REAL_IS_F64 || step->b.dtype == ASZ_F32)
+        accumulate_dots(step, term, REAL_DTYPE);
+    else
+        accumulate_dots(step, term, step->b.dtype);
+}
+
+static NOINLINE void add_products(const block_step *step) { add_together(step, product_term); }
+
+INLINE vreal own_square_term(vreal a, vreal b, vreal sum) {
+    (void)b;
+    return product_term(a, a, sum);
+}
+
+/* The first row's pass also sums y's squares. Those of x are summed in just the same order, since
+ * equal points are told by their equal norms. */
+static NOINLINE void add_cosine_terms(distance_scan *scan, const block_step *step) {
+    block_step part = *step;
+    for (int r = 0; r < step->rows; r++) {
+        real squares[4] = {0};
+        part.a.data = step->a.data + r * step->a.row;
+        part.sums = squares;
+        dot_tile(&part, own_square_term, DOTS_ADDED, NULL, 0, 1, 0, 1, 0,
+                 REAL_IS_F64 ? REAL_DTYPE : step->b.dtype);
+        real *const norm = scan->row_norm + step->row_in_block + r;
+        *norm = (step->first ? 0 : *norm) + squares[0];
+    }
+    part = *step;
+    if (step->row == 0) {
+        if (step->first)
+            memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
+        part.rows = 1;
+        fold_one_by_one(&part, product_term, DOTS_WITH_SQUARES, scan->column_norm);
+        part.a.data += step->a.row;
+        part.sums += step->pitch;
+        part.rows = step->rows - 1;
+    }
+    if (part.rows > 0)
+        add_products(&part);
+}
+
+static void accumulate(block_loop *loop, block_step *step) {
+    distance_scan *scan = (distance_scan *)loop;
+    const asz_dtype dtype = REAL_IS_F64 ? REAL_DTYPE : step->b.dtype;
+    clear_sums(step);
+    switch (scan->plan->metric.formula) {
+    case FORMULA_L2:
+    case FORMULA_L2_SQUARED:
+        add_together(step, l2_term);
+        break;
+    case FORMULA_COSINE:
+    case FORMULA_NEGATIVE_DOT:
+        if (scan->has_norms)
+            add_cosine_terms(scan, step);
+        else
+            add_products(step);
+        break;
+    case FORMULA_L1:
+        fold_one_by_one(step, l1_term, DOTS_ADDED, NULL);
+        break;
+    case FORMULA_LINF:
+        fold_dots(step, linf_term, DOTS_LARGEST, NULL, 1, dtype);
+        break;
+    case FORMULA_L0:
+        fold_dots(step, l0_term, DOTS_ADDED, NULL, 1, dtype);
+        break;
+    case FORMULA_L3:
+        fold_dots(step, l3_term, DOTS_ADDED, NULL, 1, dtype);
+        break;
+    case FORMULA_LP_HALVES:
+    case FORMULA_LP:
+    case FORMULA_HAMMING:
+        break; /* They have routes of their own. */
+    }
+}
+
+void KERNEL(asz_scan_few_rows)(void *loop) {
+    distance_scan *scan = loop;
+    const asz_metric_plan *metric = &scan->plan->metric;
+    scan->loop.unpacked = true;
+    scan->loop.kc = (int)min64(min64(DOT_KC, (int64_t)PLAIN_TERMS / 2 * LANES),
+                               metric->exact ? EXACT_TERMS : DOT_KC);
+    scan->loop.accumulate = accumulate;
+    scan->has_norms =
+        metric->formula == FORMULA_COSINE && metric->dimensions <= MOST_NORMED_DIMENSIONS;
 }

@@ -88,11 +88,11 @@ static real squared_norm(const distance_scan *scan, const asz_matrix *points, in
 
 static void scan_epilogue(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
-    const bool cosine = scan->plan->metric.formula == FORMULA_COSINE;
+    const bool needs_norms = scan->plan->metric.formula == FORMULA_COSINE && !scan->has_norms;
     sum_row row = {
         .column = scan->left + step->column, .count = step->columns, .panel = step->panel};
-    for (int c = 0; cosine && scan->normed_column != row.column && c < whole_vectors(row.count);
-         c++)
+    for (int c = 0;
+         needs_norms && scan->normed_column != row.column && c < whole_vectors(row.count); c++)
         scan->column_norm[c] = c < row.count ? squared_norm(scan, &scan->y, row.column + c) : 1;
     scan->normed_column = row.column;
 
@@ -102,9 +102,9 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
         row.sums = step->sums + r * step->pitch;
         if (!IS_SCALAR && scan->fused)
             row.point = step->a.data + r * step->a.row;
-        row.norm = cosine          ? squared_norm(scan, &scan->x, row.row)
-                   : scan->centred ? scan->row_norm[step->row_in_block + r]
-                                   : 0;
+        row.norm = needs_norms                        ? squared_norm(scan, &scan->x, row.row)
+                   : scan->centred || scan->has_norms ? scan->row_norm[step->row_in_block + r]
+                                                      : 0;
         scan->take(scan, &row);
     }
 
@@ -132,6 +132,12 @@ static NOINLINE void scan_nothing(distance_scan *scan) {
     }
 }
 
+static int plain_slices_of(const asz_metric_plan *metric) {
+    if (metric->formula == FORMULA_LINF) /* A maximum must never be carried as a sum. */
+        return INT32_MAX;
+    return metric->exact && metric->dimensions > EXACT_TERMS ? 1 : PLAIN_SLICES;
+}
+
 static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64_t left,
                            int64_t columns, asz_setup_fn *setup) {
     if (rows <= 0 || columns <= 0)
@@ -139,7 +145,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
     const int64_t dimensions = scan->plan->metric.dimensions;
     scan->top = top;
     scan->left = left;
-    scan->centred = scan->fused = false;
+    scan->centred = scan->fused = scan->has_norms = false;
     scan->normed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),
@@ -148,7 +154,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
         .columns = columns,
         .depth = dimensions,
         .kc = MAX_KC,
-        .plain_slices = scan->plan->metric.exact && dimensions > EXACT_TERMS ? 1 : PLAIN_SLICES,
+        .plain_slices = plain_slices_of(&scan->plan->metric),
         .dense_micropanels = true,
         .nc = SCAN_NC,
         .mc = SCAN_MC,

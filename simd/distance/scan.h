@@ -31,6 +31,7 @@ struct distance_scan {
     bool fused;         /* the epilogue sums the terms itself */
     bool centred;       /* the sums are dot products of centred points */
     bool began_centred; /* and may since have gone direct */
+    bool has_norms;     /* cosine: the route sums them */
     int misses;         /* pairs of this micropanel that were measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
     int64_t normed_column; /* cosine: the block that column_norm belongs to */

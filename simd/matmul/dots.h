@@ -47,20 +47,41 @@ INLINE real dot_of(const real *a, const real *b, int depth) {
     return v_sum(v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])));
 }
 
-INLINE void add_dot_terms(vreal sum[DOT_ROWS][4], term_fn *term, int rows, micropanel a,
+/* What becomes of a column's terms. */
+typedef enum {
+    DOTS_ADDED,
+    DOTS_LARGEST,     /* the term keeps the largest magnitude */
+    DOTS_WITH_SQUARES /* added; and the column's own squares are summed as a second row's terms */
+} dot_fold;
+
+/* The last n of some elements of a narrow dtype, which are at least a vector. */
+INLINE vreal v_load_last(asz_dtype dtype, const char *p, int n) {
+    return v_keep(v_le(v_set((real)(LANES - n)), v_iota()),
+                  v_load_as(dtype, p - (ptrdiff_t)(LANES - n) * dtype_size(dtype)));
+}
+
+INLINE void add_dot_terms(vreal sum[][4], term_fn *term, dot_fold fold, int rows, micropanel a,
                           asz_dtype dtype, const char *const *column, ptrdiff_t k, int lanes) {
+    const bool steps_back = lanes < LANES && dtype != REAL_DTYPE && k >= LANES;
     vreal row[DOT_ROWS];
     UNROLL
-    for (int r = 0; r < rows; r++)
-        row[r] = lanes == LANES ? v_load(a.data + r * a.row + k)
-                                : v_load_n(a.data + r * a.row + k, lanes);
+    for (int r = 0; r < rows; r++) {
+        const real *from = a.data + r * a.row + k;
+        row[r] = lanes == LANES ? v_load(from)
+                 : steps_back   ? v_load_last(REAL_DTYPE, (const char *)from, lanes)
+                                : v_load_n(from, lanes);
+    }
     UNROLL
     for (int c = 0; c < 4; c++) {
         const char *from = column[c] + k * dtype_size(dtype);
-        const vreal b = lanes == LANES ? v_load_as(dtype, from) : v_load_tail(dtype, from, lanes);
+        const vreal b = lanes == LANES ? v_load_as(dtype, from)
+                        : steps_back   ? v_load_last(dtype, from, lanes)
+                                       : v_load_tail(dtype, from, lanes);
         UNROLL
         for (int r = 0; r < rows; r++)
             sum[r][c] = term(row[r], b, sum[r][c]);
+        if (fold == DOTS_WITH_SQUARES)
+            sum[1][c] = product_term(b, b, sum[1][c]);
     }
 }
 
@@ -73,29 +94,43 @@ INLINE void add_four_sums(real *to, ptrdiff_t gap, const vreal sum[4]) {
         to[c * gap] += four[c];
 }
 
-/* Four columns that are `gap` apart. If it is 1 they may run past the last, which they repeat. */
-INLINE void dot_tile(const block_step *step, term_fn *term, int first_row, int rows,
-                     int first_column, int gap, ptrdiff_t k, asz_dtype dtype) {
+INLINE void keep_four_largest(real *to, ptrdiff_t gap, const vreal sum[4]) {
+    UNROLL
+    for (ptrdiff_t c = 0; c < 4; c++) {
+        const vreal largest = m_all(v_eq(sum[c], sum[c])) ? v_largest(sum[c]) : v_set((real)NAN);
+        v_store_n(to + c * gap, v_max_magnitude(largest, v_set(to[c * gap])), 1);
+    }
+}
+
+/* Four columns that are `gap` apart. If it is 1 they may run past the last, which they repeat. Only
+ * one row can have its columns' squares summed. */
+INLINE void dot_tile(const block_step *step, term_fn *term, dot_fold fold, real *squares,
+                     int first_row, int rows, int first_column, int gap, ptrdiff_t k,
+                     asz_dtype dtype) {
     const micropanel a = {step->a.data + first_row * step->a.row, step->a.row, 1};
+    const int sums = fold == DOTS_WITH_SQUARES ? 2 : rows;
     const char *column[4];
-    vreal sum[DOT_ROWS][4];
+    vreal sum[DOT_ROWS + 1][4];
     UNROLL
     for (int c = 0; c < 4; c++) {
         column[c] =
             step->b.data + min64(first_column + c * gap, step->columns - 1) * step->b.column;
         UNROLL
-        for (int r = 0; r < rows; r++)
+        for (int r = 0; r < sums; r++)
             sum[r][c] = v_zero();
     }
     const ptrdiff_t depth = (ptrdiff_t)min64(k + LONGEST_DOT, step->depth);
     for (; k + LANES <= depth; k += LANES)
-        add_dot_terms(sum, term, rows, a, dtype, column, k, LANES);
+        add_dot_terms(sum, term, fold, rows, a, dtype, column, k, LANES);
     if (k < depth)
-        add_dot_terms(sum, term, rows, a, dtype, column, k, (int)(depth - k) % LANES);
+        add_dot_terms(sum, term, fold, rows, a, dtype, column, k, (int)(depth - k) % LANES);
     UNROLL
-    for (int r = 0; r < rows; r++) {
-        real *const to = step->sums + (first_row + r) * step->pitch + first_column;
-        if (IS_SCALAR || gap == 1)
+    for (int r = 0; r < sums; r++) {
+        real *const to =
+            (r < rows ? step->sums + (first_row + r) * step->pitch : squares) + first_column;
+        if (fold == DOTS_LARGEST)
+            keep_four_largest(to, gap, sum[r]);
+        else if (IS_SCALAR || gap == 1)
             v_add_sums(to, sum[r]);
         else
             add_four_sums(to, gap, sum[r]);
@@ -146,33 +181,40 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
         for (int turn = 0; turn < turns; turn++)
             add_row_terms(sum[0], term, &row, column);
         for (ptrdiff_t i = 0; i < rest; i += LANES)
-            add_dot_terms(sum, term, 1, (micropanel){row, 0, 1}, REAL_DTYPE, column, i,
+            add_dot_terms(sum, term, DOTS_ADDED, 1, (micropanel){row, 0, 1}, REAL_DTYPE, column, i,
                           IS_SCALAR ? 1 : (int)min64(rest - i, LANES));
         add_four_sums(sums + first, quarter, sum[0]);
     }
 }
 
 /* A wide b is read as four long streams, one in each quarter, which a processor prefetches far
- * better than four short ones side by side. */
-INLINE void accumulate_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
+ * better than four short ones side by side. Rows go `together` at a time, 1 or DOT_ROWS. */
+INLINE void fold_dots(const block_step *step, term_fn *term, dot_fold fold, real *squares,
+                      int together, asz_dtype dtype) {
     const int quarter = IS_SCALAR || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
     const int done =
-        HAS_ONE_ROW_LOOP && step->rows == 1 && dtype == REAL_DTYPE ? step->columns / 4 : 0;
+        HAS_ONE_ROW_LOOP && fold == DOTS_ADDED && step->rows == 1 && dtype == REAL_DTYPE
+            ? step->columns / 4
+            : 0;
     for (int k = 0; done && k < step->depth; k += LONGEST_DOT)
         one_row_dots(step, term, done, k);
     for (int tile = done; 4 * tile < step->columns; tile++) {
         const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
         for (int k = 0; k < step->depth; k += LONGEST_DOT) {
-            for (int row = 0; row < step->rows; row += DOT_ROWS) {
-                if (DOT_ROWS == 1 || step->rows - row == 1)
-                    dot_tile(step, term, row, 1, column, gap, k, dtype);
+            for (int row = 0; row < step->rows; row += together) {
+                if (together == 1 || step->rows - row == 1)
+                    dot_tile(step, term, fold, squares, row, 1, column, gap, k, dtype);
                 else if (step->rows - row == 2)
-                    dot_tile(step, term, row, 2, column, gap, k, dtype);
+                    dot_tile(step, term, fold, squares, row, 2, column, gap, k, dtype);
                 else
-                    dot_tile(step, term, row, DOT_ROWS, column, gap, k, dtype);
+                    dot_tile(step, term, fold, squares, row, DOT_ROWS, column, gap, k, dtype);
             }
         }
     }
+}
+
+INLINE void accumulate_dots(const block_step *step, term_fn *term, asz_dtype dtype) {
+    fold_dots(step, term, DOTS_ADDED, NULL, DOT_ROWS, dtype);
 }
 
 #endif

@@ -14,6 +14,7 @@
 #define FEATURE_WORD_LOADS 16  /* a lane can load a word from any address, and quickly */
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
 #define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
+#define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
 
 #define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
 #define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
@@ -22,8 +23,8 @@
  * as MR rows of so many vectors; features. A GPU thread is one scalar lane. */
 /* clang-format off */
 #define TRAITS_scalar 1,  1, 1, 16, 6, 2, 0
-#define TRAITS_avx2   2,  8, 1, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS)
-#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_WIDE_PERMUTE)
+#define TRAITS_avx2   2,  8, 1, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT)
+#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT | FEATURE_WIDE_PERMUTE)
 #define TRAITS_neon   4,  4, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS)
 #define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_FLUSHES)
 #define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_FLUSHES)

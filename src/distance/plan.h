@@ -121,11 +121,14 @@ enum {
     MOST_ROW_POINTS = 160
 };
 
+enum { CODE_WORD_BYTES = sizeof(uint64_t) };
+
 DECLARE_KERNEL(asz_range_fn, asz_distance_items);
 
 DECLARE_KERNEL(asz_setup_fn, asz_scan_centred);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_fused);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_few_rows);
+DECLARE_KERNEL(asz_setup_fn, asz_scan_codes);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_hamming);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_powers);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_direct);

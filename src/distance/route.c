@@ -15,6 +15,10 @@ enum {
     /* A sum across the lanes ends each distance of "few_rows", which only this much depth repays.
      */
     DIMENSIONS_PER_ROW = 12,
+    /* For more rows than this, "hamming" repays packing y. */
+    MOST_CODE_ROWS = 2,
+    /* The bits of so many bytes can be counted in an f32. */
+    MOST_CODE_BYTES = 1 << 21,
     /* Vectors run along y's points. If there are so few, and x has so many times more, the two sets
      * change places. */
     FEW_POINTS = 12,
@@ -63,16 +67,23 @@ static bool fused_prefers(const void *plan, const asz_isa_traits *traits) {
     return p->metric.dimensions <= min64(p->columns, p->item_columns) / FUSED_COLUMNS_PER_DIMENSION;
 }
 
-static bool few_rows_can_run(const void *plan, const asz_isa_traits *traits) {
+static bool has_tile(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return (sums_squares(&p->metric) || p->metric.formula == FORMULA_COSINE) &&
-           p->y.column == dtype_size(p->y.dtype);
+    return p->metric.formula != FORMULA_HAMMING && !has_general_p(&p->metric);
+}
+
+static bool few_rows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    return has_tile(plan, traits) && p->y.column == dtype_size(p->y.dtype);
 }
 
 static bool few_rows_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
-    return p->rows <= traits->mr && p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows;
+    /* The other terms take their rows one by one. */
+    const bool shares_loads = sums_squares(&p->metric) || sums_products(&p->metric);
+    return p->rows <= (shares_loads ? traits->mr : 2) &&
+           p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows;
 }
 
 static bool is_hamming(const void *plan, const asz_isa_traits *traits) {
@@ -81,16 +92,22 @@ static bool is_hamming(const void *plan, const asz_isa_traits *traits) {
     return p->metric.formula == FORMULA_HAMMING;
 }
 
+static bool codes_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    return is_hamming(plan, traits) && p->x.column == 1 && p->y.column == 1 &&
+           p->metric.dimensions >= CODE_WORD_BYTES && p->metric.dimensions <= MOST_CODE_BYTES;
+}
+
+static bool codes_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return p->rows <= MOST_CODE_ROWS;
+}
+
 static bool is_power(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
     return has_general_p(&p->metric);
-}
-
-static bool has_tile(const void *plan, const asz_isa_traits *traits) {
-    const asz_distance_plan *p = plan;
-    (void)traits;
-    return p->metric.formula != FORMULA_HAMMING && !has_general_p(&p->metric);
 }
 
 static const asz_route routes[] = {
@@ -106,6 +123,10 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(few_rows_can_run, few_rows_prefers, NULL),
      {.setup = KERNEL_TABLE_SIMD(asz_scan_few_rows)}},
+    {"codes",
+     FEATURE_POPCOUNT,
+     WITH_SIMD(codes_can_run, codes_prefers, NULL),
+     {.setup = {{0}, EACH_SIMD_ISA(ROW_UNTYPED, asz_scan_codes)}}},
     {"hamming", 0, is_hamming, NULL, NULL, {.setup = KERNEL_TABLE_UNTYPED(asz_scan_hamming)}},
     {"powers", 0, is_power, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_powers)}},
     {"direct", 0, has_tile, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_direct)}},

@@ -14,6 +14,7 @@ static const route_case cases[] = {
     {"distance", "centred", {96, 96, 32}},
     {"distance", "fused", {20, 100, 3}},
     {"distance", "few_rows", {2, 30, 64}},
+    {"distance", "codes", {1, 30, 61}, .dtype = ASZ_U8, .metric = {ASZ_METRIC_HAMMING}},
     {"distance", "hamming", {9, 30, 32}, .dtype = ASZ_U8, .metric = {ASZ_METRIC_HAMMING}},
     {"distance", "powers", {9, 30, 20}, .metric = {ASZ_METRIC_MINKOWSKI, .p = 2.7}},
     {"distance", "direct", {20, 30, 20}},
