@@ -23,6 +23,23 @@ ASZ_OPERATOR asz_status asz_search(const asz_context *ctx, const asz_tensor *dis
                                    const asz_tensor *queries, const asz_tensor *points,
                                    double radius, const asz_search_options *options);
 
+/* A k-d tree over points [R, D], of f32 or f64 with D from 1 to 16, is a dense u8 vector of this
+ * many bytes, aligned to 8. -1 for points that no tree takes. It reads only their shape and dtype.
+ */
+ASZ_API int64_t asz_tree_bytes(const asz_tensor *points);
+
+/* The tree holds its own copy of the finite points, and no pointers. It is the same on every
+ * processor, and may be stored or put in flash. CPU only. */
+ASZ_OPERATOR asz_status asz_tree_build(const asz_context *ctx, const asz_tensor *tree,
+                                       const asz_tensor *points);
+
+/* asz_search in the points of a tree, for queries [..., P, D] of their dtype. The metric is
+ * Euclidean, its square, or Minkowski's with a p of 1, 2 or INFINITY. */
+ASZ_OPERATOR asz_status asz_tree_search(const asz_context *ctx, const asz_tensor *distances,
+                                        const asz_tensor *indices, const asz_tensor *counts,
+                                        const asz_tensor *queries, const asz_tensor *tree,
+                                        double radius, const asz_search_options *options);
+
 #ifdef __cplusplus
 }
 #endif
