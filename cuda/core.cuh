@@ -20,6 +20,7 @@ extern "C" {
 #include "matmul/plan.h"
 #include "resize/plan.h"
 #include "sample/plan.h"
+#include "search/farthest.h"
 }
 #include "vec/dtypes.h"
 

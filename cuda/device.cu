@@ -40,6 +40,7 @@ const asz_cuda back_end = {
     .resize = asz_gpu_resize,
     .border = asz_gpu_border,
     .convert = asz_gpu_convert,
+    .farthest = {BOTH(asz_farthest)},
 };
 
 struct constants {

@@ -40,6 +40,14 @@ ASZ_OPERATOR asz_status asz_tree_search(const asz_context *ctx, const asz_tensor
                                         const asz_tensor *queries, const asz_tensor *tree,
                                         double radius, const asz_search_options *options);
 
+/* indices [..., k], of i64 or i32: `first`, and then each time the point farthest from those
+ * chosen; the lowest index among equals, and points that are not finite last. points [..., R, D]
+ * are f32 or f64, with k <= R. squares [..., R], of that dtype, gets each point's squared distance
+ * to the nearest finite one of the k, or NaN if the point is not finite itself. */
+ASZ_OPERATOR asz_status asz_farthest_points(const asz_context *ctx, const asz_tensor *indices,
+                                            const asz_tensor *squares, const asz_tensor *points,
+                                            int64_t first);
+
 #ifdef __cplusplus
 }
 #endif

@@ -11,6 +11,7 @@ struct asz_border_plan;
 struct asz_convert_plan;
 struct asz_copy_plan;
 struct asz_distance_plan;
+struct asz_farthest_plan;
 struct asz_gradient_plan;
 struct asz_mask_plan;
 struct asz_product;
@@ -20,6 +21,7 @@ struct asz_sample_plan;
 struct asz_sequence;
 
 typedef asz_status asz_gpu_affine_fn(const asz_call *call, const struct asz_affine_plan *plan);
+typedef asz_status asz_gpu_farthest_fn(const asz_call *call, const struct asz_farthest_plan *plan);
 
 /* Each function takes a plan that has something to do, less whatever only cuts it into a CPU's
  * items. Pairs are indexed by "is f64". */
@@ -52,6 +54,7 @@ struct asz_cuda {
     asz_status (*resize)(const asz_call *call, const struct asz_resize_plan *plan);
     asz_status (*border)(const asz_call *call, const struct asz_border_plan *plan);
     asz_status (*convert)(const asz_call *call, const struct asz_convert_plan *plan);
+    asz_gpu_farthest_fn *farthest[2];
 };
 
 /* NULL if the call runs on the CPU. */
