@@ -2,6 +2,7 @@
  * A small cloud has one block for all its steps. A large one is cut into parts, and takes a launch
  * for each step, whose blocks first agree on the winner among the last step's. */
 #include "elements.cuh"
+#include "packets.cuh"
 #include "warps.cuh"
 
 #include "search/marks.h"

@@ -12,10 +12,12 @@ INLINE real first_square(point p, int64_t dimensions) {
     return (real)INFINITY;
 }
 
-INLINE real chosen_square(real square) { return square == NOT_FINITE ? CHOSEN_NOT_FINITE : CHOSEN; }
+INLINE real chosen_square(real square) {
+    return square == (real)NOT_FINITE ? CHOSEN_NOT_FINITE : CHOSEN;
+}
 
 INLINE real last_square(real square) {
-    return square >= 0 ? square : square == CHOSEN ? 0 : (real)NAN;
+    return square >= 0 ? square : square == (real)CHOSEN ? 0 : (real)NAN;
 }
 
 #endif
