@@ -21,7 +21,7 @@ COUNTED(dcmpeq) COUNTED(dcmplt) COUNTED(dcmple) COUNTED(dcmpge) COUNTED(dcmpgt) 
 
     enum {
         MOST = 48,
-        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5
+        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5 + 3
     };
 static uint8_t frame[MOST * MOST];
 static float a[MOST * MOST], b[2 * MOST * MOST], c[MOST * MOST], d[2 * MOST * MOST], e[MOST * MOST];
@@ -77,6 +77,22 @@ static asz_status measure(int form, const asz_tensor *x, const asz_tensor *out) 
                        : asz_cdist_backward(NULL, &gradient, NULL, x, x, x, out, options);
 }
 
+static asz_status search(int form, int64_t n) {
+    static _Alignas(8) uint8_t memory[2048];
+    const asz_tensor points = ASZ_TENSOR(a, ASZ_F32, n, 3), nearest = ASZ_TENSOR(d, ASZ_F32, n, 1),
+                     which = ASZ_TENSOR(indices, ASZ_I64, n, 1),
+                     chosen = ASZ_TENSOR(indices, ASZ_I64, n), squares = ASZ_TENSOR(d, ASZ_F32, n),
+                     tree = ASZ_TENSOR(memory, ASZ_U8, asz_tree_bytes(&points));
+    if (form == 0)
+        return asz_search(NULL, &nearest, &which, NULL, &points, &points, 0.5, NULL);
+    if (form == 1)
+        return asz_farthest_points(NULL, &chosen, &squares, &points, 0);
+    const asz_status built = asz_tree_build(NULL, &tree, &points);
+    return built == ASZ_OK
+               ? asz_tree_search(NULL, &nearest, &which, NULL, &points, &tree, 0.5, NULL)
+               : built;
+}
+
 static asz_status run(int form, int64_t n) {
     const asz_tensor x = ASZ_TENSOR(a, ASZ_F32, n, n), out = ASZ_TENSOR(c, ASZ_F32, n, n),
                      bias = ASZ_TENSOR(b, ASZ_F32, n), bytes = ASZ_TENSOR(frame, ASZ_U8, n, n);
@@ -89,6 +105,8 @@ static asz_status run(int form, int64_t n) {
         return ASZ_ERR_ARGUMENT;
     if (form < 56)
         return measure(form - 40, &x, &out);
+    if (form >= 67)
+        return search(form - 67, n);
     if (form >= 62)
         return from_camera(form - 62, n);
     if (form >= 58) {

@@ -25,7 +25,7 @@ TEST(abi, enum_values) {
     COUNTS_FROM(0, ASZ_COORDS_NORMALIZED, ASZ_COORDS_PIXELS, ASZ_COORDS_FLOW);
     COUNTS_FROM(0, ASZ_ACT_NONE, ASZ_ACT_RELU, ASZ_ACT_GELU, ASZ_ACT_SILU);
     COUNTS_FROM(0, ASZ_METRIC_EUCLIDEAN, ASZ_METRIC_SQEUCLIDEAN, ASZ_METRIC_MINKOWSKI,
-                ASZ_METRIC_COSINE, ASZ_METRIC_HAMMING);
+                ASZ_METRIC_COSINE, ASZ_METRIC_HAMMING, ASZ_METRIC_NEGATIVE_DOT);
     COUNTS_FROM(0, ASZ_METHOD_AUTO, ASZ_METHOD_DIRECT, ASZ_METHOD_MATMUL);
     COUNTS_FROM(0, ASZ_FILTER_LINEAR, ASZ_FILTER_NEAREST, ASZ_FILTER_CUBIC, ASZ_FILTER_AREA);
     COUNTS_FROM(0, ASZ_ALIGN_EDGES, ASZ_ALIGN_CORNERS, ASZ_ALIGN_ORIGIN);
@@ -101,6 +101,8 @@ TEST(abi, struct_layouts) {
         {AT(asz_distance_options, method), {4, 4, 1}},
         {AT(asz_distance_options, p), {8, 8, 8}},
         {SIZE(asz_distance_options), {16, 16, 16}},
+        {AT(asz_search_options, distance), {0, 0, 0}},
+        {SIZE(asz_search_options), {48, 48, 48}},
     };
     const int model = sizeof(void *) == 8 ? 0 : sizeof(asz_dtype) == 4 ? 1 : 2;
     for (int i = 0; i < COUNT_OF(places); i++)
@@ -142,6 +144,11 @@ TEST(abi, signatures) {
     OPERATOR(asz_pdist, T, T, measuring);
     OPERATOR(asz_pdist_backward, T, T, T, T, measuring);
     OPERATOR(asz_knn, T, T, T, T, measuring);
+    OPERATOR(asz_search, T, T, T, T, T, double, const asz_search_options *);
+    HAS_TYPE(asz_tree_bytes, int64_t, T);
+    OPERATOR(asz_tree_build, T, T);
+    OPERATOR(asz_tree_search, T, T, T, T, T, double, const asz_search_options *);
+    OPERATOR(asz_farthest_points, T, T, T, int64_t);
     OPERATOR(asz_masked_scatter, T, int64_t *, T, T);
     OPERATOR(asz_masked_scatter_backward, T, T, T, T);
     OPERATOR(asz_masked_select, T, int64_t *, T, T);

@@ -364,8 +364,8 @@ TEST(distance_cases, refusals) {
     REFUSED(asz_cdist(ctx, out, x, y, &MINKOWSKI(NAN)), ASZ_ERR_ARGUMENT, "p is NaN");
     REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.p = 1}), ASZ_ERR_ARGUMENT,
             "not ASZ_METRIC_MINKOWSKI");
-    REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.metric = 5}), ASZ_ERR_ARGUMENT,
-            "unknown metric 5");
+    REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.metric = 6}), ASZ_ERR_ARGUMENT,
+            "unknown metric 6");
     REFUSED(asz_cdist(ctx, out, x, y, &(asz_distance_options){.method = 3}), ASZ_ERR_ARGUMENT,
             "unknown method 3");
     REFUSED(asz_cdist(ctx, out, x, y, &hamming), ASZ_ERR_DTYPE, "the Hamming metric takes u8");

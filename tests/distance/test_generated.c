@@ -7,63 +7,7 @@
 #include "kit/tensors.h"
 #include "kit/test.h"
 
-typedef enum { FORWARD, BACKWARD, NEIGHBOURS } call_kind;
-typedef enum {
-    PLAIN,
-    FAR_AWAY,
-    CLUSTERS,
-    DUPLICATES,
-    LATTICE,
-    MIXED_SCALES,
-    EXTREME,
-    NOT_FINITE
-} hostility;
-
-/* The same for the same arguments, so that x and y can share points. */
-static double scatter(int64_t a, int64_t b) { return sin((double)(a * 7919 + b * b * 104729 + 1)); }
-
-static void fill_points(const asz_tensor *t, hostility kind, int64_t groups, double extreme) {
-    int64_t group = 0;
-    double scale = 1;
-    ORACLE_EACH(t, e) {
-        const int64_t k = e.index[t->ndim - 1];
-        if (k == 0) {
-            group = kit_between(0, groups);
-            scale = kit_one_in(12) ? 0 : pow(10, kit_uniform(-4, 4));
-        }
-        double value = kit_uniform(-1, 1);
-        switch (t->dtype >= ASZ_U8 && kind != DUPLICATES ? NOT_FINITE + 1 : kind) {
-        case PLAIN:
-            break;
-        case FAR_AWAY:
-            value += 4000;
-            break;
-        case CLUSTERS:
-            value = value * 1e-2 + 100 * scatter(group, k);
-            break;
-        case DUPLICATES:
-            value = 90 * scatter(group, k) + (scale > 100 ? value * 1e-4 : 0);
-            break;
-        case LATTICE:
-            value = round(2 * value);
-            break;
-        case MIXED_SCALES:
-            value *= scale;
-            break;
-        case EXTREME:
-            value *= extreme;
-            break;
-        case NOT_FINITE:
-            value = kit_one_in(20 * (int)t->shape[t->ndim - 1])
-                        ? (kit_one_in(2) ? NAN : value * INFINITY)
-                        : value;
-            break;
-        default:
-            value = 64 + 200 * value;
-        }
-        oracle_write(t->dtype, e.address, value);
-    }
-}
+typedef enum { FORWARD, BACKWARD, NEIGHBOURS, SEARCH } call_kind;
 
 static asz_distance_options any_options(call_kind kind) {
     static const double powers[] = {0, 0.3, 0.5, 1,  1,        1.5, 2,  2.7,
@@ -89,6 +33,8 @@ static void check_gradients(measuring m, const asz_tensor *y) {
 }
 
 static void distance_case(call_kind kind, int64_t budget, bool large) {
+    const bool searches = kind == SEARCH;
+    kind = searches ? NEIGHBOURS : kind;
     measuring m = {.options = any_options(kind)};
     asz_dtype dtype = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F32, ASZ_F32, ASZ_F64, ASZ_F64,
                                           ASZ_F16, ASZ_BF16, ASZ_U8, ASZ_I8);
@@ -124,6 +70,8 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
     if (kind == NEIGHBOURS && columns > 0)
         of_out[leading + 1] =
             kit_one_in(8) ? columns : kit_size(columns < 9 || kit_one_in(4) ? columns : 9);
+    if (searches && kit_one_in(5))
+        of_out[leading + 1] = columns + kit_between(1, 3);
 
     const int dropped = leading > 0 && of_y[0] == 1 && kit_one_in(2);
     const asz_tensor y = kit_any_input(dtype, leading + 2 - dropped, of_y + dropped,
@@ -147,9 +95,11 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
     fill_points(&m.x, data, groups, extreme);
     fill_points(&y, data, groups, extreme);
 
-    const asz_tensor indices =
-        kit_any_output(ASZ_I64, kind == NEIGHBOURS ? m.out.ndim : 0, of_out, -1);
+    const asz_tensor indices = kit_any_output(kit_one_in(3) ? ASZ_I32 : ASZ_I64,
+                                              kind == NEIGHBOURS ? m.out.ndim : 0, of_out, -1);
     m.indices = kind == NEIGHBOURS ? &indices : NULL;
+    if (searches)
+        make_search(&m);
     if (kind == NEIGHBOURS)
         check_neighbours(m);
     else if (kind == BACKWARD)
@@ -197,6 +147,8 @@ static void extreme_gradients(void) {
 static void small_forward(void) { distance_case(FORWARD, 40000, false); }
 static void small_backward(void) { distance_case(BACKWARD, 30000, false); }
 static void small_neighbours(void) { distance_case(NEIGHBOURS, 40000, false); }
+static void small_search(void) { distance_case(SEARCH, 30000, false); }
+static void large_search(void) { distance_case(SEARCH, 1200000, true); }
 static void large_forward(void) { distance_case(FORWARD, 1500000, true); }
 static void large_backward(void) { distance_case(BACKWARD, 900000, true); }
 static void large_neighbours(void) { distance_case(NEIGHBOURS, 1200000, true); }
@@ -205,10 +157,12 @@ TEST(distance, matrices) { kit_generate(4000, small_forward); }
 TEST(distance, gradients) { kit_generate(2500, small_backward); }
 TEST(distance, extreme_gradients) { kit_generate(300, extreme_gradients); }
 TEST(distance, neighbours) { kit_generate(2500, small_neighbours); }
+TEST(distance, search) { kit_generate(2500, small_search); }
 
 TEST(distance, matrices_on_threads) { kit_generate_large(60, large_forward); }
 TEST(distance, gradients_on_threads) { kit_generate_large(60, large_backward); }
 TEST(distance, neighbours_on_threads) { kit_generate_large(60, large_neighbours); }
+TEST(distance, search_on_threads) { kit_generate_large(40, large_search); }
 
 static void forward(const void *arguments) {
     CHECK(call_distances(kit_listening(), arguments, 0) == ASZ_OK);

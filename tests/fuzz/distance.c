@@ -2,10 +2,10 @@
 #include "fuzz/fuzz.h"
 
 const char *const fuzzed_tests[] = {"distance/matrices", "distance/gradients",
-                                    "distance/neighbours", NULL};
+                                    "distance/neighbours", "distance/search", NULL};
 
 static bool is_accepted_forward(measuring *m) {
-    FUZZ_TENSORS(2, &m->out, fuzz_own(&m->indices), &m->x, fuzz_own(&m->y));
+    FUZZ_TENSORS(3, &m->out, fuzz_own(&m->indices), fuzz_own(&m->counts), &m->x, fuzz_own(&m->y));
     FUZZ_ENUM(m->options.metric);
     FUZZ_ENUM(m->options.method);
     fuzz_number(&m->options.p);

@@ -26,7 +26,7 @@ void fuzz_tensors(int outputs, int count, asz_tensor *const *tensors);
     fuzz_tensors(outputs, COUNT_OF(((asz_tensor *[]){__VA_ARGS__})), (asz_tensor *[]){__VA_ARGS__})
 
 /* These may change an option, or some elements of a sound tensor to any bits. */
-#define FUZZ_ENUM(option) ((option) = kit_one_in(12) ? (int)kit_between(-1, 5) : (int)(option))
+#define FUZZ_ENUM(option) ((option) = kit_one_in(12) ? (int)kit_between(-1, 6) : (int)(option))
 void fuzz_number(double *option);
 void fuzz_values(const asz_tensor *t);
 
