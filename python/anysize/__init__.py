@@ -45,6 +45,7 @@ from ._sampling import (
     resize,
     warp,
 )
+from ._search import farthest_points, search, tree_build, tree_bytes, tree_search
 from ._tensors import copy
 
 __version__: str = _binding.library.asz_version().decode()
@@ -65,6 +66,7 @@ __all__ = [
     "cdist",
     "cdist_backward",
     "copy",
+    "farthest_points",
     "grid_sample",
     "grid_sample_backward",
     "grid_sample_yuv",
@@ -85,6 +87,10 @@ __all__ = [
     "pdist_backward",
     "resize",
     "resize_yuv",
+    "search",
+    "tree_build",
+    "tree_bytes",
+    "tree_search",
     "undistort",
     "undistort_yuv",
     "warp",

@@ -75,6 +75,8 @@ cdef extern from "anysize/anysize.h" nogil:
         asz_metric metric
         asz_method method
         double p
+    ctypedef struct asz_search_options:
+        asz_distance_options distance
     ctypedef struct asz_linear_options:
         asz_activation activation
 
@@ -114,6 +116,14 @@ cdef extern from "anysize/anysize.h" nogil:
     asz_status asz_pdist_backward(
         context, tensor, tensor, tensor, tensor, const asz_distance_options *)
     asz_status asz_knn(context, tensor, tensor, tensor, tensor, const asz_distance_options *)
+
+    asz_status asz_search(
+        context, tensor, tensor, tensor, tensor, tensor, double, const asz_search_options *)
+    int64_t asz_tree_bytes(tensor)
+    asz_status asz_tree_build(context, tensor, tensor)
+    asz_status asz_tree_search(
+        context, tensor, tensor, tensor, tensor, tensor, double, const asz_search_options *)
+    asz_status asz_farthest_points(context, tensor, tensor, tensor, int64_t)
 
     asz_status asz_masked_scatter(context, tensor, int64_t *, tensor, tensor)
     asz_status asz_masked_scatter_backward(context, tensor, tensor, tensor, tensor)

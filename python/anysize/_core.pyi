@@ -171,6 +171,31 @@ def knn(
     points: Tensor,
     given: DistanceOptions,
 ) -> None: ...
+def search(
+    how: How,
+    distances: Tensor,
+    indices: Tensor,
+    counts: Tensor | None,
+    queries: Tensor,
+    points: Tensor,
+    radius: float,
+    given: DistanceOptions,
+) -> None: ...
+def tree_bytes(count: int, dimensions: int, dtype: int) -> int: ...
+def tree_build(how: How, tree: Tensor, points: Tensor) -> None: ...
+def tree_search(
+    how: How,
+    distances: Tensor,
+    indices: Tensor,
+    counts: Tensor | None,
+    queries: Tensor,
+    tree: Tensor,
+    radius: float,
+    given: DistanceOptions,
+) -> None: ...
+def farthest_points(
+    how: How, indices: Tensor, squares: Tensor, points: Tensor, first: int
+) -> None: ...
 def masked_scatter(how: How, data: Tensor, mask: Tensor, source: Tensor) -> None: ...
 def masked_scatter_backward(
     how: How, grad_data: Tensor, grad_source: Tensor, grad_out: Tensor, mask: Tensor

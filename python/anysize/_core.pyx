@@ -63,6 +63,13 @@ cdef asz_distance_options measuring(tuple given) except *:
     return asz_distance_options(given[0], given[1], number("p", given[2]))
 
 
+cdef asz_search_options searching(tuple given) except *:
+    cdef asz_search_options options
+    memset(&options, 0, sizeof(options))
+    options.distance = measuring(given)
+    return options
+
+
 def copy(how, dst, src):
     cdef Call call
     cdef tensor *t = begin(&call, how, (dst, src))
@@ -284,6 +291,49 @@ def knn(how, distances, indices, queries, points, tuple given):
     cdef asz_distance_options options = measuring(given)
     with nogil:
         status = asz_knn(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
+def search(how, distances, indices, counts, queries, points, radius, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (distances, indices, counts, queries, points))
+    cdef asz_search_options options = searching(given)
+    cdef double reach = number("radius", radius)
+    with nogil:
+        status = asz_search(&call.context, t[0], t[1], t[2], t[3], t[4], reach, &options)
+    finish(&call, status)
+
+
+def tree_bytes(int64_t count, int64_t dimensions, int dtype):
+    cdef asz_tensor points
+    memset(&points, 0, sizeof(points))
+    points.dtype, points.ndim, points.shape[0], points.shape[1] = dtype, 2, count, dimensions
+    return asz_tree_bytes(&points)
+
+
+def tree_build(how, tree, points):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (tree, points))
+    with nogil:
+        status = asz_tree_build(&call.context, t[0], t[1])
+    finish(&call, status)
+
+
+def tree_search(how, distances, indices, counts, queries, tree, radius, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (distances, indices, counts, queries, tree))
+    cdef asz_search_options options = searching(given)
+    cdef double reach = number("radius", radius)
+    with nogil:
+        status = asz_tree_search(&call.context, t[0], t[1], t[2], t[3], t[4], reach, &options)
+    finish(&call, status)
+
+
+def farthest_points(how, indices, squares, points, int64_t first):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (indices, squares, points))
+    with nogil:
+        status = asz_farthest_points(&call.context, t[0], t[1], t[2], first)
     finish(&call, status)
 
 

@@ -7,12 +7,12 @@ from ._binding import Array, Call, Context, Operator, output, view
 from ._options import distance_options
 
 
-class _OptionsStruct(ctypes.Structure):
+class OptionsStruct(ctypes.Structure):
     _fields_ = (("metric", ctypes.c_int), ("method", ctypes.c_int), ("p", ctypes.c_double))
 
 
 def options_of(*, metric: str = "euclidean", method: str = "auto", p: float | None = None) -> Any:
-    return ctypes.pointer(_OptionsStruct(*distance_options(metric, method, p)))
+    return ctypes.pointer(OptionsStruct(*distance_options(metric, method, p)))
 
 
 @Operator

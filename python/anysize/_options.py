@@ -11,7 +11,7 @@ Alignment = Literal["edges", "corners", "origin"]
 LensModel = Literal["pinhole", "fisheye"]
 YuvLayout = Literal["nv12", "nv21", "i420", "yv12", "yuyv", "uyvy"]
 Colors = Literal["bt601", "bt709", "bt601_full", "bt709_full"]
-Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming"]
+Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming", "negative_dot"]
 Method = Literal["auto", "direct", "matmul"]
 Activation = Literal["none", "relu", "gelu", "silu"]
 

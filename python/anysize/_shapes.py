@@ -134,3 +134,25 @@ def knn(queries: Shape, points: Shape, k: int) -> Shape:
     if not 0 <= k <= points[-2]:
         raise Error(ERR_SHAPE, f"knn: k is {k}, but must be from 0 to the {points[-2]} points")
     return (*batch, queries[-2], k)
+
+
+def search(operator: str, queries: Shape, points: Shape, k: int) -> Shape:
+    """A tree's points have no batch."""
+    if k < 0:
+        raise Error(ERR_SHAPE, f"{operator}: k is {k}, but must not be negative")
+    return (*_batch(operator, "queries", queries, "points", points), queries[-2], k)
+
+
+def tree_points(points: Shape) -> tuple[int, int]:
+    if len(points) != 2 or not 1 <= points[1] <= 16:
+        raise refusal("tree_build", "points", points, "[R, D], with D from 1 to 16")
+    return int(points[0]), int(points[1])
+
+
+def farthest_points(points: Shape, k: int) -> Shape:
+    if len(points) < 2:
+        raise refusal("farthest_points", "points", points, "[..., R, D]")
+    if not 0 <= k <= points[-2]:
+        message = f"k is {k}, but must be from 0 to the {points[-2]} points"
+        raise Error(ERR_SHAPE, f"farthest_points: {message}")
+    return (*points[:-2], k)

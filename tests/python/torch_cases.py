@@ -140,6 +140,12 @@ CASES = {
         lambda x, y: torch.cdist(x, y).topk(2, largest=False).values,
         POINTS,
     ),
+    "negative_dot": Case(partial(ast.cdist, metric="negative_dot"), lambda x, y: -x @ y.mT, POINTS),
+    "search": Case(
+        lambda x, y: ast.search(x, y, 9, radius=1.3).distances.clamp(max=3).sum(-1),
+        lambda x, y: (d := torch.cdist(x, y)).where(d <= 1.3, 3).sum(-1) + 3 * (9 - y.shape[-2]),
+        POINTS,
+    ),
     "linear": namesake("linear", [(2, 3, 4), (5, 4), (5,)], twice=True),
     "linear_of_vectors": namesake("linear", [(4,), (4,)], twice=True),
     "relu": activated("relu"),

@@ -31,9 +31,12 @@ from ._masks import (
 from ._products import addmm, addmv, linear, linear_backward, matmul
 from ._resizing import Box, letterbox, resize
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
+from ._search import Farthest, Found, farthest_points, search, tree_build, tree_search
 
 __all__ = [
     "Box",
+    "Farthest",
+    "Found",
     "Frame",
     "Lens",
     "Neighbours",
@@ -44,6 +47,7 @@ __all__ = [
     "cdist",
     "cdist_backward",
     "copy",
+    "farthest_points",
     "grid_sample",
     "grid_sample_backward",
     "grid_sample_yuv",
@@ -63,6 +67,9 @@ __all__ = [
     "pdist_backward",
     "resize",
     "resize_yuv",
+    "search",
+    "tree_build",
+    "tree_search",
     "undistort",
     "undistort_yuv",
     "warp",

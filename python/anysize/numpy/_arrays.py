@@ -29,6 +29,7 @@ ARITHMETIC = _codes("float32 float64")
 HALVES = _codes("float16 bfloat16")
 FLOATS = ARITHMETIC | HALVES
 POINTS = FLOATS | _codes("uint8 int8")
+SINGLES, POINTS_FOR_SINGLES = _codes("float32"), POINTS - _codes("float64")
 IMAGES = FLOATS | _codes("uint8 int8 uint16 int16")
 MASKS = _codes("bool uint8")
 REALS = POINTS | IMAGES | MASKS | _codes("int32 int64")

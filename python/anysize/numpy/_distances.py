@@ -1,5 +1,6 @@
 """Pairwise distances and nearest neighbours."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from ._arrays import (
     F64,
     I64,
     POINTS,
+    POINTS_FOR_SINGLES,
+    SINGLES,
     Input,
     Output,
     alike,
@@ -32,8 +35,17 @@ class Neighbours(NamedTuple):
     indices: Array
 
 
-def _dtype(points: Array) -> np.dtype[Any]:
+def distance_dtype(points: Array) -> np.dtype[Any]:
     return F64 if points.itemsize == 8 else F32
+
+
+def two_sets(metric: str, names: str, x: Any, y: Any) -> Sequence[Array]:
+    """In dtypes that go together. A narrow y is not copied for an x of float32."""
+    if metric == "hamming":
+        return alike(POINTS, names, *map(as_bytes, names.split(), (x, y)))
+    if _core.dtype_of(x) in SINGLES and _core.dtype_of(y) in POINTS_FOR_SINGLES:
+        return x, y
+    return alike(POINTS, names, x, y)
 
 
 def cdist(
@@ -52,10 +64,8 @@ def cdist(
     and by default 2. Hamming counts the bits in which rows of uint8 differ. `method` changes the
     speed of Euclidean distances, and never their relative error of at most 1e-5.
     """
-    if metric == "hamming":
-        x, y = as_bytes("x", x), as_bytes("y", y)
-    first, second = alike(POINTS, "x y", x, y)
-    distances = result(out, _shapes.cdist(first.shape, second.shape), _dtype(first))
+    first, second = two_sets(metric, "x y", x, y)
+    distances = result(out, _shapes.cdist(first.shape, second.shape), distance_dtype(first))
     _core.cdist(threads, distances, first, second, distance_options(metric, method, p))
     return distances
 
@@ -72,7 +82,7 @@ def pdist(
     """The distances [..., P (P - 1) / 2] between the rows i < j of `x` [..., P, D], in row-major
     order. The options are those of `cdist`."""
     points = one(POINTS, "x", as_bytes("x", x) if metric == "hamming" else x)
-    distances = result(out, _shapes.pdist(points.shape), _dtype(points))
+    distances = result(out, _shapes.pdist(points.shape), distance_dtype(points))
     _core.pdist(threads, distances, points, distance_options(metric, method, p))
     return distances
 
@@ -93,15 +103,13 @@ def knn(
     Distances and int64 indices are [..., P, k], by distance and then by index, NaN last. No full
     matrix is ever stored. The options are those of `cdist`.
     """
-    if metric == "hamming":
-        queries, points = as_bytes("queries", queries), as_bytes("points", points)
-    first, second = alike(POINTS, "queries points", queries, points)
+    first, second = two_sets(metric, "queries points", queries, points)
     count = k if type(k) is int else whole_numbers("k", (k,))[0]
     shape = _shapes.knn(first.shape, second.shape, count)
     if out is None:
-        distances, indices = _core.empty(shape, _dtype(first)), _core.empty(shape, I64)
+        distances, indices = _core.empty(shape, distance_dtype(first)), _core.empty(shape, I64)
     else:
-        distances = result(several(out, 2)[0], shape, _dtype(first), "out[0]")
+        distances = result(several(out, 2)[0], shape, distance_dtype(first), "out[0]")
         indices = result(out[1], shape, I64, "out[1]")
         if distances.shape != shape:
             raise _shapes.refusal("knn", "out[0]", distances.shape, str(list(shape)))

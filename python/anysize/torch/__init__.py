@@ -22,8 +22,11 @@ from ._masks import masked_copy, masked_fill, masked_scatter, masked_select
 from ._products import addmm, addmv, linear, matmul
 from ._resizing import resize
 from ._sampling import affine_grid, grid_sample, warp
+from ._search import Farthest, Found, farthest_points, search, tree_build, tree_search
 
 __all__ = [
+    "Farthest",
+    "Found",
     "Frame",
     "Lens",
     "Neighbours",
@@ -31,6 +34,7 @@ __all__ = [
     "addmv",
     "affine_grid",
     "cdist",
+    "farthest_points",
     "grid_sample",
     "grid_sample_yuv",
     "knn",
@@ -44,6 +48,9 @@ __all__ = [
     "pdist",
     "resize",
     "resize_yuv",
+    "search",
+    "tree_build",
+    "tree_search",
     "undistort",
     "undistort_yuv",
     "warp",

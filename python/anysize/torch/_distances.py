@@ -26,7 +26,7 @@ _COMPUTE_MODES = (
     "use_mm_for_euclid_dist",
 )
 
-_OPTIONS = "int metric, int method, float p"
+OPTIONS = "int metric, int method, float p"
 
 
 class Neighbours(NamedTuple):
@@ -36,14 +36,14 @@ class Neighbours(NamedTuple):
     indices: Tensor
 
 
-def _new_distances(points: Tensor, shape: _shapes.Shape) -> Tensor:
+def new_distances(points: Tensor, shape: _shapes.Shape) -> Tensor:
     is_double = points.dtype == torch.float64
     return points.new_empty(shape, dtype=torch.float64 if is_double else torch.float32)
 
 
 def _new_neighbours(queries: Tensor, points: Tensor, k: int, *options: Any) -> tuple[Tensor, ...]:
     shape = _shapes.knn(queries.shape, points.shape, k)
-    return _new_distances(queries, shape), queries.new_empty(shape, dtype=torch.int64)
+    return new_distances(queries, shape), queries.new_empty(shape, dtype=torch.int64)
 
 
 def _fill_gradients(of_x: Tensor, of_y: Tensor, *arguments: Any) -> None:
@@ -53,33 +53,33 @@ def _fill_gradients(of_x: Tensor, of_y: Tensor, *arguments: Any) -> None:
 
 _cdist = operator(
     "cdist",
-    f"Tensor x, Tensor y, {_OPTIONS}",
-    lambda x, y, *options: _new_distances(x, _shapes.cdist(x.shape, y.shape)),
+    f"Tensor x, Tensor y, {OPTIONS}",
+    lambda x, y, *options: new_distances(x, _shapes.cdist(x.shape, y.shape)),
     lambda out, x, y, *options: call(_core.cdist, out, x, y, options),
 )
 _pdist = operator(
     "pdist",
-    f"Tensor x, {_OPTIONS}",
-    lambda x, *options: _new_distances(x, _shapes.pdist(x.shape)),
+    f"Tensor x, {OPTIONS}",
+    lambda x, *options: new_distances(x, _shapes.pdist(x.shape)),
     lambda out, x, *options: call(_core.pdist, out, x, options),
 )
 _knn = operator(
     "knn",
-    f"Tensor queries, Tensor points, SymInt k, {_OPTIONS}",
+    f"Tensor queries, Tensor points, SymInt k, {OPTIONS}",
     _new_neighbours,
     lambda *given: call(_core.knn, *given[:4], given[5:]),
     count=2,
 )
 _cdist_backward = operator(
     "cdist_backward",
-    f"Tensor grad_out, Tensor x, Tensor y, Tensor distances, {_OPTIONS}, bool[2] wanted",
+    f"Tensor grad_out, Tensor x, Tensor y, Tensor distances, {OPTIONS}, bool[2] wanted",
     lambda grad, x, y, *rest: room_for((x, y), rest[-1]),
     _fill_gradients,
     count=2,
 )
 _pdist_backward = operator(
     "pdist_backward",
-    f"Tensor grad_out, Tensor x, Tensor distances, {_OPTIONS}",
+    f"Tensor grad_out, Tensor x, Tensor distances, {OPTIONS}",
     lambda grad, x, *rest: x.new_empty(x.shape),
     lambda *given: call(_core.pdist_backward, *given[:4], given[4:]),
 )
@@ -97,7 +97,7 @@ def _pdist_gradients(
     return (_pdist_backward(*widened(grad, x, distances), *options),)
 
 
-def _knn_gradients(
+def knn_gradients(
     grad: Tensor,
     wanted: Sequence[bool],
     distances: Tensor,
@@ -125,15 +125,15 @@ def _knn_gradients(
 
 differentiate_from_results(_cdist, _cdist_gradients)
 differentiate_from_results(_pdist, _pdist_gradients)
-differentiate_from_results(_knn, _knn_gradients)
+differentiate_from_results(_knn, knn_gradients)
 
 
-def _options(metric: str, p: float, compute_mode: str = _COMPUTE_MODES[0]) -> tuple[Any, ...]:
+def options_of(metric: str, p: float, compute_mode: str = _COMPUTE_MODES[0]) -> tuple[Any, ...]:
     method = METHODS[enum_value("compute_mode", compute_mode, _COMPUTE_MODES)]
     return distance_options(metric, method, None if p == 2 else p)
 
 
-def _like(distances: Tensor, points: Tensor) -> Tensor:
+def in_dtype_of(distances: Tensor, points: Tensor) -> Tensor:
     """PyTorch gives 16-bit points 16-bit distances."""
     return distances.to(points.dtype) if points.is_floating_point() else distances
 
@@ -149,13 +149,13 @@ def cdist(
     """`torch.cdist`, within a relative error of 1e-5 under every `compute_mode`. It also takes
     uint8 and int8, which give float32, and another `metric`."""
     x, y = autocast(torch.float32, x1, x2)
-    return _like(_cdist(x, y, *_options(metric, p, compute_mode)), x)
+    return in_dtype_of(_cdist(x, y, *options_of(metric, p, compute_mode)), x)
 
 
 def pdist(input: Tensor, p: float = 2.0, *, metric: Metric = "minkowski") -> Tensor:
     """`torch.pdist`, also for batches, and with the dtypes and metrics of `cdist`."""
     (x,) = autocast(torch.float32, input)
-    return _like(_pdist(x, *_options(metric, p)), x)
+    return in_dtype_of(_pdist(x, *options_of(metric, p)), x)
 
 
 def knn(
@@ -164,5 +164,5 @@ def knn(
     """`cdist(queries, points).topk(k, largest=False)`, with no full matrix in memory. Ties go by
     index, and NaN is last."""
     x, y = autocast(torch.float32, queries, points)
-    distances, indices = _knn(x, y, k, *_options(metric, p))
-    return Neighbours(_like(distances, x), indices)
+    distances, indices = _knn(x, y, k, *options_of(metric, p))
+    return Neighbours(in_dtype_of(distances, x), indices)

@@ -71,9 +71,9 @@ def _no_second_derivative(ctx: Any, *gradients: Tensor) -> Gradients:
     raise NotImplementedError("anysize has no second derivatives of sampling and of distances")
 
 
-def refuse_gradients(functional: Any) -> None:
+def refuse_gradients(functional: Any, instead: str = "convert the frame first") -> None:
     def refuse(ctx: Any, *gradients: Tensor) -> Gradients:
-        raise NotImplementedError(f"{functional} has no gradients: convert the frame first")
+        raise NotImplementedError(f"{functional} has no gradients: {instead}")
 
     torch.library.register_autograd(functional, refuse, lib=_library)
 

@@ -1,0 +1,140 @@
+"""Neighbours within a radius, k-d trees, and farthest points."""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .. import _core, _shapes
+from .._binding import Array
+from .._options import Method, Metric, distance_options
+from ._arrays import (
+    ARITHMETIC,
+    F32,
+    F64,
+    I64,
+    Input,
+    Output,
+    as_bytes,
+    one,
+    real_as,
+    result,
+    several,
+    whole_numbers,
+)
+from ._distances import distance_dtype, two_sets
+
+Outputs: TypeAlias = tuple[Output | None, ...] | None
+
+_REAL_BYTES_AT = 12  # in a tree's header
+
+
+class Found(NamedTuple):
+    """The result of `search` and `tree_search`."""
+
+    distances: Array
+    indices: Array
+    counts: Array | None
+
+
+class Farthest(NamedTuple):
+    """The result of `farthest_points`."""
+
+    indices: Array
+    squares: Array
+
+
+def _whole(name: str, value: int) -> int:
+    return value if type(value) is int else whole_numbers(name, (value,))[0]
+
+
+def _first_result(operator: str, out: Any, shape: _shapes.Shape, dtype: np.dtype[Any]) -> Array:
+    """The library would take k from it."""
+    first = result(out, shape, dtype, "out[0]")
+    if first.shape != shape:
+        raise _shapes.refusal(operator, "out[0]", first.shape, str(list(shape)))
+    return first
+
+
+def _found(
+    operator: str, out: Outputs, shape: _shapes.Shape, queries: Array, counts: bool
+) -> Found:
+    given = (None,) * 3 if out is None else several(out, 3)
+    distances = _first_result(operator, given[0], shape, distance_dtype(queries))
+    indices = result(given[1], shape, I64, "out[1]")
+    wanted = counts or given[2] is not None
+    numbers = result(given[2], shape[:-1], indices.dtype, "out[2]") if wanted else None
+    return tuple.__new__(Found, (distances, indices, numbers))  # Its constructor is slower.
+
+
+def search(
+    queries: Input,
+    points: Input,
+    k: int = 1,
+    metric: Metric = "euclidean",
+    *,
+    radius: float = math.inf,
+    counts: bool = False,
+    p: float | None = None,
+    method: Method = "auto",
+    out: Outputs = None,
+    threads: int = 0,
+) -> Found:
+    """`knn` for any k: the nearest points within `radius`, and then infinity and -1.
+
+    With `counts`, it also gives the number of points within the radius, past k too.
+    """
+    first, second = two_sets(metric, "queries points", queries, points)
+    shape = _shapes.search("search", first.shape, second.shape, _whole("k", k))
+    found = _found("search", out, shape, first, counts)
+    _core.search(threads, *found, first, second, radius, distance_options(metric, method, p))
+    return found
+
+
+def tree_build(points: Input, *, out: Output | None = None, threads: int = 0) -> Array:
+    """A k-d tree over `points` [R, D], with D up to 16. It is an array of uint8 that holds its own
+    copy of them, and may be saved, or given to a C program on any processor."""
+    cloud = one(ARITHMETIC, "points", points)
+    length = _core.tree_bytes(*_shapes.tree_points(cloud.shape), _core.dtype_of(cloud))
+    tree = result(out, (length,), np.uint8)
+    _core.tree_build(threads, tree, cloud)
+    return tree
+
+
+def tree_search(
+    queries: Input,
+    tree: Input,
+    k: int = 1,
+    metric: Metric = "euclidean",
+    *,
+    radius: float = math.inf,
+    counts: bool = False,
+    p: float | None = None,
+    out: Outputs = None,
+    threads: int = 0,
+) -> Found:
+    """`search` in the points of a tree, whose dtype the queries take. The metric is Euclidean, its
+    square, or Minkowski's with a p of 1, 2 or infinity."""
+    stored = as_bytes("tree", tree)
+    if not stored.flags.c_contiguous or stored.ctypes.data % 8:
+        stored = stored.copy()
+    is_double = stored.size > _REAL_BYTES_AT and stored.item(_REAL_BYTES_AT) == 8
+    own = real_as(F64 if is_double else F32, "queries", queries)
+    shape = _shapes.search("tree_search", own.shape, own.shape[-2:], _whole("k", k))
+    found = _found("tree_search", out, shape, own, counts)
+    _core.tree_search(threads, *found, own, stored, radius, distance_options(metric, "auto", p))
+    return found
+
+
+def farthest_points(
+    points: Input, k: int, first: int = 0, *, out: Outputs = None, threads: int = 0
+) -> Farthest:
+    """The indices [..., k] of `first`, and then each time of the one of `points` [..., R, D] that
+    is farthest from those chosen; and each point's squared distance [..., R] to the nearest."""
+    cloud = one(ARITHMETIC, "points", points)
+    shape = _shapes.farthest_points(cloud.shape, _whole("k", k))
+    given = (None,) * 2 if out is None else several(out, 2)
+    indices = _first_result("farthest_points", given[0], shape, I64)
+    squares = result(given[1], cloud.shape[:-1], cloud.dtype, "out[1]")
+    _core.farthest_points(threads, indices, squares, cloud, _whole("first", first))
+    return Farthest(indices, squares)
