@@ -95,10 +95,6 @@ Tensor &linear(KernelRuntimeContext &runtime, const Tensor &x, const Tensor &wei
     return out;
 }
 
-asz_distance_options measuring(int64_t metric, int64_t method, double p) {
-    return {static_cast<asz_metric>(metric), static_cast<asz_method>(method), p};
-}
-
 Tensor &cdist(KernelRuntimeContext &runtime, const Tensor &x, const Tensor &y, int64_t metric,
               int64_t method, double p, Tensor &out) {
     call c(runtime);

@@ -30,6 +30,10 @@ inline asz_resize_options resizing(call &c, const OptionalTensor &scale, const O
             {}};
 }
 
+inline asz_distance_options measuring(int64_t metric, int64_t method, double p) {
+    return {static_cast<asz_metric>(metric), static_cast<asz_method>(method), p};
+}
+
 } // namespace anysize
 
 #endif

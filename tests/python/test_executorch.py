@@ -12,6 +12,7 @@ import torch
 from camera_cases import FRAME_CASES, LENS, lens_positions, nv12, on_nv12, wanted
 from executorch.exir import to_edge
 from executorch.runtime import Runtime
+from search_cases import POINTS, QUERIES, SEARCHES, check_search
 from torch.testing import assert_close
 from torch_cases import CASES, Module
 
@@ -36,6 +37,13 @@ def test_results(case):
 def test_frames(name):
     method = method_of(on_nv12(ast, name, torch.float32), (nv12(),))
     assert_close(method.execute((nv12(),))[0], wanted(name), rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_searches(name):
+    inputs = torch.from_numpy(QUERIES), torch.from_numpy(POINTS)
+    method = method_of(lambda x, y: SEARCHES[name](ast, x, y), inputs)
+    check_search(name, method.execute(inputs))
 
 
 def test_a_lens_grid():
