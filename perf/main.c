@@ -119,6 +119,7 @@ int main(int argc, char **argv) {
     bench_camera();
     bench_matmul();
     bench_distance();
+    bench_search();
     bench_mask();
     free_tensors();
     print_route_wins();

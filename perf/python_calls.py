@@ -25,6 +25,10 @@ cdist(x, x, metric="minkowski", p=3)
 cdist(x, x, out=out)
 pdist(x)
 knn(x, x, 1)
+search(x, x, 3, radius=0.5)
+tree_build(x)
+tree_search(x, tree)
+farthest_points(x, 2)
 masked_scatter(x, mask, x)
 masked_select(x, mask)
 masked_fill(x, mask, 1.0)
@@ -52,6 +56,7 @@ def main() -> None:
     names |= vars(anysize.numpy) | {"mask": names["x"] > 0.5}
     names["lens"] = anysize.numpy.Lens(np.eye(3))
     names["frame"] = anysize.numpy.yuv_frame(bytes(6), "nv12", 2, 2)
+    names["tree"] = anysize.numpy.tree_build(names["x"])
     for call in CALLS:
         microseconds = min(timeit.repeat(call, globals=names, number=1000, repeat=100)) * 1e3
         print(f"{call:<45}{microseconds:6.2f}{'  short' if microseconds > TARGET else ''}")

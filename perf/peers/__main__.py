@@ -9,11 +9,28 @@ from typing import Any
 
 import anysize
 
-from . import camera, distances, masks, products, resizing, sampling
+from . import camera, distances, masks, products, resizing, sampling, search
 from .race import Row, best_times, disagreeing, helper, use_one_thread
 
-ROWS = [*sampling.ROWS, *resizing.ROWS, *camera.ROWS, *products.ROWS, *distances.ROWS, *masks.ROWS]
-PACKAGES = ["torch", "onnxruntime", "opencv-python-headless", "numpy", "faiss-cpu"]
+ROWS = [
+    *sampling.ROWS,
+    *resizing.ROWS,
+    *camera.ROWS,
+    *products.ROWS,
+    *distances.ROWS,
+    *search.ROWS,
+    *masks.ROWS,
+]
+PACKAGES = [
+    "torch",
+    "onnxruntime",
+    "opencv-python-headless",
+    "numpy",
+    "faiss-cpu",
+    "scipy",
+    "pykdtree",
+    "fpsample",
+]
 
 
 def processor() -> str:

@@ -12,6 +12,7 @@ import torch
 from anysize import Array
 
 from .race import Race, Row, Side, blank, noise
+from .search import tree_sides
 
 np.seterr(invalid="ignore")  # faiss's squares can be just below 0
 
@@ -114,6 +115,8 @@ def knn(rows: int, columns: int, depth: int, k: int) -> Race:
         for name, mode in modes(2, depth if rows > 1 else 0).items()
     }
     sides["faiss"] = Side(partial(faiss.knn, x, y, k), lambda found: [np.sqrt(found[0])])
+    if depth == 3:
+        sides |= tree_sides(x, y, k)
     ours = Side(anysize.knn.bind(distances, indices, x, y), lambda _: [distances])
     # The peers' matrix products lose the smallest distances.
     return Race(ours, sides, x.nbytes + y.nbytes, rows * columns * depth, tolerance=1e-2)
@@ -135,6 +138,7 @@ ROWS = [
     Row("pdist 2048x64", 3, partial(pdist, 2048, 64)),
     Row("knn 4096x4096x64, k = 1", 1.3, partial(knn, 4096, 4096, 64, 1)),
     Row("knn 5000x5000x3, k = 1", 3, partial(knn, 5000, 5000, 3, 1)),
+    Row("knn 100000x16x3, k = 2", 2, partial(knn, 100000, 16, 3, 2)),
     Row("knn 784x16000x384, k = 9", 1, partial(knn, 784, 16000, 384, 9)),
     Row("knn 1x1000000x64, k = 10", 1, partial(knn, 1, 1000000, 64, 10)),
     Row("knn 256x50000x64, k = 1000", 1, partial(knn, 256, 50000, 64, 1000)),
