@@ -91,7 +91,8 @@ INLINE int64_t farthest_child(const heap *h, int64_t first, int count) {
         h->distance_stride != REAL_SIZE
             ? v_gather((const char *)distances, column_offsets(h->distance_stride, count))
         : count == LANES ? v_load(distances)
-                         : v_load_n(distances, count);
+                         : v_select(v_lt(v_iota(), v_set((real)count)), v_load_n(distances, count),
+                                    v_set(*distances));
     unsigned rivals = ~m_bits(v_lt(all, v_largest(all))) & ((1U << count) - 1);
     int64_t farthest = first + lowest_bit(rivals);
     while ((rivals &= rivals - 1) != 0)

@@ -28,6 +28,11 @@ INLINE vreal squares_at(const distance_scan *scan, const sum_row *row, int i, re
     return v_fma(norms, v_set(side * SCREEN_MARGIN), squares);
 }
 
+static NOINLINE real measure_pair(const distance_scan *scan, const sum_row *row, int at) {
+    const point_pair pair = pair_at(scan, row, at);
+    return pair_distance(&scan->plan->metric, &pair);
+}
+
 /* Under the matmul method every candidate is measured as a pair, even once the scan has gone
  * direct, so that equal points get equal distances. */
 INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, int at) {
@@ -35,8 +40,7 @@ INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, i
     const real sum = row->sums[at];
     if (scan->began_centred ||
         (metric->formula == FORMULA_L2 && !(sum >= LEAST_SQUARES && sum <= REAL_MAX)))
-        return pair_distance(metric, point_of(&scan->x, row->row),
-                             point_of(&scan->y, row->column + at));
+        return measure_pair(scan, row, at);
     return metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
 }
 
@@ -128,26 +132,32 @@ static int count_distances(const distance_scan *scan, const sum_row *row) {
     return count;
 }
 
-static void screen_row(distance_scan *scan, const sum_row *row) {
-    const neighbour_scan *search = (neighbour_scan *)scan;
-    const bool squares = sums_squares(&scan->plan->metric) && scan->loop.depth > 0;
-    if (!squares)
-        finish_distances(scan, row, row->sums);
-    if (search->counts.data) {
-        char *const count = search->counts.data + row->row * search->counts.row;
-        store_index(search->counts.dtype, count,
-                    load_index(search->counts.dtype, count) +
-                        (squares ? count_squares(scan, row) : count_distances(scan, row)));
-    }
-    if (scan->plan->wanted.kept == 0)
-        return;
-    const heap h = heap_of(search, row->row);
+static NOINLINE void count_row(distance_scan *scan, const sum_row *row, bool squares) {
+    const asz_matrix *counts = &((neighbour_scan *)scan)->counts;
+    const int more = squares ? count_squares(scan, row) : count_distances(scan, row);
+    char *const count = counts->data + row->row * counts->row;
+    store_index(counts->dtype, count, load_index(counts->dtype, count) + more);
+}
+
+static NOINLINE void offer_row(distance_scan *scan, const sum_row *row, bool squares) {
+    const heap h = heap_of((neighbour_scan *)scan, row->row);
     if (!IS_SCALAR && scan->centred)
         screen_squares(scan, row, &h, true);
     else if (squares)
         screen_squares(scan, row, &h, false);
     else
         screen_distances(scan, row, &h);
+}
+
+/* Each step is out of line, so that their frames do not add up. */
+static void screen_row(distance_scan *scan, const sum_row *row) {
+    const bool squares = sums_squares(&scan->plan->metric) && scan->loop.depth > 0;
+    if (!squares)
+        finish_distances(scan, row, row->sums);
+    if (scan->plan->wanted.counts)
+        count_row(scan, row, squares);
+    if (scan->plan->wanted.kept > 0)
+        offer_row(scan, row, squares);
 }
 
 /* One column, with a row for each query of the entry. */
@@ -159,6 +169,28 @@ INLINE asz_matrix counts_of_entry(const asz_distance_plan *plan, int64_t entry) 
                         byte_stride(counts, counts->ndim - 1), 0};
 }
 
+static NOINLINE void open_item(neighbour_scan *search, int64_t entry, int64_t top, int64_t rows) {
+    const asz_distance_plan *plan = search->scan.plan;
+    ptrdiff_t offset[LOOP_OPERANDS];
+    choose_entry(&search->scan, entry, offset);
+    search->distances = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
+    search->indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
+    search->counts = counts_of_entry(plan, entry);
+    for (int64_t query = top; query < top + rows; query++) {
+        const heap h = heap_of(search, query);
+        open_heap(&h, &plan->wanted);
+        if (search->counts.data)
+            store_index(search->counts.dtype, search->counts.data + query * search->counts.row, 0);
+    }
+}
+
+static NOINLINE void close_item(const neighbour_scan *search, int64_t top, int64_t rows) {
+    for (int64_t query = top; query < top + rows; query++) {
+        const heap h = heap_of(search, query);
+        close_heap(&h, &search->scan.plan->wanted);
+    }
+}
+
 void KERNEL(asz_knn_heaps)(const void *job, int64_t begin, int64_t end) {
     const asz_distance_plan *plan = job;
     neighbour_scan search;
@@ -166,24 +198,10 @@ void KERNEL(asz_knn_heaps)(const void *job, int64_t begin, int64_t end) {
     search.scan.take = screen_row;
     search.scan.row_bytes = 0;
     for (int64_t index = begin; index < end; index++) {
-        const int64_t entry = index / plan->items_down,
-                      top = index % plan->items_down * plan->item_rows,
+        const int64_t top = index % plan->items_down * plan->item_rows,
                       rows = min64(plan->rows - top, plan->item_rows);
-        ptrdiff_t offset[LOOP_OPERANDS];
-        choose_entry(&search.scan, entry, offset);
-        search.distances = submatrix(plan->out, offset[DISTANCE_OUT], 0, 0);
-        search.indices = submatrix(plan->indices, offset[DISTANCE_INDICES], 0, 0);
-        search.counts = counts_of_entry(plan, entry);
-        for (int64_t query = top; query < top + rows; query++) {
-            const heap h = heap_of(&search, query);
-            open_heap(&h, &plan->wanted);
-            if (search.counts.data)
-                store_index(search.counts.dtype, search.counts.data + query * search.counts.row, 0);
-        }
+        open_item(&search, index / plan->items_down, top, rows);
         run_scan(&search.scan, top, rows, 0, plan->columns);
-        for (int64_t query = top; query < top + rows; query++) {
-            const heap h = heap_of(&search, query);
-            close_heap(&h, &plan->wanted);
-        }
+        close_item(&search, top, rows);
     }
 }

@@ -32,13 +32,14 @@ INLINE real chunk_squares(const real *x, const real *y, int count) {
     return v_sum(sum);
 }
 
-real pair_squares(point x, point y, int64_t dimensions) {
+real pair_squares(const point_pair *pair) {
+    const int64_t dimensions = pair->dimensions;
     compensated total = {0, 0};
     for (int64_t first = 0; first < dimensions; first += CHUNK) {
         const int count = (int)min64(dimensions - first, CHUNK);
         real staged[2][CHUNK];
-        const real sum = chunk_squares(coordinates(staged[0], x, first, count),
-                                       coordinates(staged[1], y, first, count), count);
+        const real sum = chunk_squares(coordinates(staged[0], pair->x, first, count),
+                                       coordinates(staged[1], pair->y, first, count), count);
         if (dimensions <= CHUNK)
             return sum;
         add_compensated(&total, sum);
@@ -46,40 +47,43 @@ real pair_squares(point x, point y, int64_t dimensions) {
     return compensated_value(total);
 }
 
-static bool have_same_bits(point x, point y, int64_t dimensions) {
-    if (x.dtype != y.dtype)
+static bool have_same_bits(const point_pair *pair) {
+    const point *x = &pair->x, *y = &pair->y;
+    if (!y->data || x->dtype != y->dtype)
         return false;
-    const int size = dtype_size(x.dtype);
-    const int64_t run = x.stride == size && y.stride == size ? dimensions : 1;
-    for (int64_t k = 0; k < dimensions; k += run)
-        if (memcmp(x.data + k * x.stride, y.data + k * y.stride, (size_t)(run * size)) != 0)
+    const int size = dtype_size(x->dtype);
+    const int64_t run = x->stride == size && y->stride == size ? pair->dimensions : 1;
+    for (int64_t k = 0; k < pair->dimensions; k += run)
+        if (memcmp(x->data + k * x->stride, y->data + k * y->stride, (size_t)(run * size)) != 0)
             return false;
     return true;
 }
 
-/* Equal points are the usual reason for a sum of 0, and are told without any double. */
-static real rescue_any_p(point x, point y, int64_t dimensions, double power) {
-    if (y.data && have_same_bits(x, y, dimensions))
-        return pair_squares(x, y, dimensions); /* 0, or NaN if not finite */
-    return (real)rescue_minkowski(&(point_pair){x, y, dimensions}, power);
+static NOINLINE real in_doubles(const point_pair *pair, double power) {
+    return (real)rescue_minkowski(pair, power);
 }
 
-static real rescue_cosine_pair(point x, point y, int64_t dimensions) {
-    if (have_same_bits(x, y, dimensions) &&
-        m_all(is_safe(v_set(pair_squares(x, origin(), dimensions)))))
-        return 0;
-    return (real)rescue_cosine(&(point_pair){x, y, dimensions});
+/* Equal points are the usual reason for a sum of 0, and are told without any double. Their squares
+ * are 0, or NaN if they are not finite. */
+INLINE real rescue_any_p(const point_pair *pair, double power) {
+    return have_same_bits(pair) ? pair_squares(pair) : in_doubles(pair, power);
 }
 
-real rescue_pair(const asz_metric_plan *metric, point x, point y) {
-    if (metric->formula == FORMULA_COSINE)
-        return rescue_cosine_pair(x, y, metric->dimensions);
-    return rescue_any_p(x, y, metric->dimensions, metric->p);
+static NOINLINE bool has_safe_norm(const point_pair *pair) {
+    return m_all(is_safe(v_set(pair_squares(&(point_pair){pair->x, origin(), pair->dimensions}))));
 }
 
-real pair_length(point x, point y, int64_t dimensions) {
-    const real squares = pair_squares(x, y, dimensions);
+static NOINLINE real cosine_in_doubles(const point_pair *pair) { return (real)rescue_cosine(pair); }
+
+real rescue_pair(const asz_metric_plan *metric, const point_pair *pair) {
+    if (metric->formula != FORMULA_COSINE)
+        return rescue_any_p(pair, metric->p);
+    return have_same_bits(pair) && has_safe_norm(pair) ? 0 : cosine_in_doubles(pair);
+}
+
+real pair_length(const point_pair *pair) {
+    const real squares = pair_squares(pair);
     if (squares >= LEAST_SQUARES && squares <= REAL_MAX)
         return REAL_MATH(sqrt)(squares);
-    return rescue_any_p(x, y, dimensions, 2);
+    return rescue_any_p(pair, 2);
 }

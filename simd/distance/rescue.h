@@ -6,11 +6,6 @@
 #include "core/convert.h"
 #include "distance/terms.h"
 
-typedef struct {
-    point x, y; /* y may be the origin */
-    int64_t dimensions;
-} point_pair;
-
 SHARED_INLINE double coordinate_of(point p, int64_t k) {
     return p.data ? number_at(p.dtype, p.data + k * p.stride) : 0;
 }

@@ -29,8 +29,8 @@ NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsi
     const asz_metric_plan *metric = &scan->plan->metric;
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
-        const point x = point_of(&scan->x, row->row), y = point_of(&scan->y, row->column + at);
-        to[at] = scan->centred ? pair_distance(metric, x, y) : rescue_pair(metric, x, y);
+        const point_pair pair = pair_at(scan, row, at);
+        to[at] = scan->centred ? pair_distance(metric, &pair) : rescue_pair(metric, &pair);
         scan->misses++;
     }
 }
@@ -82,8 +82,10 @@ void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
         memcpy(to, row->sums, (size_t)row->count * sizeof *to);
 }
 
-static real squared_norm(const distance_scan *scan, const asz_matrix *points, int64_t row) {
-    return pair_squares(point_of(points, row), origin(), scan->plan->metric.dimensions);
+static NOINLINE real squared_norm(const distance_scan *scan, const asz_matrix *points,
+                                  int64_t row) {
+    return pair_squares(
+        &(point_pair){point_of(points, row), origin(), scan->plan->metric.dimensions});
 }
 
 static void scan_epilogue(block_loop *loop, block_step *step) {

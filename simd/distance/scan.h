@@ -65,6 +65,11 @@ INLINE vreal centred_squares(const distance_scan *scan, const sum_row *row, int 
     return v_fma(v_load(row->sums + i), v_set(-2), *norms);
 }
 
+INLINE point_pair pair_at(const distance_scan *scan, const sum_row *row, int at) {
+    return (point_pair){point_of(&scan->x, row->row), point_of(&scan->y, row->column + at),
+                        scan->plan->metric.dimensions};
+}
+
 /* The lanes of vector i that a row has. */
 INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }
 

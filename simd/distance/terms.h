@@ -39,6 +39,11 @@ INLINE point point_of(const asz_matrix *points, int64_t row) {
 /* It has no data. */
 INLINE point origin(void) { return (point){NULL, 0, REAL_DTYPE}; }
 
+typedef struct {
+    point x, y; /* y may be the origin */
+    int64_t dimensions;
+} point_pair;
+
 /* Word `word` of a point; bytes past its last are 0. */
 INLINE uint32_t word_of(point p, int64_t word, int64_t bytes) {
     uint8_t four[4] = {0};

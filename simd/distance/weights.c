@@ -140,9 +140,10 @@ bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
     const int64_t first = item->first_own + step->column;
     const point centre = from_origin ? origin() : point_of(&item->of.own, first);
     for (int c = 0; step->first && step->row == 0 && c < whole_vectors(step->columns); c++)
-        item->radius[c] = c < step->columns ? pair_length(point_of(&item->of.own, first + c),
-                                                          centre, item->loop.rows)
-                                            : 0;
+        item->radius[c] = c < step->columns
+                              ? pair_length(&(point_pair){point_of(&item->of.own, first + c),
+                                                          centre, item->loop.rows})
+                              : 0;
     vmask safe = v_eq(v_zero(), v_zero());
     for (int c = 0; c < step->columns; c += LANES)
         safe = m_and(safe, v_le(v_load(item->radius + c), v_set(SAFE_HIGH)));

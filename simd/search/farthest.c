@@ -55,8 +55,8 @@ static void lower_squares(real *squares, const asz_cloud *cloud, int64_t first, 
     if (dimensions > PACKED_DIMENSIONS) {
         for (; from < cloud->end_finite; from++) {
             for (int i = 0; i < count; i++) {
-                const real square = pair_squares(point_of(&cloud->points, first + i),
-                                                 chosen_point(cloud, from), dimensions);
+                const real square = pair_squares(&(point_pair){
+                    point_of(&cloud->points, first + i), chosen_point(cloud, from), dimensions});
                 squares[i] = square < squares[i] ? square : squares[i];
             }
         }

@@ -96,11 +96,12 @@ static NOINLINE real measure_carefully(const walk *w, char *leaf, int entry) {
     int equal = 0;
     while (equal < dimensions && w->query[equal] == row_of(leaf, equal)[entry])
         equal++;
-    return equal == dimensions ? 0
-                               : pair_length((point){(const char *)w->query, REAL_SIZE, REAL_DTYPE},
-                                             (point){(const char *)(row_of(leaf, 0) + entry),
-                                                     FAN * REAL_SIZE, REAL_DTYPE},
-                                             dimensions);
+    return equal == dimensions
+               ? 0
+               : pair_length(&(point_pair){
+                     (point){(const char *)w->query, REAL_SIZE, REAL_DTYPE},
+                     (point){(const char *)(row_of(leaf, 0) + entry), FAN * REAL_SIZE, REAL_DTYPE},
+                     dimensions});
 }
 
 INLINE real distance_of(const walk *w, asz_formula formula, char *leaf, int entry, real sum) {

@@ -37,7 +37,7 @@ asz_status asz_knn(const asz_context *ctx, const asz_tensor *distances, const as
 
     asz_distance_plan plan;
     asz_plan_distances(&plan, distances, indices, queries, points, options);
-    plan.wanted = asz_select_nearest(distances, plan.columns);
+    asz_select_nearest(&plan.wanted, distances, plan.columns);
     return asz_find_neighbours(&call, &plan);
 }
 
@@ -57,7 +57,7 @@ asz_status asz_search(const asz_context *ctx, const asz_tensor *distances,
 
     asz_distance_plan plan;
     asz_plan_distances(&plan, distances, indices, queries, points, metric);
-    plan.wanted = asz_select_nearest(distances, plan.columns);
+    asz_select_nearest(&plan.wanted, distances, plan.columns);
     asz_bound_selection(&plan.wanted, distances, counts, radius);
     return asz_find_neighbours(&call, &plan);
 }

@@ -32,12 +32,13 @@ asz_status asz_check_radius(asz_call *call, double radius) {
     return ASZ_OK;
 }
 
-asz_selection asz_select_nearest(const asz_tensor *distances, int64_t points) {
+void asz_select_nearest(asz_selection *wanted, const asz_tensor *distances, int64_t points) {
     const int64_t k = distances->shape[distances->ndim - 1];
-    return (asz_selection){.width = k,
-                           .kept = min64(k, points),
-                           .beyond = distances->dtype == ASZ_F64 ? (asz_number){.f64 = (double)NAN}
-                                                                 : (asz_number){.f32 = NAN}};
+    *wanted =
+        (asz_selection){.width = k,
+                        .kept = min64(k, points),
+                        .beyond = distances->dtype == ASZ_F64 ? (asz_number){.f64 = (double)NAN}
+                                                              : (asz_number){.f32 = NAN}};
 }
 
 void asz_bound_selection(asz_selection *wanted, const asz_tensor *distances,

@@ -22,7 +22,7 @@ asz_status asz_check_results(const asz_call *call, const asz_operand *operands, 
 asz_status asz_check_radius(asz_call *call, double radius);
 
 /* For checked tensors. All neighbours count, unless asz_bound_selection follows. */
-asz_selection asz_select_nearest(const asz_tensor *distances, int64_t points);
+void asz_select_nearest(asz_selection *wanted, const asz_tensor *distances, int64_t points);
 void asz_bound_selection(asz_selection *wanted, const asz_tensor *distances,
                          const asz_tensor *counts, double radius);
 

@@ -90,7 +90,7 @@ asz_status asz_tree_search(const asz_context *ctx, const asz_tensor *distances,
                           .distances = matrix_of(distances, -1, last),
                           .indices = matrix_of(indices, -1, last)};
     asz_open_tree(&plan.tree, tree->data);
-    plan.wanted = asz_select_nearest(distances, plan.tree.points);
+    asz_select_nearest(&plan.wanted, distances, plan.tree.points);
     asz_bound_selection(&plan.wanted, distances, counts, radius);
     asz_loop_init(&plan.outer, last, queries->shape);
     bind(&plan.outer, WALK_QUERY, queries);
