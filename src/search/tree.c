@@ -31,15 +31,12 @@ static ptrdiff_t bytes_of_block(const asz_tree_header *header, int level) {
 int64_t asz_bytes_of_tree(const asz_tree_header *header) {
     if ((header->real_bytes != 4 && header->real_bytes != 8) || header->dimensions < 1 ||
         header->dimensions > MOST_TREE_DIMENSIONS || header->finite_points < 0 ||
-        header->finite_points > header->points)
+        header->finite_points > header->points || header->points > INT64_C(1) << POINT_BITS)
         return -1;
     int64_t bytes = sizeof *header, blocks = header->points;
     for (int level = 0; level == 0 || blocks > 1; level++) {
         blocks = ceil_div(blocks, FAN);
-        const int64_t more = mul_saturated(blocks, bytes_of_block(header, level));
-        if (more >= INT64_MAX - bytes)
-            return -1;
-        bytes += more;
+        bytes += blocks * bytes_of_block(header, level);
     }
     return bytes;
 }

@@ -18,8 +18,9 @@ enum {
     MOST_TREE_DIMENSIONS = 16,
     FAN_BITS = 4,
     FAN = 1 << FAN_BITS,
-    /* A point takes 8 bytes or more. */
-    MOST_LEVELS = (8 * sizeof(ptrdiff_t) - 4) / FAN_BITS
+    /* A search keeps a row of each on its stack. With 32-bit addresses, 2^28 points fill them. */
+    POINT_BITS = 48,
+    MOST_LEVELS = (sizeof(ptrdiff_t) < 8 ? 28 : POINT_BITS) / FAN_BITS
 };
 
 typedef struct asz_tree_header {

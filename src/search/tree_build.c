@@ -25,8 +25,8 @@ static NOINLINE asz_status check_call(asz_call *call, const asz_context *ctx,
                       points->shape[1], MOST_TREE_DIMENSIONS);
     const int64_t bytes = asz_tree_bytes(points);
     if (bytes < 0)
-        return REFUSE(call, ASZ_ERR_TOO_LARGE,
-                      "a tree of %jd points takes more than 2^63 - 1 bytes", points->shape[0]);
+        return REFUSE(call, ASZ_ERR_TOO_LARGE, "points has %jd rows, but a tree takes up to 2^%d",
+                      points->shape[0], POINT_BITS);
     if (tree->shape[0] != bytes)
         return REFUSE(
             call, ASZ_ERR_ARGUMENT,
