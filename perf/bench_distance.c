@@ -12,6 +12,9 @@ typedef struct {
     asz_dtype dtype; /* 0 means f32 */
     int64_t neighbours;
     int64_t clusters; /* tight and far apart */
+    bool on_a_path;   /* the points are in order along it */
+    bool shuffled;    /* or are not */
+    int equal_one_in; /* of y's points are the same one, amid the queries */
 } distance_row;
 
 typedef struct {
@@ -44,6 +47,15 @@ static asz_tensor points_for(const distance_row *row, int64_t count) {
             ((float *)points.data)[i * row->dimensions + k] +=
                 1000 * sinf((cluster + 1) * (float)(k * k + 1));
     }
+    float *const at = points.data;
+    for (int64_t i = 0; i < count && row->on_a_path; i++) {
+        const float along = row->shuffled ? random_share() : (float)i / (float)count;
+        for (int64_t k = 0; k < row->dimensions; k++)
+            at[i * row->dimensions + k] = k ? sinf(along * (float)(k % 3)) : 10 * along;
+    }
+    for (int64_t i = 0; row->equal_one_in && count == row->columns && i < count * row->dimensions;
+         i++)
+        at[i] = i / row->dimensions % row->equal_one_in ? at[i] : 0.5F;
     return points;
 }
 
@@ -113,6 +125,21 @@ void bench_distance(void) {
         {"knn k=1", 4096, 4096, 64, .kind = KNN, .neighbours = 1},
         {"knn k=1", 5000, 5000, 3, .kind = KNN, .neighbours = 1},
         {"knn k=1", 100000, 16, 3, .kind = KNN, .neighbours = 1},
+        {"knn k=2", 100000, 16, 3, .kind = KNN, .neighbours = 2},
+        {"knn k=16", 2000, 20000, 3, .kind = KNN, .neighbours = 16},
+        {"knn k=16, a path, shuffled", 2000, 20000, 3, .kind = KNN, .neighbours = 16,
+         .on_a_path = true, .shuffled = true},
+        {"knn k=16, a path", 2000, 20000, 3, .kind = KNN, .neighbours = 16, .on_a_path = true},
+        {"knn k=16, all equal", 2000, 20000, 3, .kind = KNN, .neighbours = 16, .equal_one_in = 1},
+        {"knn k=16, a third equal", 2000, 20000, 3, .kind = KNN, .neighbours = 16,
+         .equal_one_in = 3},
+        {"knn k=16", 2000, 20000, 64, .kind = KNN, .neighbours = 16},
+        {"knn k=16, a path, shuffled", 2000, 20000, 64, .kind = KNN, .neighbours = 16,
+         .on_a_path = true, .shuffled = true},
+        {"knn k=16, a path", 2000, 20000, 64, .kind = KNN, .neighbours = 16, .on_a_path = true},
+        {"knn k=16, all equal", 2000, 20000, 64, .kind = KNN, .neighbours = 16, .equal_one_in = 1},
+        {"knn k=16, a third equal", 2000, 20000, 64, .kind = KNN, .neighbours = 16,
+         .equal_one_in = 3},
         {"knn k=9", 784, 4000, 384, .kind = KNN, .neighbours = 9},
         {"knn k=200", 1, 5000, 3, .kind = KNN, .neighbours = 200},
         {"knn k=10", 1, 1000000, 64, .kind = KNN, .neighbours = 10},

@@ -10,7 +10,11 @@
 #include "matmul/matrix.h"
 #include "vec/vec.h"
 
-enum { CHILDREN = IS_SCALAR ? 2 : LANES };
+enum {
+    CHILDREN = IS_SCALAR ? 2 : LANES,
+    /* Up to so many places a node has one child, which makes the heap a sorted list. */
+    LONGEST_LIST = IS_SCALAR ? 12 : 48
+};
 
 typedef struct {
     real distance;
@@ -116,20 +120,35 @@ SHARED_INLINE void sink(const heap *original, int64_t size, int64_t hole, neighb
     heap_set(&h, hole, n);
 }
 
+/* The same in a list. */
+INLINE void slide(const heap *original, int size, int hole, neighbour n) {
+    const heap h = *original;
+    for (; hole + 1 < size; hole++) {
+        const neighbour next = heap_at(&h, hole + 1);
+        if (!(n.distance < next.distance) && (n.distance > next.distance || !is_nearer(n, next)))
+            break;
+        heap_set(&h, hole, next);
+    }
+    heap_set(&h, hole, n);
+}
+
 INLINE void open_heap(const heap *h, const asz_selection *wanted) {
     if (wanted->kept > 0)
         heap_set(h, 0, (neighbour){NUMBER(wanted->beyond), -wanted->kept});
 }
 
 /* For a selection that keeps any. Returns whether the heap took the point. */
-SHARED_INLINE bool offer(const heap *h, const asz_selection *wanted, real distance, int64_t index) {
+INLINE bool offer(const heap *h, const asz_selection *wanted, real distance, int64_t index) {
     const neighbour candidate = neighbour_of(distance, index), root = heap_at(h, 0);
-    if (!is_nearer(candidate, root))
+    if (!(distance < root.distance) && !is_nearer(candidate, root))
         return false;
     const int64_t hole = max64(-1 - root.index, 0);
     if (hole > 0)
         store_index(h->index_dtype, h->indices, -hole);
-    sink(h, wanted->kept, hole, candidate);
+    if (wanted->kept <= LONGEST_LIST)
+        slide(h, (int)wanted->kept, (int)hole, candidate);
+    else
+        sink(h, wanted->kept, hole, candidate);
     return true;
 }
 
@@ -139,10 +158,18 @@ INLINE bool counts_as_found(const asz_selection *wanted, real distance) {
 
 INLINE neighbour no_neighbour(void) { return (neighbour){(real)INFINITY, NO_POINT}; }
 
-/* Leaves the row as the call returns it: in order, and padded. */
-SHARED_INLINE void close_heap(const heap *h, const asz_selection *wanted) {
-    const int64_t unfilled = wanted->kept > 0 ? max64(-index_at(h, 0), 0) : 0;
-    int64_t found = wanted->kept - unfilled;
+/* These two put the filled places first, from the nearest on. */
+
+INLINE void sort_list(const heap *original, int size) {
+    const heap h = *original;
+    for (int near = 0, far = size - 1; near < far; near++, far--) {
+        const neighbour swapped = heap_at(&h, near);
+        heap_set(&h, near, heap_at(&h, far));
+        heap_set(&h, far, swapped);
+    }
+}
+
+SHARED_INLINE void sort_heap(const heap *h, int64_t unfilled, int64_t found) {
     for (int64_t at = 0; unfilled > 0 && at < found; at++)
         heap_set(h, at, heap_at(h, unfilled + at));
     for (int64_t at = unfilled > 0 && found > 1 ? (found - 2) / CHILDREN : -1; at >= 0; at--)
@@ -152,6 +179,16 @@ SHARED_INLINE void close_heap(const heap *h, const asz_selection *wanted) {
         sink(h, size, 0, heap_at(h, size));
         heap_set(h, size, farthest);
     }
+}
+
+/* Leaves the row as the call returns it: in order, and padded. */
+INLINE void close_heap(const heap *h, const asz_selection *wanted) {
+    const int64_t unfilled = wanted->kept > 0 ? max64(-index_at(h, 0), 0) : 0;
+    int64_t found = wanted->kept - unfilled;
+    if (wanted->kept <= LONGEST_LIST)
+        sort_list(h, (int)wanted->kept);
+    else
+        sort_heap(h, unfilled, found);
     while (found > 0 && !counts_as_found(wanted, *distance_at(h, found - 1)))
         found--;
     for (; found < wanted->width; found++)

@@ -13,13 +13,27 @@ INLINE heap heap_of(const neighbour_scan *search, int64_t query) {
     return heap_in_row(&search->distances, &search->indices, query);
 }
 
-/* Sums of squares above this are too far; it is NaN while any point would do. */
-INLINE real limit_of(const distance_scan *scan, const heap *h) {
-    return surely_beyond(scan->plan->metric.formula, *distance_at(h, 0));
+/* One row's way into its heap. */
+typedef struct {
+    distance_scan *scan;
+    const sum_row *row;
+    heap h;
+    bool squares; /* else its sums are distances */
+    real ceiling; /* the row itself shows that no square or distance from here on can stay */
+} screening;
+
+/* Squares or distances from this on are too far. It is NaN while any point would do. */
+INLINE real limit_of(const screening *s) {
+    real limit = *distance_at(&s->h, 0);
+    if (s->squares) {
+        limit = surely_beyond(s->scan->plan->metric.formula, limit);
+        limit = limit <= REAL_MAX ? limit : (real)NAN;
+    }
+    return limit < s->ceiling || isnan(s->ceiling) ? limit : s->ceiling;
 }
 
-/* The squared distances of vector i; if they are centred, the least (-1) or the most (1) that they
- * can be. */
+/* The squares or distances of vector i; if they are centred, the least (-1) or the most (1) that
+ * they can be. */
 INLINE vreal squares_at(const distance_scan *scan, const sum_row *row, int i, real side) {
     if (IS_SCALAR || !scan->centred)
         return v_load(row->sums + i);
@@ -44,39 +58,70 @@ INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, i
     return metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
 }
 
-static NOINLINE void offer_vector(distance_scan *scan, const sum_row *row, const heap *h, int i) {
-    real least[LANES];
+static NOINLINE void offer_vector(screening *s, int i) {
+    distance_scan *scan = s->scan;
+    const sum_row *row = s->row;
+    real least[LANES], limit = limit_of(s);
     v_store(least, squares_at(scan, row, i, -1));
-    unsigned lanes =
-        m_bits(m_not(v_lt(v_set(limit_of(scan, h)), v_load(least)))) & lanes_within(row->count, i);
-    for (; lanes; lanes &= lanes - 1) {
+    for (unsigned lanes = m_bits(m_not(is_no_farther(v_set(limit), v_load(least)))) &
+                          lanes_within(row->count, i);
+         lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
-        if (!(least[at - i] > limit_of(scan, h)))
-            scan->misses += !offer(h, &scan->plan->wanted, distance_of_squares(scan, row, at),
-                                   row->column + at);
+        const real sum = least[at - i];
+        if (sum >= limit)
+            continue;
+        if (!offer(&s->h, &scan->plan->wanted,
+                   s->squares ? distance_of_squares(scan, row, at) : sum, row->column + at)) {
+            scan->misses++;
+            /* Later points with such a sum lose too, as when many points are equal. */
+            if (!scan->began_centred && sum >= LEAST_SQUARES && sum <= REAL_MAX)
+                s->ceiling = sum;
+        }
+        limit = limit_of(s);
     }
 }
 
-/* What is_far compares with. For a centred row it is "the least squares > limit", solved for the
+/* Where points come ever nearer, as along a path, each would take the last one's place. So the row
+ * is cut into k groups or more: the largest of their least sums has k points at or below it. */
+static NOINLINE void lower_ceiling(screening *s) {
+    const int64_t groups = ceil_div(s->scan->plan->wanted.kept, LANES);
+    const int vectors = s->row->count / LANES;
+    if (2 * groups > vectors)
+        return;
+    vreal largest = v_set(-(real)INFINITY);
+    for (int group = 0; group < groups; group++) {
+        vreal negated = v_set(-(real)INFINITY); /* v_max passes over NaN */
+        for (int v = group; v < vectors; v += (int)groups)
+            negated = v_max(v_sub(v_zero(), squares_at(s->scan, s->row, v * LANES, 1)), negated);
+        largest = v_max(v_sub(v_zero(), negated), largest);
+    }
+    const real most = first_lane(v_largest(largest)),
+               ceiling = most + REAL_MATH(fabs)(most) * SCREEN_MARGIN + 2 * LEAST_SQUARES;
+    if (ceiling <= REAL_MAX && !(s->ceiling < ceiling))
+        s->ceiling = ceiling;
+}
+
+/* What is_far compares with. For a centred row it is "the least squares >= limit", solved for the
  * part that varies along the row. */
-INLINE vreal bar_of(const distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
-    const real limit = limit_of(scan, h);
-    return v_set(centred ? (row->norm * (1 - SCREEN_MARGIN) - limit) / 2 : limit);
+INLINE vreal bar_of(const screening *s, bool centred) {
+    return v_set(centred ? (s->row->norm * (1 - SCREEN_MARGIN) - limit_of(s)) / 2 : limit_of(s));
 }
 
 INLINE vmask is_far(const distance_scan *scan, const real *sums, int i, vreal bar, bool centred) {
-    if (!centred)
-        return v_lt(bar, v_load(sums + i));
-    return v_lt(
-        v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)),
-        bar);
+    if (centred)
+        return v_lt(
+            v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)),
+            bar);
+    return is_no_farther(bar, v_load(sums + i));
 }
 
-INLINE void screen_squares(distance_scan *scan, const sum_row *row, const heap *h, bool centred) {
+INLINE void screen(screening *s, bool centred) {
     enum { VECTORS = IS_SCALAR ? 2 : 4 };
-    const real *const sums = row->sums;
-    const int count = row->count;
-    vreal bar = bar_of(scan, row, h, centred);
+    const distance_scan *scan = s->scan;
+    const real *const sums = s->row->sums;
+    const int count = s->row->count;
+    bool is_lowered = IS_SCALAR; /* Its rows are too short. */
+    vreal bar = bar_of(s, centred);
     for (int i = 0; i < count; i += VECTORS * LANES) {
         if (i + VECTORS * LANES <= count) {
             vmask far = is_far(scan, sums, i, bar, centred);
@@ -89,19 +134,13 @@ INLINE void screen_squares(distance_scan *scan, const sum_row *row, const heap *
         unsigned near = 0;
         for (int v = 0; v < VECTORS && i + v * LANES < count; v++)
             near |= (unsigned)!m_all(is_far(scan, sums, i + v * LANES, bar, centred)) << v;
+        if (!is_lowered && near == (1U << VECTORS) - 1) {
+            lower_ceiling(s);
+            is_lowered = true;
+        }
         for (; near; near &= near - 1)
-            offer_vector(scan, row, h, i + lowest_bit(near) * LANES);
-        bar = bar_of(scan, row, h, centred);
-    }
-}
-
-static void screen_distances(const distance_scan *scan, const sum_row *row, const heap *h) {
-    for (int i = 0; i < row->count; i += LANES) {
-        const vmask far = is_no_farther(v_set(*distance_at(h, 0)), v_load(row->sums + i));
-        for (unsigned lanes = m_bits(m_not(far)) & lanes_within(row->count, i); lanes;
-             lanes &= lanes - 1)
-            offer(h, &scan->plan->wanted, row->sums[i + lowest_bit(lanes)],
-                  row->column + i + lowest_bit(lanes));
+            offer_vector(s, i + lowest_bit(near) * LANES);
+        bar = bar_of(s, centred);
     }
 }
 
@@ -140,13 +179,13 @@ static NOINLINE void count_row(distance_scan *scan, const sum_row *row, bool squ
 }
 
 static NOINLINE void offer_row(distance_scan *scan, const sum_row *row, bool squares) {
-    const heap h = heap_of((neighbour_scan *)scan, row->row);
+    screening s = {scan, row, heap_of((neighbour_scan *)scan, row->row), squares, (real)NAN};
+    if (squares && *distance_at(&s.h, 0) <= 0) /* None is nearer, though all near 0 would pass. */
+        return;
     if (!IS_SCALAR && scan->centred)
-        screen_squares(scan, row, &h, true);
-    else if (squares)
-        screen_squares(scan, row, &h, false);
+        screen(&s, true);
     else
-        screen_distances(scan, row, &h);
+        screen(&s, false);
 }
 
 /* Each step is out of line, so that their frames do not add up. */

@@ -30,10 +30,4 @@ INLINE uint32_t entries_where(const real *numbers, int count, vmask (*test)(vrea
 
 INLINE vmask v_ge(vreal a, vreal b) { return v_le(b, a); }
 
-INLINE real first_lane(vreal x) {
-    real lanes[LANES];
-    v_store(lanes, x);
-    return lanes[0];
-}
-
 #endif

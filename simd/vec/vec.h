@@ -164,6 +164,12 @@ INLINE vreal v_iota(void) {
     return v_load(counting);
 }
 
+INLINE real first_lane(vreal x) {
+    real lanes[LANES];
+    v_store(lanes, x);
+    return lanes[0];
+}
+
 /* For an x that is not NaN. */
 INLINE vreal v_clamp(vreal x, vreal low, vreal high) { return v_min(v_max(x, low), high); }
 

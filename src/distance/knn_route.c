@@ -5,6 +5,10 @@
 enum {
     /* "nearest" counts the points in lanes of f32. */
     MOST_COUNTED_POINTS = 1 << 24,
+    /* Each point passes all of a query's places. An item has whole vectors of queries. */
+    MOST_NEAREST = 8,
+    QUERY_UNIT = 16,
+    MOST_ITEM_QUERIES = 128,
     /* With so few points, and so many times more queries, most points would pass a heap's screen.
      */
     FEW_POINTS = 160,
@@ -18,8 +22,8 @@ enum {
 static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return p->wanted.width == 1 && p->columns > 0 && !p->wanted.counts &&
-           p->columns <= MOST_COUNTED_POINTS;
+    return p->wanted.width > 0 && p->wanted.width <= min64(MOST_NEAREST, p->columns) &&
+           !p->wanted.counts && p->columns <= MOST_COUNTED_POINTS;
 }
 
 static bool nearest_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -33,9 +37,10 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
     (void)traits;
     asz_exchange_points(p);
     p->parts = 1;
-    p->item_columns = NEAREST_ITEM_QUERIES;
+    p->item_columns =
+        min64(NEAREST_PLACES / p->wanted.width / QUERY_UNIT * QUERY_UNIT, MOST_ITEM_QUERIES);
     p->items_down = 1;
-    p->items_across = ceil_div(p->columns, NEAREST_ITEM_QUERIES);
+    p->items_across = ceil_div(p->columns, p->item_columns);
 }
 
 /* Each part needs k points of its own, and room for k candidates a query. */

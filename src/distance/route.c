@@ -1,4 +1,6 @@
 /* The routes by which cdist, pdist and knn sum their terms, and every threshold between them. */
+#include <string.h>
+
 #include "distance/planner.h"
 
 enum {
@@ -46,13 +48,33 @@ static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
                        : !p->metric.exact || p->metric.dimensions <= EXACT_CENTRED_TERMS);
 }
 
+/* Whether a sample of y's points has two that look equal. Equal points tie, and under "centred"
+ * every tie is measured again. */
+static bool has_many_equal_points(const asz_distance_plan *p) {
+    enum { SAMPLES = 24, COORDINATES = CENTRED_DIMENSIONS };
+    const size_t size = (size_t)dtype_size(p->y.dtype);
+    const ptrdiff_t step = (ptrdiff_t)(((p->columns - 1) / SAMPLES - 1) | 1) * p->y.row,
+                    along = (ptrdiff_t)(p->metric.dimensions / COORDINATES) * p->y.column;
+    for (const char *a = p->y.data + SAMPLES * step; a != p->y.data; a -= step) {
+        for (const char *b = p->y.data; b != a; b += step) {
+            int k = 0;
+            while (k < COORDINATES && memcmp(a + k * along, b + k * along, size) == 0)
+                k++;
+            if (k == COORDINATES)
+                return true;
+        }
+    }
+    return step == 0;
+}
+
 static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return asz_prefers_centring(
-        &p->metric,
-        min64(p->rows, p->columns) >= CENTRED_POINTS &&
-            (!p->selects || p->wanted.kept <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR));
+    const bool large = min64(p->rows, p->columns) >= CENTRED_POINTS;
+    if (!p->selects || p->metric.method != ASZ_METHOD_AUTO)
+        return asz_prefers_centring(&p->metric, large);
+    return asz_prefers_centring(&p->metric, large) &&
+           p->wanted.kept <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR && !has_many_equal_points(p);
 }
 
 static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {

@@ -19,7 +19,7 @@ static const route_case cases[] = {
     {"distance", "powers", {9, 30, 20}, .metric = {ASZ_METRIC_MINKOWSKI, .p = 2.7}},
     {"distance", "direct", {20, 30, 20}},
 
-    {"knn", "nearest", {200, 10, 3, 1}},
+    {"knn", "nearest", {200, 10, 3, 2}},
     {"knn", "parts", {1, 500, 8, 10}},
     {"knn", "heaps", {60, 100, 8, 5}},
 
