@@ -45,7 +45,7 @@ static NOINLINE void add_cosine_terms(distance_scan *scan, const block_step *ste
         part.a.data = step->a.data + r * step->a.row;
         part.sums = squares;
         dot_tile(&part, own_square_term, DOTS_ADDED, NULL, 0, 1, 0, 1, 0,
-                 REAL_IS_F64 ? REAL_DTYPE : step->b.dtype, 0);
+                 REAL_IS_F64 ? REAL_DTYPE : step->b.dtype);
         real *const norm = scan->row_norm + step->row_in_block + r;
         *norm = (step->first ? 0 : *norm) + squares[0];
     }

@@ -18,8 +18,6 @@ enum {
     DOT_ROWS = TRAIT(REGISTERS, ASZ_KERNEL_ISA) < 16 ? 1 : 3,
     /* With more lanes, one row waits on memory, and a leaner loop gains nothing. */
     HAS_ONE_ROW_LOOP = F32_LANES <= 4,
-    /* How far ahead wide vectors prefetch each stream of a b that one row passes. */
-    AHEAD_BYTES = 1024,
     /* From this many columns on, b is read as four streams. */
     STREAMED_COLUMNS = 64
 };
@@ -108,7 +106,7 @@ INLINE void keep_four_largest(real *to, ptrdiff_t gap, const vreal sum[4]) {
  * one row can have its columns' squares summed. */
 INLINE void dot_tile(const block_step *step, term_fn *term, dot_fold fold, real *squares,
                      int first_row, int rows, int first_column, int gap, ptrdiff_t k,
-                     asz_dtype dtype, size_t ahead) {
+                     asz_dtype dtype) {
     const micropanel a = {step->a.data + first_row * step->a.row, step->a.row, 1};
     const int sums = fold == DOTS_WITH_SQUARES ? 2 : rows;
     const char *column[4];
@@ -122,12 +120,8 @@ INLINE void dot_tile(const block_step *step, term_fn *term, dot_fold fold, real 
             sum[r][c] = v_zero();
     }
     const ptrdiff_t depth = (ptrdiff_t)min64(k + LONGEST_DOT, step->depth);
-    for (; k + LANES <= depth; k += LANES) {
-        UNROLL
-        for (int c = 0; ahead && c < 4; c++)
-            prefetch(column[c] + k * dtype_size(dtype), ahead);
+    for (; k + LANES <= depth; k += LANES)
         add_dot_terms(sum, term, fold, rows, a, dtype, column, k, LANES);
-    }
     if (k < depth)
         add_dot_terms(sum, term, fold, rows, a, dtype, column, k, (int)(depth - k) % LANES);
     UNROLL
@@ -198,7 +192,6 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
 INLINE void fold_dots(const block_step *step, term_fn *term, dot_fold fold, real *squares,
                       int together, asz_dtype dtype) {
     const int quarter = IS_SCALAR || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
-    const size_t ahead = together == 1 && F32_LANES > 4 ? AHEAD_BYTES : 0;
     const int done =
         HAS_ONE_ROW_LOOP && fold == DOTS_ADDED && step->rows == 1 && dtype == REAL_DTYPE
             ? step->columns / 4
@@ -210,12 +203,11 @@ INLINE void fold_dots(const block_step *step, term_fn *term, dot_fold fold, real
         for (int k = 0; k < step->depth; k += LONGEST_DOT) {
             for (int row = 0; row < step->rows; row += together) {
                 if (together == 1 || step->rows - row == 1)
-                    dot_tile(step, term, fold, squares, row, 1, column, gap, k, dtype, ahead);
+                    dot_tile(step, term, fold, squares, row, 1, column, gap, k, dtype);
                 else if (step->rows - row == 2)
-                    dot_tile(step, term, fold, squares, row, 2, column, gap, k, dtype, ahead);
+                    dot_tile(step, term, fold, squares, row, 2, column, gap, k, dtype);
                 else
-                    dot_tile(step, term, fold, squares, row, DOT_ROWS, column, gap, k, dtype,
-                             ahead);
+                    dot_tile(step, term, fold, squares, row, DOT_ROWS, column, gap, k, dtype);
             }
         }
     }
