@@ -309,6 +309,10 @@ INLINE vint vi_load(const void *p) { return _mm256_loadu_si256((const __m256i *)
 INLINE vint vi_load_8(const uint8_t *p) {
     return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p));
 }
+#define HAS_SIGNED_LOAD
+INLINE vint vi_load_signed_8(const int8_t *p) {
+    return _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)p));
+}
 INLINE vint vi_load_16(const uint16_t *p) {
     return _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)p));
 }

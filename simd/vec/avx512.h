@@ -55,7 +55,15 @@ INLINE vreal v_round(vreal x) {
     return ZMM(roundscale)(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 INLINE real v_sum(vreal x) { return ZMM(reduce_add)(x); }
-INLINE vreal v_largest(vreal x) { return v_set(ZMM(reduce_max)(x)); }
+INLINE vreal v_largest(vreal x) {
+    if (!REAL_IS_F64)
+        x = v_max(x, (vreal)_mm512_permute_ps((__m512)x, 0xb1));
+    x = v_max(x, (vreal)_mm512_permute_ps((__m512)x, 0x4e));
+    const __m512 quarters = (__m512)x;
+    return v_max(v_max(x, (vreal)_mm512_shuffle_f32x4(quarters, quarters, 0xb1)),
+                 v_max((vreal)_mm512_shuffle_f32x4(quarters, quarters, 0x4e),
+                       (vreal)_mm512_shuffle_f32x4(quarters, quarters, 0x1b)));
+}
 
 INLINE vmask v_lt(vreal a, vreal b) { return ZMM_COMPARE(a, b, _CMP_LT_OQ); }
 INLINE vmask v_le(vreal a, vreal b) { return ZMM_COMPARE(a, b, _CMP_LE_OQ); }
@@ -291,6 +299,10 @@ INLINE vint vi_bits(vreal x) { return _mm512_castps_si512(x); }
 INLINE vint vi_load(const void *p) { return _mm512_loadu_si512(p); }
 INLINE vint vi_load_8(const uint8_t *p) {
     return _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)p));
+}
+#define HAS_SIGNED_LOAD
+INLINE vint vi_load_signed_8(const int8_t *p) {
+    return _mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)p));
 }
 INLINE vint vi_load_16(const uint16_t *p) {
     return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)p));

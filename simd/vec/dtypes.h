@@ -62,6 +62,10 @@ INLINE vreal v_load_as(asz_dtype dtype, const void *p) {
         return v_load_f16((const uint16_t *)p);
     if (dtype_is(dtype, ASZ_U8))
         return v_from_int(vi_load_8((const uint8_t *)p));
+#ifdef HAS_SIGNED_LOAD
+    if (dtype_is(dtype, ASZ_I8))
+        return v_from_int(vi_load_signed_8((const int8_t *)p));
+#endif
     return v_unpack(
         dtype,
         is_byte_dtype(dtype) ? vi_load_8((const uint8_t *)p) : vi_load_16((const uint16_t *)p), 0);
