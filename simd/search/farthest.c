@@ -29,6 +29,7 @@ INLINE void lower_tile(real *squares, const real *tile, const asz_cloud *cloud, 
         UNROLL
         for (int v = 0; v < NR_VECTORS; v++)
             sum[v] = v_zero();
+        UNROLL_FEW
         for (ptrdiff_t d = 0; d < dimensions; d++) {
             const vreal own = v_set(*(const real *)(centre.data + d * centre.stride));
             UNROLL
@@ -64,8 +65,12 @@ static void lower_squares(real *squares, const asz_cloud *cloud, int64_t first, 
     }
     VEC_ALIGNED real tile[PACKED_DIMENSIONS * NR];
     const asz_matrix columns = transposed(submatrix(cloud->points, 0, first, 0));
+    /* Four coordinates pack quicker than three, so a dense point brings along the next one's first.
+     */
+    const bool reads_on = !IS_SCALAR && dimensions == 3 && columns.row == REAL_SIZE &&
+                          columns.column == 3 * REAL_SIZE && first + count < cloud->plan->count;
     if (dimensions > 0)
-        pack_panel(tile, &columns, (int)dimensions, count);
+        pack_panel(tile, &columns, (int)dimensions + reads_on, count);
     if (!IS_SCALAR && dimensions == 3)
         lower_tile(squares, tile, cloud, from, 3);
     else
@@ -95,7 +100,11 @@ static void update(const asz_cloud *cloud, int number) {
         if (from < cloud->end_finite)
             lower_squares(squares, cloud, first, count, from);
 
-        for (int i = 0; i < count; i += LANES) {
+        vreal most = v_load(squares);
+        UNROLL
+        for (int i = LANES; i < NR; i += LANES)
+            most = v_max(most, v_load(squares + i));
+        for (int i = m_any(v_lt(v_set(largest), most)) ? 0 : count; i < count; i += LANES) {
             for (unsigned lanes = m_bits(v_lt(v_set(largest), v_load(squares + i))); lanes;
                  lanes &= lanes - 1) {
                 const int at = i + lowest_bit(lanes);

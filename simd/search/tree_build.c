@@ -148,6 +148,7 @@ INLINE void next_leaf(leaf_cursor *at, const asz_tree *tree, int axis, sort_key 
 }
 
 INLINE void swap_points(const asz_tree *tree, char *a, int in_a, char *b, int in_b) {
+    UNROLL_FEW
     for (int d = 0; d < tree->dimensions; d++) {
         const real coordinate = row_of(a, d)[in_a];
         row_of(a, d)[in_a] = row_of(b, d)[in_b];

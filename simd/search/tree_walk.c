@@ -37,6 +37,7 @@ INLINE void measure_with(real nearness[FAN], real sums[FAN], const walk *w, char
         UNROLL
         for (int v = 0; v < TOGETHER; v++)
             sum[v] = v_zero();
+        UNROLL_FEW
         for (int d = 0; d < dimensions; d++) {
             const vreal own = v_set(w->query[d]);
             UNROLL

@@ -36,10 +36,16 @@
 #define UNROLL /* Clang unrolls constant loops unasked, and warns when told to unroll others. */
 #else
 #define UNROLL _Pragma("GCC unroll 24")
+#define UNROLL_FEW _Pragma("GCC unroll 3")
 #endif
 #else
 #define INLINE static inline
 #define UNROLL
+#endif
+
+/* For a loop over coordinates, whose number is a constant only in space. */
+#ifndef UNROLL_FEW
+#define UNROLL_FEW
 #endif
 
 /* `static inline`, for a function that GPU code calls too. */
