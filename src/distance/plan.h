@@ -114,7 +114,7 @@ SHARED_INLINE void find_gradient_entry(asz_gradient_entry *found, const asz_grad
 /* The room that the kernels have on the stack. */
 enum {
     FUSED_DIMENSIONS = 12,
-    NEAREST_PLACES = ASZ_SMALL_STACK ? 128 : 512, /* for all of an item's queries */
+    NEAREST_PLACES = ASZ_SMALL_STACK ? 128 : 256, /* for all of an item's queries */
     GRADIENT_ITEM_POINTS = 128,
     /* For the gradient route "rows": coordinates, and own points of an item. */
     FEW_DIMENSIONS = 16,
