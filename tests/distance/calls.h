@@ -31,6 +31,7 @@ typedef enum {
     CLUSTERS,
     DUPLICATES,
     LATTICE,
+    A_PATH,
     MIXED_SCALES,
     EXTREME,
     NOT_FINITE

@@ -34,6 +34,10 @@ void fill_points(const asz_tensor *t, hostility kind, int64_t groups, double ext
         case LATTICE:
             value = round(2 * value);
             break;
+        case A_PATH:
+            value = (double)((k + 1) * e.index[t->ndim - 2]) / (double)t->shape[t->ndim - 2] +
+                    value * 1e-4;
+            break;
         case MIXED_SCALES:
             value *= scale;
             break;

@@ -89,6 +89,38 @@ TEST(large_distance, the_nearest_of_40_million) {
           ORACLE_AT(&distances, 0, 0) == 1 && ORACLE_AT(&distances, 0, 1) == 2);
 }
 
+TEST(large_distance, a_count_past_32_bits) {
+    const int64_t n = (INT64_C(1) << 32) + 5;
+    const asz_tensor points = kit_sparse(ASZ_U8, KIT_SHAPE(n, 1)),
+                     query = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 1), 5),
+                     distances = KIT_DENSE(ASZ_F32, 1, 2), indices = KIT_DENSE(ASZ_I64, 1, 2),
+                     counts = KIT_DENSE(ASZ_I64, 1);
+    ((uint8_t *)points.data)[n - 1] = 4;
+    ((uint8_t *)points.data)[n - 2] = 11;
+    CHECK(asz_search(&(asz_context){.threads = kit_threads()}, &distances, &indices, &counts,
+                     &query, &points, 5, NULL) == ASZ_OK);
+    CHECK(ORACLE_AT(&indices, 0, 0) == n - 1 && ORACLE_AT(&indices, 0, 1) == 0 &&
+          ORACLE_AT(&counts, 0) == n - 1);
+}
+
+/* Its tree passes 4 GiB. Point i is at -i, so the last leaf has the first points. */
+TEST(large_distance, a_tree_of_30_million) {
+    const int64_t n = 30000000;
+    const asz_context ctx = {.threads = kit_threads()};
+    const asz_tensor line = KIT_DENSE(ASZ_F64, n, 1), points = asz_expand(&line, KIT_SHAPE(n, 16)),
+                     tree = kit_sparse(ASZ_U8, KIT_SHAPE(asz_tree_bytes(&points))),
+                     ends = KIT_WITH(KIT_DENSE(ASZ_F64, 2, 1), 1, -n),
+                     queries = asz_expand(&ends, KIT_SHAPE(2, 16)),
+                     distances = KIT_DENSE(ASZ_F64, 2, 1), indices = KIT_DENSE(ASZ_I32, 2, 1);
+    for (int64_t i = 0; i < n; i++)
+        ((double *)line.data)[i] = (double)-i;
+    CHECK(tree.shape[0] > UINT32_MAX && asz_tree_build(&ctx, &tree, &points) == ASZ_OK);
+    CHECK(asz_tree_search(&ctx, &distances, &indices, NULL, &queries, &tree, INFINITY, NULL) ==
+          ASZ_OK);
+    CHECK(ORACLE_AT(&indices, 0, 0) == 0 && ORACLE_AT(&indices, 1, 0) == n - 1 &&
+          ORACLE_AT(&distances, 0, 0) == 4 && ORACLE_AT(&distances, 1, 0) == 4);
+}
+
 /* Row i is the point i, so pair (i, j) is at j - i, and its gradient is -1 for i and 1 for j. */
 static void check_pdist(int64_t n) {
     const asz_tensor x = KIT_DENSE(ASZ_F32, n, 1), grad_x = kit_like(&x),

@@ -110,7 +110,7 @@ static void farthest_case(int64_t budget, bool large) {
     thinning t = {.points = points_in(&s, leading + 1, shape),
                   .squares = kit_any_output(s.dtype, leading + 1, shape, -1),
                   .first = count ? kit_between(0, count - 1) : 0};
-    shape[leading] = large || kit_one_in(3) ? most : kit_size(most);
+    shape[leading] = large || most == 0 || kit_one_in(3) ? most : kit_size(most);
     t.indices = kit_any_output(kit_one_in(2) ? ASZ_I32 : ASZ_I64, leading + 1, shape, -1);
     check_farthest(t);
 }
