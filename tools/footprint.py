@@ -10,12 +10,13 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 # Public, but not part of the core.
 ELSEWHERE = re.compile(r"asz_(cuda_.*|openmp|openblas|context_hosted)")
-# The families of resize.h and camera.h have budgets of their own.
+# The families of resize.h, camera.h and search.h have budgets of their own.
 BUDGETS = (
     "one forward operator",
-    "all but resizing and the camera",
+    "all but resizing, the camera and search",
     "one operator of the camera",
     "resizing and the camera",
+    "search",
 )
 
 
@@ -92,12 +93,15 @@ def main() -> int:
         return 0
     everything = operators + declared("ASZ_API")
     camera = declared("ASZ_(?:OPERATOR|API)", "camera")
-    apart = camera + declared("ASZ_(?:OPERATOR|API)", "resize")
+    frames = camera + declared("ASZ_(?:OPERATOR|API)", "resize")
+    search = declared("ASZ_(?:OPERATOR|API)", "search")
+    apart = frames + search
     used = (
         max(flash[name] for name in operators if "backward" not in name and name not in camera),
         flash_of(link, size, archive, [name for name in everything if name not in apart]) - empty,
         max(flash[name] for name in operators if name in camera),
-        flash_of(link, size, archive, apart) - empty,
+        flash_of(link, size, archive, frames) - empty,
+        flash_of(link, size, archive, search) - empty,
     )
     failed = False
     for what, amount, kib in zip(BUDGETS, used, arguments.budget.split(","), strict=False):
