@@ -189,7 +189,7 @@ void KERNEL(asz_resize_bands)(const void *job, int64_t begin, int64_t end) {
             blend_columns(results, line, &b, p, &f, channels, true);
         else
             blend_columns(results, line, &b, p, &f, channels, false);
-        if (is_of_frame(p))
+        if (!REAL_IS_F64 && is_of_frame(p))
             store_as_rgb(&p->out, out, results, BAND, b.columns, &p->frame->colours, &p->scale,
                          &p->bias);
         else

@@ -89,7 +89,7 @@ static NOINLINE void sum_runs(real *line, asz_dtype dtype, const runs *r, const 
 }
 
 INLINE void sum_rows(real *line, const asz_resize_plan *p, const runs *r, const row_taps *rows) {
-    if (is_of_frame(p))
+    if (!REAL_IS_F64 && is_of_frame(p))
         sum_planes(line, r->pitch, p->frame,
                    &(frame_stretch){rows->image, rows->x, r->length, rows->count, rows->offset,
                                     rows->weight, max64(p->axis[1].step.whole, 2)});
@@ -117,7 +117,7 @@ static runs runs_of(const asz_resize_plan *p, const asz_resize_item *item, int64
     const asz_field *input = &p->input;
     const int channels = channels_of(p, item);
     const line_pitches pitch = pitches_of(p, channels);
-    if (is_of_frame(p))
+    if (!REAL_IS_F64 && is_of_frame(p))
         return (runs){NULL, 0, 0, pixels, channels, pitch.channel};
     const char *first = pixel_of(input, item->image, item->group * p->group + pitch.first, x, 0, 0);
     switch (p->layout) {
