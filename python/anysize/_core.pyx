@@ -307,7 +307,8 @@ def search(how, distances, indices, counts, queries, points, radius, tuple given
 def tree_bytes(int64_t count, int64_t dimensions, int dtype):
     cdef asz_tensor points
     memset(&points, 0, sizeof(points))
-    points.dtype, points.ndim, points.shape[0], points.shape[1] = dtype, 2, count, dimensions
+    points.dtype, points.ndim = <asz_dtype>dtype, 2
+    points.shape[0], points.shape[1] = count, dimensions
     return asz_tree_bytes(&points)
 
 
