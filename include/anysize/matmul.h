@@ -1,7 +1,8 @@
 /* Matrix products and Linear. docs/matmul.md has more.
  *
  * Tensors are f32, f64, f16 or bf16, all alike; with 16-bit factors, a forward call's out, c and
- * bias may each be f32. Any size may be 0, and a sum over nothing is 0. */
+ * bias may each be f32. In a forward call, a b or a weight of 16 bits also goes with f32 in all
+ * the rest. Any size may be 0, and a sum over nothing is 0. */
 #ifndef ANYSIZE_MATMUL_H
 #define ANYSIZE_MATMUL_H
 

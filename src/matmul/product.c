@@ -5,9 +5,11 @@ asz_status asz_check_product_dtypes(const asz_call *call, const asz_operand *ope
     const asz_operand *a = &operands[FORWARD_A];
     const bool halves = dtype_in(a->view->dtype, DTYPES_HALF);
     for (int i = 0; i < FORWARD_OPERANDS; i++) {
-        const bool widened =
-            i != FORWARD_B && operands[i].view && operands[i].view->dtype == ASZ_F32 && halves;
-        if (!widened)
+        const asz_tensor *t = operands[i].view;
+        const bool widened = i != FORWARD_B && t && t->dtype == ASZ_F32 && halves,
+                   narrowed = i == FORWARD_B && a->view->dtype == ASZ_F32 &&
+                              dtype_in(t->dtype, DTYPES_HALF);
+        if (!widened && !narrowed)
             TRY(asz_check_alike(call, &operands[i], 1, a));
     }
     return ASZ_OK;

@@ -40,7 +40,7 @@ static void spoil(const asz_tensor *t) {
 }
 
 static void product_case(int64_t budget, bool large) {
-    const asz_dtype dtype = kit_any_float();
+    const asz_dtype of_b = kit_any_float(), dtype = maybe_widened(of_b);
     product p = {.form = KIT_PICK(ADDMM, ADDMM, ADDMM, LINEAR, LINEAR, ADDMV)};
     p.alpha = kit_one_in(2) ? 1 : kit_one_in(8) ? 0 : -1.5;
     p.beta = kit_one_in(3) ? 0 : kit_one_in(2) ? 1 : 0.25;
@@ -62,16 +62,16 @@ static void product_case(int64_t budget, bool large) {
     if (p.form == ADDMV) {
         ndim = 1;
         p.a = any_factor(dtype, 2, a);
-        p.b = any_factor(dtype, 1, b);
+        p.b = any_factor(of_b, 1, b);
     } else if (p.form == LINEAR) {
         skipped = leading == 0 && kit_one_in(5);
         p.a = any_factor(dtype, ndim - skipped, a + skipped);
-        p.b = any_factor(dtype, KIT_SHAPE(size[1], size[2]));
+        p.b = any_factor(of_b, KIT_SHAPE(size[1], size[2]));
         p.activation = (asz_activation)kit_between(0, 3);
     } else {
         const int dropped = leading > 0 && b[0] == 1 && kit_one_in(2);
         p.a = any_factor(dtype, ndim, a);
-        p.b = any_factor(dtype, ndim - dropped, b + dropped);
+        p.b = any_factor(of_b, ndim - dropped, b + dropped);
     }
     ndim -= skipped;
     p.out = kit_any_output(maybe_widened(dtype), ndim, out + skipped, ndim - 2);
@@ -115,12 +115,12 @@ static void backward_case(int64_t budget, bool large) {
 
 /* Few rows against a weight that is read in several streams, and several sums to a slice. */
 static void decoding(void) {
-    const asz_dtype dtype = kit_any_float();
+    const asz_dtype of_weight = kit_any_float(), dtype = maybe_widened(of_weight);
     const int64_t rows = KIT_PICK(1, 1, 2, 4, 7), in = kit_between(1000, 9000),
                   out = kit_between(64, 90);
     check_product(&(product){LINEAR, kit_any_output(dtype, KIT_SHAPE(rows, out), -1),
                              any_factor(dtype, KIT_SHAPE(rows, in)),
-                             filled(KIT_DENSE(dtype, out, in))},
+                             filled(KIT_DENSE(of_weight, out, in))},
                   NULL);
 }
 
