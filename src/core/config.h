@@ -24,6 +24,15 @@
 #define ASZ_WITH_RVV 0
 #endif
 
+/* Extensions are written in assembly, so that they need no flags; but an older toolchain's
+ * assembler does not know them. */
+#if ((defined(__clang__) && __clang_major__ >= 13) || (defined(__GNUC__) && __GNUC__ >= 11)) && \
+    (ASZ_WITH_AVX2 || ASZ_WITH_AVX512 || ASZ_WITH_NEON)
+#define ASZ_WITH_EXTENSIONS 1
+#else
+#define ASZ_WITH_EXTENSIONS 0
+#endif
+
 #ifndef ASZ_WITH_OPENBLAS
 #define ASZ_WITH_OPENBLAS 0
 #endif

@@ -49,6 +49,7 @@ enum { KERNEL_SLOTS = sizeof(union asz_kernel_slots) };
 
 /* For a kernel that has no f64 copy. */
 #define KERNEL_TABLE_UNTYPED(name) {EACH_ISA(ROW_UNTYPED, name)}
+#define KERNEL_TABLE_SIMD_UNTYPED(name) {{0}, EACH_SIMD_ISA(ROW_UNTYPED, name)}
 
 /* For a kernel that needs FEATURE_SHORTS. */
 #define KERNEL_TABLE_SHORTS(name) {{0}, EACH_ISA_WITH_SHORTS(ROW_UNTYPED, name)}

@@ -2,7 +2,10 @@
 #include "core/compiler.h"
 #include "core/isa_traits.h"
 
+/* What a processor has: a bit for each set, and after those two for each set's extensions. */
 #define ISA_BIT(isa) (1U << (isa))
+#define BYTE_DOT_BIT(isa) (1U << (ISA_SLOTS + 2 * (isa)))
+#define BF16_DOT_BIT(isa) (2 * BYTE_DOT_BIT(isa))
 
 #if ASZ_WITH_AVX2 || ASZ_WITH_AVX512
 #include <cpuid.h>
@@ -11,7 +14,13 @@
 static bool has_all(unsigned word, unsigned bits) { return (word & bits) == bits; }
 
 static unsigned detect_x86(void) {
-    enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 };
+    enum {
+        YMM_STATE = 0x06,
+        ZMM_STATE = 0xe6,
+        AVX512_VNNI = 1 << 11,
+        AVX_VNNI = 1 << 4,
+        AVX512_BF16 = 1 << 5
+    };
     unsigned found = ISA_BIT(ASZ_ISA_SCALAR);
     unsigned eax, ebx, ecx, edx, saved_state;
     if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) ||
@@ -25,7 +34,12 @@ static unsigned detect_x86(void) {
     found |= ISA_BIT(ASZ_ISA_AVX2);
     if (has_all(saved_state, ZMM_STATE) &&
         has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
-        found |= ISA_BIT(ASZ_ISA_AVX512);
+        found |= ISA_BIT(ASZ_ISA_AVX512) | (ecx & AVX512_VNNI ? BYTE_DOT_BIT(ASZ_ISA_AVX512) : 0);
+    if (eax >= 1 && __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx))
+        found |=
+            (eax & AVX_VNNI ? BYTE_DOT_BIT(ASZ_ISA_AVX2) : 0) |
+            (eax & AVX512_BF16 && found & ISA_BIT(ASZ_ISA_AVX512) ? BF16_DOT_BIT(ASZ_ISA_AVX512)
+                                                                  : 0);
     return found;
 }
 
@@ -51,9 +65,21 @@ static unsigned processor_isas(void) {
 #elif ASZ_WITH_NEON32 && !defined(__ARM_NEON)
 /* There is no system to ask. */
 static unsigned processor_isas(void) { return ISA_BIT(ASZ_ISA_SCALAR); }
+#elif ASZ_WITH_NEON && !defined(__ARM_FEATURE_DOTPROD) && defined(__linux__)
+#include <sys/auxv.h>
+
+static unsigned processor_isas(void) {
+    enum { HAS_DOTPROD = 1 << 20 };
+    return (ISA_BIT(ISA_SLOTS) - 1) |
+           (getauxval(AT_HWCAP) & HAS_DOTPROD ? BYTE_DOT_BIT(ASZ_ISA_NEON) : 0);
+}
+#elif ASZ_WITH_NEON && defined(__ARM_FEATURE_DOTPROD)
+static unsigned processor_isas(void) {
+    return (ISA_BIT(ISA_SLOTS) - 1) | BYTE_DOT_BIT(ASZ_ISA_NEON);
+}
 #else
 /* The whole build is for a processor that has these sets. */
-static unsigned processor_isas(void) { return ~0U; }
+static unsigned processor_isas(void) { return ISA_BIT(ISA_SLOTS) - 1; }
 #endif
 
 #define BIT_IF_BUILT(isa, built, unused) | (built)*ISA_BIT(TRAIT(ID, isa))
@@ -89,10 +115,17 @@ const char *asz_isa_name(asz_isa isa) {
 }
 
 const asz_isa_traits *asz_traits_of(asz_isa isa) {
-#define TRAITS_ROW(isa, built, unused) \
-    [TRAIT(ID, isa)] = {TRAIT(LANES, isa), TRAIT(MR, isa), TRAIT(FEATURES, isa)},
-    static const asz_isa_traits traits[ISA_SLOTS] = {EACH_ISA(TRAITS_ROW, )};
-    return &traits[isa];
+#define TRAITS_ROW(isa, built, more) \
+    [TRAIT(ID, isa)] = {TRAIT(LANES, isa), TRAIT(MR, isa), TRAIT(FEATURES, isa) | (more)},
+    static const asz_isa_traits traits[][ISA_SLOTS] = {
+        {EACH_ISA(TRAITS_ROW, 0)},
+#if ASZ_WITH_EXTENSIONS
+        {EACH_ISA(TRAITS_ROW, FEATURE_BYTE_DOT)},
+        {EACH_ISA(TRAITS_ROW, FEATURE_BF16_DOT)},
+        {EACH_ISA(TRAITS_ROW, FEATURE_BYTE_DOT | FEATURE_BF16_DOT)},
+#endif
+    };
+    return &traits[ASZ_WITH_EXTENSIONS ? processor_isas() >> (ISA_SLOTS + 2 * isa) & 3 : 0][isa];
 }
 
 int64_t asz_stack_bytes(asz_isa isa) {

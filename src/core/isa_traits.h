@@ -15,16 +15,22 @@
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
 #define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
 #define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
+#define FEATURE_LANE_DOT 256   /* vb_dot keeps each lane's bytes apart, and is quick */
+
+/* Extensions, which some processors of a set have. Only asz_traits_of knows them. */
+#define FEATURE_BYTE_DOT 512  /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */
+#define FEATURE_BF16_DOT 1024 /* AVX512_BF16 */
 
 #define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
 #define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
+#define X86_SIMD (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT | FEATURE_LANE_DOT)
 
 /* The columns: its asz_isa; f32 lanes; whether it has f64 too; vector registers; the register tile,
  * as MR rows of so many vectors; features. A GPU thread is one scalar lane. */
 /* clang-format off */
 #define TRAITS_scalar 1,  1, 1, 16, 6, 2, 0
-#define TRAITS_avx2   2,  8, 1, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT)
-#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT | FEATURE_WIDE_PERMUTE)
+#define TRAITS_avx2   2,  8, 1, 16, 6, 2, X86_SIMD
+#define TRAITS_avx512 3, 16, 1, 32, 6, 4, (X86_SIMD | FEATURE_WIDE_PERMUTE)
 #define TRAITS_neon   4,  4, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS)
 #define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_FLUSHES)
 #define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_FLUSHES)
@@ -85,7 +91,7 @@ typedef struct asz_isa_traits {
     unsigned features;
 } asz_isa_traits;
 
-/* For any set but ASZ_ISA_BEST. */
+/* For any set but ASZ_ISA_BEST, with the extensions that this processor has. */
 const asz_isa_traits *asz_traits_of(asz_isa isa);
 
 #endif

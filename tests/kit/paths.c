@@ -25,7 +25,13 @@ void kit_print_paths(void) {
         if (isa == ASZ_ISA_AVX512)
             how = "the kernels on a plain-C stand-in; the intrinsics are skipped";
 #endif
-        printf("%-7s %s\n", asz_isa_name(isa), how);
+        printf("%-7s %s", asz_isa_name(isa), how);
+        const unsigned features = asz_traits_of(isa)->features;
+        if (asz_isa_available(isa) && isa >= ASZ_ISA_AVX2 && isa <= ASZ_ISA_NEON)
+            printf("; its dot of bytes %s", features & FEATURE_BYTE_DOT ? "too" : "is skipped");
+        if (asz_isa_available(isa) && isa == ASZ_ISA_AVX512)
+            printf("; of bf16 %s", features & FEATURE_BF16_DOT ? "too" : "is skipped");
+        putchar('\n');
     }
     (void)fflush(stdout);
 }
