@@ -1,0 +1,46 @@
+/* Dot products of bytes, by words. Its comments are the contract for all the others.
+ *
+ * b's bytes are signed. a's are too, unless A_IS_UNSIGNED. Sums wrap, and nothing saturates. */
+#ifndef ASZ_VEC_BYTES_PLAIN_H
+#define ASZ_VEC_BYTES_PLAIN_H
+
+/* DOT_ROWS_OF_BYTES rows against four columns keep their sums in registers. */
+enum { A_IS_UNSIGNED = false, DOT_ROWS_OF_BYTES = 2 };
+
+/* Parts of one sum. */
+typedef vint vdot;
+INLINE vdot vd_zero(void) { return vi_set(0); }
+
+#if IS_SCALAR
+INLINE vint vb_load(const void *p) { return (uint32_t) * (const int8_t *)p; }
+#else
+/* BYTE_LANES bytes, at any alignment. */
+INLINE vint vb_load(const void *p) { return vi_load(p); }
+#endif
+
+/* Adds the products of a's bytes and b's. With `extended`, which needs FEATURE_BYTE_DOT, or with
+ * FEATURE_LANE_DOT, a vdot is a vint whose lanes each take their own four products. */
+INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
+    (void)extended;
+    if (IS_SCALAR)
+        return vi_add(sum, vi_mul(a, b));
+    UNROLL
+    for (int bits = 0; bits < 32; bits += 8)
+        sum = vi_add(sum, vi_mul(vi_sar(vi_shl(a, bits), 24), vi_sar(vi_shl(b, bits), 24)));
+    return sum;
+}
+
+/* The totals of four sums. */
+INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {
+    UNROLL
+    for (int k = 0; k < 4; k++) {
+        uint32_t lanes[LANES];
+        memcpy(lanes, &sum[k], sizeof lanes);
+        totals[k] = 0;
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            totals[k] += lanes[i];
+    }
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* Dot products of bytes, for AVX2 and AVX-512. */
+#ifndef ASZ_VEC_BYTES_X86_H
+#define ASZ_VEC_BYTES_X86_H
+
+#if ISA_IS(avx512)
+#define WIDE(operation) _mm512_##operation
+#define VNNI_ENCODING ""
+#define VNNI_REGISTER "v"
+#else
+#define WIDE(operation) _mm256_##operation
+#define VNNI_ENCODING "%{vex%} "
+#define VNNI_REGISTER "x"
+#endif
+
+enum { A_IS_UNSIGNED = true, DOT_ROWS_OF_BYTES = ISA_IS(avx512) ? 6 : 2 };
+
+typedef vint vdot;
+INLINE vdot vd_zero(void) { return vi_set(0); }
+INLINE vint vb_load(const void *p) { return vi_load(p); }
+
+/* Without VNNI, even bytes and odd ones are widened apart, since maddubs would saturate. */
+INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
+#if ASZ_WITH_EXTENSIONS
+    if (extended) {
+        __asm__(VNNI_ENCODING "vpdpbusd {%2, %1, %0|%0, %1, %2}"
+                : "+" VNNI_REGISTER(sum)
+                : VNNI_REGISTER(a), VNNI_REGISTER(b));
+        return sum;
+    }
+#endif
+    (void)extended;
+    const vint even = WIDE(madd_epi16)(vi_and(a, vi_set(0x00ff00ff)),
+                                       WIDE(srai_epi16)(WIDE(slli_epi16)(b, 8), 8)),
+               odd = WIDE(madd_epi16)(WIDE(srli_epi16)(a, 8), WIDE(srai_epi16)(b, 8));
+    return vi_add(sum, vi_add(even, odd));
+}
+
+INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {
+    const vint low = vi_add(WIDE(unpacklo_epi32)(sum[0], sum[1]),
+                            WIDE(unpackhi_epi32)(sum[0], sum[1])),
+               high = vi_add(WIDE(unpacklo_epi32)(sum[2], sum[3]),
+                             WIDE(unpackhi_epi32)(sum[2], sum[3])),
+               quarters = vi_add(WIDE(unpacklo_epi64)(low, high), WIDE(unpackhi_epi64)(low, high));
+#if ISA_IS(avx512)
+    const __m256i halves =
+        _mm256_add_epi32(_mm512_castsi512_si256(quarters), _mm512_extracti64x4_epi64(quarters, 1));
+#else
+    const __m256i halves = quarters;
+#endif
+    _mm_storeu_si128((__m128i *)totals, _mm_add_epi32(_mm256_castsi256_si128(halves),
+                                                      _mm256_extracti128_si256(halves, 1)));
+}
+
+#endif
