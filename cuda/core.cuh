@@ -17,7 +17,7 @@ extern "C" {
 #include "core/convert.h"
 #include "distance/plan.h"
 #include "mask/plan.h"
-#include "matmul/plan.h"
+#include "matmul/quantized.h"
 #include "resize/plan.h"
 #include "sample/plan.h"
 #include "search/farthest.h"

@@ -41,6 +41,7 @@ const asz_cuda back_end = {
     .border = asz_gpu_border,
     .convert = asz_gpu_convert,
     .farthest = {BOTH(asz_farthest)},
+    .quantized = asz_gpu_quantized,
 };
 
 struct constants {

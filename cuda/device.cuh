@@ -63,6 +63,7 @@ asz_status asz_gpu_resize(const asz_call *call, const asz_resize_plan *plan);
 asz_status asz_gpu_border(const asz_call *call, const asz_border_plan *plan);
 asz_status asz_gpu_convert(const asz_call *call, const asz_convert_plan *plan);
 DECLARE_BOTH(asz_gpu_farthest_fn, asz_farthest);
+asz_status asz_gpu_quantized(const asz_call *call, const asz_quantized_plan *plan);
 }
 
 #endif

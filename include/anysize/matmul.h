@@ -26,7 +26,18 @@ typedef struct asz_linear_options {
     asz_activation activation;
 } asz_linear_options;
 
-/* out [..., M, N] = a [..., M, K] @ b [..., K, N]; the leading dimensions broadcast. */
+/* For asz_linear_quantized. An f32 out needs `scale`, and an 8-bit one either that, or `multiplier`
+ * and `shift`. Each of those is [N] or [1]. */
+typedef struct asz_quantized_options {
+    int32_t input_zero, output_zero;
+    int32_t least, most;                  /* bounds on an 8-bit out; both 0: those of its dtype */
+    const asz_tensor *scale;              /* f32, as ONNX has it */
+    const asz_tensor *multiplier, *shift; /* i32, as TFLite and CMSIS-NN have them */
+    int64_t reserved[4];
+} asz_quantized_options;
+
+/* out [..., M, N] = a [..., M, K] @ b [..., K, N]; the leading dimensions broadcast. An a of i8 or
+ * u8 and a b of i8 give i32, exactly, saturating at the end. */
 ASZ_OPERATOR asz_status asz_matmul(const asz_context *ctx, const asz_tensor *out,
                                    const asz_tensor *a, const asz_tensor *b);
 
@@ -45,6 +56,14 @@ ASZ_OPERATOR asz_status asz_addmv(const asz_context *ctx, const asz_tensor *out,
 ASZ_OPERATOR asz_status asz_linear(const asz_context *ctx, const asz_tensor *out,
                                    const asz_tensor *x, const asz_tensor *weight,
                                    const asz_tensor *bias, const asz_linear_options *options);
+
+/* Linear on x [..., K] of i8 or u8, weight [N, K] of i8, and bias [N] of i32, which may be NULL.
+ * The sum of (x - input_zero) * weight and the bias is exact, and saturates to i32. out is that sum
+ * as i32, or scaled as f32, i8 or u8. Every instruction set and the GPU give the same bits. */
+ASZ_OPERATOR asz_status asz_linear_quantized(const asz_context *ctx, const asz_tensor *out,
+                                             const asz_tensor *x, const asz_tensor *weight,
+                                             const asz_tensor *bias,
+                                             const asz_quantized_options *options);
 
 /* The gradients of asz_linear, from the gradient before its activation; each may be NULL. An empty
  * batch gives zeros. */

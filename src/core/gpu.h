@@ -15,6 +15,7 @@ struct asz_farthest_plan;
 struct asz_gradient_plan;
 struct asz_mask_plan;
 struct asz_product;
+struct asz_quantized_plan;
 struct asz_resize_plan;
 struct asz_sample_gradients;
 struct asz_sample_plan;
@@ -55,6 +56,7 @@ struct asz_cuda {
     asz_status (*border)(const asz_call *call, const struct asz_border_plan *plan);
     asz_status (*convert)(const asz_call *call, const struct asz_convert_plan *plan);
     asz_gpu_farthest_fn *farthest[2];
+    asz_status (*quantized)(const asz_call *call, const struct asz_quantized_plan *plan);
 };
 
 /* NULL if the call runs on the CPU. */

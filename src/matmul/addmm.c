@@ -40,6 +40,40 @@ static NOINLINE asz_status check_call(asz_call *call, const char *name, bool by_
     return asz_check_overlap(call, operands, FORWARD_OPERANDS);
 }
 
+static void plan_matrices(asz_product *product, const asz_tensor *out, const asz_tensor *a,
+                          const asz_tensor *b, const asz_tensor *c) {
+    asz_plan_product(product, out, a, matrix_of(b, b->ndim - 2, b->ndim - 1), c);
+    /* b follows all of the batch but its last dimension, which is a's rows. */
+    product->batch.ndim--;
+    asz_loop_bind(&product->batch, PRODUCT_B, b, product->depth > 0 ? b->ndim - 2 : 0);
+    product->batch.ndim++;
+}
+
+static NOINLINE asz_status check_bytes(asz_call *call, const asz_context *ctx,
+                                       const asz_tensor *out, const asz_tensor *a,
+                                       const asz_tensor *b) {
+    asz_operand operands[] = {
+        OPERAND("out", out, ROLE_OUTPUT | ROLE_UNCONVERTED, DTYPE_BIT(ASZ_I32)),
+        OPERAND("a", a, ROLE_UNCONVERTED, DTYPES_BYTE),
+        OPERAND("b", b, ROLE_UNCONVERTED, DTYPE_BIT(ASZ_I8)),
+    };
+    TRY(asz_begin_call(call, "matmul", ctx, operands, COUNT_OF(operands)));
+    TRY(check_matrices(call, operands));
+    return asz_check_overlap(call, operands, COUNT_OF(operands));
+}
+
+static NOINLINE asz_status multiply_bytes(const asz_context *ctx, const asz_tensor *out,
+                                          const asz_tensor *a, const asz_tensor *b) {
+    asz_call call;
+    TRY(check_bytes(&call, ctx, out, a, b));
+    if (is_empty(out))
+        return ASZ_OK;
+    asz_quantized_plan plan;
+    plan_matrices(&plan.product, out, a, b, NULL);
+    plan.by = (asz_quantization){0};
+    return asz_run_quantized(&call, &plan);
+}
+
 static asz_status multiply(const char *name, bool by_vector, const asz_context *ctx,
                            const asz_tensor *out, double alpha, const asz_tensor *a,
                            const asz_tensor *b, double beta, const asz_tensor *c) {
@@ -52,11 +86,7 @@ static asz_status multiply(const char *name, bool by_vector, const asz_context *
     if (by_vector) {
         asz_plan_product(&product, out, b, matrix_of(a, 1, 0), c);
     } else {
-        asz_plan_product(&product, out, a, matrix_of(b, b->ndim - 2, b->ndim - 1), c);
-        /* b follows all of the batch but its last dimension, which is a's rows. */
-        product.batch.ndim--;
-        asz_loop_bind(&product.batch, PRODUCT_B, b, product.depth > 0 ? b->ndim - 2 : 0);
-        product.batch.ndim++;
+        plan_matrices(&product, out, a, b, c);
     }
     product.alpha = alpha;
     product.beta = beta;
@@ -65,6 +95,8 @@ static asz_status multiply(const char *name, bool by_vector, const asz_context *
 
 asz_status asz_matmul(const asz_context *ctx, const asz_tensor *out, const asz_tensor *a,
                       const asz_tensor *b) {
+    if (a && (a->dtype == ASZ_U8 || a->dtype == ASZ_I8))
+        return multiply_bytes(ctx, out, a, b);
     return multiply("matmul", false, ctx, out, 1, a, b, 0, NULL);
 }
 

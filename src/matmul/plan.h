@@ -48,4 +48,8 @@ DECLARE_KERNEL(asz_range_fn, asz_product_dots);
 DECLARE_KERNEL(asz_range_fn, asz_product_rows);
 DECLARE_KERNEL(asz_range_fn, asz_product_packed);
 
+/* For FEATURE_BF16_DOT, which one set has. */
+asz_range_fn asz_product_pairs;
+bool asz_has_tiny_bf16(const char *data, int64_t count);
+
 #endif

@@ -46,7 +46,7 @@ void asz_plan_product(asz_product *product, const asz_tensor *out, const asz_ten
 }
 
 /* The rows are the longest dimension of the batch along which b stays the same. */
-static void choose_rows(asz_product *p) {
+void asz_choose_rows(asz_product *p) {
     asz_loop_collapse(&p->batch);
     int chosen = -1;
     for (int d = 0; d < p->batch.ndim; d++)
@@ -92,7 +92,7 @@ asz_status asz_run_product(const asz_call *call, asz_product *product) {
     product->alpha_real = number_of(product->alpha, f64);
     product->beta_real = number_of(product->beta, f64);
     product->blas = call->context->blas;
-    choose_rows(product);
+    asz_choose_rows(product);
     if (gpu_of(call))
         return gpu_of(call)->product(call, product);
     product->transposed = asz_prefers_transposed(product, asz_traits_of(call->isa));

@@ -4,7 +4,9 @@
 
 #include "core/check.h"
 #include "core/route.h"
-#include "matmul/plan.h"
+#include "matmul/quantized.h"
+
+#define DTYPES_BYTE (DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_I8))
 
 /* The operands of a forward call, in this order. */
 enum { FORWARD_OUT, FORWARD_A, FORWARD_B, FORWARD_C, FORWARD_OPERANDS };
@@ -20,10 +22,16 @@ asz_status asz_check_depths(const asz_call *call, const asz_operand *a, int a_di
 void asz_plan_product(asz_product *product, const asz_tensor *out, const asz_tensor *a,
                       asz_matrix b, const asz_tensor *c);
 
+/* Takes the rows out of the batch. */
+void asz_choose_rows(asz_product *product);
+
+/* As asz_run_product, for bytes. */
+asz_status asz_run_quantized(const asz_call *call, asz_quantized_plan *plan);
+
 /* Finishes a plan whose rows are still part of its batch, and runs it. */
 asz_status asz_run_product(const asz_call *call, asz_product *product);
 
-extern const asz_route_table asz_product_routes;
+extern const asz_route_table asz_product_routes, asz_quantized_routes;
 
 /* Whether to compute the transposed product instead, before a route is chosen. */
 bool asz_prefers_transposed(const asz_product *product, const asz_isa_traits *traits);

@@ -120,6 +120,35 @@ static bool dots_prefers(const void *plan, const asz_isa_traits *traits) {
     return p->rows <= MOST_DOT_ROWS && p->depth >= DOT_DEPTH_PER_ROW * p->rows;
 }
 
+#if ASZ_WITH_AVX512 && ASZ_WITH_EXTENSIONS
+/* Reads all of a factor's entries. One that has no contiguous side counts as tiny. */
+static bool has_tiny_elements(const asz_product *p, int operand, asz_matrix m, int64_t lines) {
+    int64_t length = p->depth;
+    if (m.column != size_of(m)) {
+        m = transposed(m);
+        length = lines;
+        lines = p->depth;
+    }
+    bool tiny = m.column != size_of(m);
+    for (int64_t entry = 0; !tiny && entry < loop_count(&p->batch); entry++) {
+        ptrdiff_t offset[LOOP_OPERANDS];
+        asz_loop_offsets(&p->batch, entry, offset);
+        for (int64_t line = 0; !tiny && line < lines; line++)
+            tiny = asz_has_tiny_bf16(submatrix(m, offset[operand], line, 0).data, length);
+    }
+    return tiny;
+}
+
+/* The whole call is judged, so that no sum depends on its item. Few rows would not repay that. */
+static bool pairs_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    return dtype_is(p->a.dtype, ASZ_BF16) && p->b.dtype == ASZ_BF16 && p->segments.ndim == 0 &&
+           p->depth > 0 && p->rows > traits->mr &&
+           !has_tiny_elements(p, PRODUCT_A, p->a, p->rows) &&
+           !has_tiny_elements(p, PRODUCT_B, transposed(p->b), p->columns);
+}
+#endif
+
 /* Vectors run along out's rows. So the transposed product is the better one if it has few rows
  * instead of few columns, or if out is column-major. */
 bool asz_prefers_transposed(const asz_product *p, const asz_isa_traits *traits) {
@@ -214,6 +243,14 @@ static const asz_route routes[] = {
      {KERNEL_TABLE_SIMD(asz_product_narrow)}},
     {"dots", 0, dots_can_run, dots_prefers, cut_columns, {KERNEL_TABLE(asz_product_dots)}},
     {"rows", 0, rows_can_run, rows_prefers, cut_columns, {KERNEL_TABLE(asz_product_rows)}},
+#if ASZ_WITH_AVX512 && ASZ_WITH_EXTENSIONS
+    {"pairs",
+     FEATURE_BF16_DOT,
+     pairs_can_run,
+     NULL,
+     cut_panels,
+     {{[ASZ_ISA_AVX512] = {asz_product_pairs}}}},
+#endif
     {"packed", 0, NULL, NULL, cut_panels, {KERNEL_TABLE(asz_product_packed)}},
 };
 

@@ -1,0 +1,220 @@
+/* The term of bytes, for the register tile and for dots along the depth. */
+#include "matmul/bytes.h"
+
+#include "matmul/dots.h"
+#include "matmul/words.h"
+
+#define HAS_BYTE_TILE (HAS_BYTE_DOT || ISA_HAS(FEATURE_LANE_DOT))
+
+enum {
+    /* So many of b's bytes are still in the nearest cache when the next rows come. */
+    CACHED_BYTES = 32 * 1024,
+    /* Slices of dots are whole vectors, even when halved. */
+    STAGED_KC = MAX_KC / (2 * LANES) * (2 * LANES),
+    IN_PLACE_KC = DOT_KC / LANES * LANES
+};
+
+/* The last vector of a column that is read in place steps back, to end with it. */
+INLINE bool is_in_place(const byte_factors *f) {
+    return !f->kernel.packed && f->b.row == 1 && (f->b.dtype == ASZ_I8 || f->kernel.streamed) &&
+           f->depth >= BYTE_LANES;
+}
+
+INLINE int bytes_of(const byte_factors *f, const block_step *step) {
+    return (int)min64(f->depth - WORD_BYTES * step->slice_start, (int64_t)WORD_BYTES * step->depth);
+}
+
+void shape_byte_loop(block_loop *loop, const byte_factors *f) {
+    const int words = (f->depth + WORD_BYTES - 1) / WORD_BYTES;
+    loop->a = loop->b = (asz_matrix){0};
+    loop->own_panel = loop->own_micropanels = true;
+    loop->unpacked = is_in_place(f);
+    loop->depth = f->kernel.packed ? words : whole_vectors(words);
+    loop->kc = f->kernel.packed ? MAX_KC : loop->unpacked ? IN_PLACE_KC : STAGED_KC;
+    loop->plain_slices = INT32_MAX;
+    if (!f->kernel.packed && loop->rows > DOT_ROWS_OF_BYTES)
+        loop->nc = (int)min64(
+            loop->nc, max64(CACHED_BYTES / WORD_BYTES / min64(words, loop->kc) / LANES * LANES,
+                            LANES < 4 ? 4 : LANES));
+}
+
+/* A row of `words` words, of which `bytes` bytes are used. */
+INLINE void stage_row(real *to, int words, const asz_matrix *m, int64_t row, int bytes, int shift) {
+    for (int k = words - 1; k >= 0 && k >= bytes / WORD_BYTES; k -= LANES)
+        memset(to + max64(k + 1 - LANES, 0), 0, (size_t)min64(k + 1, LANES) * WORD_BYTES);
+    copy_elements((char *)to, m, row, bytes, flip_for(shift));
+}
+
+void pack_bytes(const byte_factors *f, const block_step *step) {
+    if (is_in_place(f))
+        return;
+    const asz_matrix b = submatrix(f->b, 0, WORD_BYTES * step->slice_start, step->column),
+                     columns = transposed(b);
+    if (HAS_BYTE_TILE && f->kernel.packed) {
+        pack_words(step->panel, &b, bytes_of(f, step), step->columns, flip_for(b_shift(b.dtype)));
+        return;
+    }
+    for (ptrdiff_t c = 0; c < step->columns; c++)
+        stage_row(step->panel + c * step->depth, step->depth, &columns, c, bytes_of(f, step),
+                  b_shift(b.dtype));
+}
+
+/* The micropanel goes into a_buffer. Where b's last vector steps back, so do a's last bytes. */
+static void stage_rows(const byte_factors *f, const block_step *step, int stepped_back) {
+    const int bytes = bytes_of(f, step), tail = bytes % BYTE_LANES;
+    const asz_matrix a = submatrix(f->a, 0, 0, WORD_BYTES * step->slice_start);
+    for (ptrdiff_t r = 0; r < step->rows; r++) {
+        real *const row = step->a_buffer + r * step->depth;
+        if (f->leading_ones && step->row + r == 0)
+            memset(row, 1, (size_t)step->depth * WORD_BYTES);
+        else
+            stage_row(row, step->depth, &a, step->row + r - f->leading_ones, bytes,
+                      a_shift(a.dtype));
+        if (stepped_back) {
+            char *const last = (char *)row + bytes - tail;
+            memmove(last + stepped_back, last, (size_t)tail);
+            memset(last, 0, (size_t)stepped_back);
+        }
+    }
+}
+
+/* Columns of bytes, and how much of them is read. */
+typedef struct {
+    const char *data;
+    ptrdiff_t pitch, bytes;
+    bool flips;
+} byte_columns;
+
+INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_pitch,
+                           const char *const *column, ptrdiff_t k, bool extended, bool flips) {
+    vint b[4];
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        b[c] = flips ? vi_xor(vb_load(column[c] + k), vi_set((int32_t)TOP_BITS))
+                     : vb_load(column[c] + k);
+    UNROLL
+    for (ptrdiff_t r = 0; r < rows; r++) {
+        const vint own = vb_load(a + r * a_pitch);
+        UNROLL
+        for (int c = 0; c < 4; c++)
+            sum[r][c] = vb_dot(sum[r][c], own, b[c], extended);
+    }
+}
+
+/* So many rows against all columns, four at a time. Those past the last repeat it. */
+INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int rows,
+                      bool extended, bool flips) {
+    const ptrdiff_t a_pitch = (ptrdiff_t)step->depth * WORD_BYTES, last = b.bytes - BYTE_LANES,
+                    pitch = step->pitch;
+    const char *const a = (const char *)step->a_buffer + first_row * a_pitch;
+    real *const sums = step->sums + first_row * pitch;
+    const bool fresh = step->first;
+    for (int first = 0, columns = step->columns; first < columns; first += 4) {
+        const char *column[4];
+        vdot sum[DOT_ROWS_OF_BYTES][4];
+        UNROLL
+        for (int c = 0; c < 4; c++) {
+            column[c] = b.data + (first + c < columns ? first + c : columns - 1) * b.pitch;
+            UNROLL
+            for (int r = 0; r < rows; r++)
+                sum[r][c] = vd_zero();
+        }
+        ptrdiff_t k = 0;
+        for (; k <= last; k += BYTE_LANES)
+            add_byte_terms(sum, rows, a + k, a_pitch, column, k, extended, flips);
+        if (!IS_SCALAR && k < b.bytes)
+            add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips);
+        UNROLL
+        for (ptrdiff_t r = 0; r < rows; r++) {
+            uint32_t totals[4], old[4] = {0};
+            vd_totals(totals, sum[r]);
+            if (!fresh) {
+                memcpy(old, sums + r * pitch + first, sizeof old);
+                UNROLL
+                for (int c = 0; c < 4; c++)
+                    totals[c] += old[c];
+            }
+            memcpy(sums + r * pitch + first, totals, sizeof totals);
+        }
+    }
+}
+
+INLINE void all_byte_dots(const block_step *step, byte_columns b, bool extended) {
+    const int most =
+        extended || DOT_ROWS_OF_BYTES < 6 ? DOT_ROWS_OF_BYTES : 4; /* Widening needs registers. */
+    int row = 0;
+    for (; !IS_SCALAR && b.flips && row < step->rows; row++)
+        byte_dots(step, b, row, 1, extended, true);
+    for (; row + most <= step->rows; row += most)
+        byte_dots(step, b, row, most, extended, false);
+    UNROLL
+    for (int rest = 1; rest < most; rest++)
+        if (step->rows - row == rest)
+            byte_dots(step, b, row, rest, extended, false);
+}
+
+#if HAS_BYTE_TILE
+INLINE vreal extended_term(vreal a, vreal b, vreal sum) {
+    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), true));
+}
+
+INLINE vreal widening_term(vreal a, vreal b, vreal sum) {
+    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), false));
+}
+
+INLINE void byte_tiles(const block_step *step, int first_row, int rows, term_fn *term,
+                       int unrolled) {
+    const int depth = step->depth;
+    const micropanel a = {step->a_buffer + (ptrdiff_t)first_row * depth, depth, 1};
+    real *const sums = step->sums + first_row * step->pitch;
+    for (ptrdiff_t column = 0; column < step->columns; column += NR) {
+        tile_sums tile;
+        sum_tile(&tile, (tile_shape){rows, NR_VECTORS}, term, a, rows, step->panel + column * depth,
+                 depth, unrolled);
+        UNROLL
+        for (int r = 0; r < rows; r++) {
+            UNROLL
+            for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
+                real *const to = sums + r * step->pitch + column + v * LANES;
+                const vint sum = vi_bits(tile.sum[r][v]);
+                store_words(to, step->first ? sum : vi_add(sum, vi_load(to)));
+            }
+        }
+    }
+}
+
+INLINE void all_byte_tiles(const block_step *step, int most, term_fn *term, int unrolled) {
+    int row = 0;
+    for (; row + most <= step->rows; row += most)
+        byte_tiles(step, row, most, term, unrolled);
+    for (; row + 2 <= step->rows; row += 2)
+        byte_tiles(step, row, 2, term, 1);
+    if (row < step->rows)
+        byte_tiles(step, row, 1, term, 1);
+}
+#endif
+
+void multiply_bytes(const byte_factors *f, const block_step *step) {
+    const bool in_place = is_in_place(f), extended = HAS_BYTE_DOT && f->kernel.extended;
+    const int bytes = bytes_of(f, step);
+    stage_rows(f, step, in_place ? -bytes & (BYTE_LANES - 1) : 0);
+#if HAS_BYTE_TILE
+    if (f->kernel.packed) {
+        if (extended || !ISA_HAS(FEATURE_LANE_DOT))
+            all_byte_tiles(step, MR, extended_term, K_UNROLL);
+        else
+            all_byte_tiles(step, MR / 2, widening_term, 1);
+        return;
+    }
+#endif
+    const ptrdiff_t staged = (ptrdiff_t)step->depth * WORD_BYTES;
+    const byte_columns b =
+        in_place
+            ? (byte_columns){submatrix(f->b, 0, WORD_BYTES * step->slice_start, step->column).data,
+                             f->b.column, bytes, f->b.dtype == ASZ_U8}
+            : (byte_columns){(const char *)step->panel, staged, staged, false};
+    if (extended)
+        all_byte_dots(step, b, true);
+    else
+        all_byte_dots(step, b, false);
+}

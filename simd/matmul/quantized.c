@@ -1,0 +1,193 @@
+/* The items of a product of bytes, and their epilogue. */
+#include "matmul/quantized.h"
+
+#include "matmul/bytes.h"
+
+enum { NC = IS_SCALAR ? 16 : LARGE_STACK ? 512 : 128 };
+
+typedef struct {
+    block_loop loop;
+    byte_factors factors;
+    const asz_quantized_plan *plan;
+    asz_matrix out;
+    int64_t left; /* the item's first column */
+    int32_t zero; /* x's, as the kernel sees x */
+    union {
+        struct {
+            bool in_vectors; /* No sum of the block can saturate, so its offsets have the bias too.
+                              */
+            int32_t offset[NC];
+            real scale[IS_SCALAR ? 1 : NC];
+        };
+        struct { /* past WORD_DEPTH */
+            int32_t deep_offset[DEEP_ITEM_COLUMNS];
+            int64_t totals[DEEP_ITEM_ROWS][DEEP_ITEM_COLUMNS];
+        };
+    };
+} quantized_item;
+
+INLINE int32_t word_at(const real *sums, ptrdiff_t at) {
+    int32_t word;
+    memcpy(&word, sums + at, sizeof word);
+    return word;
+}
+
+INLINE int32_t wrapping_sum(int32_t a, int32_t b) { return (int32_t)((uint32_t)a + (uint32_t)b); }
+
+INLINE int32_t bias_of(const quantized_item *item, int64_t column) {
+    const asz_matrix *bias = &item->plan->product.c;
+    return bias->data ? word_in(bias, item->left + column) : 0;
+}
+
+/* What the zero point takes from each column: the leading row has the sums of the weights. */
+INLINE void find_offsets(int32_t *offset, const quantized_item *item, const block_step *step) {
+    const bool has_sums = item->factors.leading_ones;
+    for (int c = 0; c < step->columns; c += LANES) {
+        const vint taken =
+            has_sums ? vi_mul(vi_load(step->sums + c), vi_set(-item->zero)) : vi_set(0);
+        memcpy(offset + c, &taken, (size_t)min64(step->columns - c, LANES) * sizeof *offset);
+    }
+}
+
+static NOINLINE void prepare_vectors(quantized_item *item, const block_step *step) {
+    const asz_quantization *by = &item->plan->by;
+    const asz_dtype dtype = item->out.dtype;
+    const int columns = step->columns;
+    item->in_vectors = item->out.column == dtype_size(dtype) &&
+                       (dtype == ASZ_I32 || by->scale.data) &&
+                       !(dtype == ASZ_F32 && ISA_HAS(FEATURE_FLUSHES));
+    const uint32_t room = (uint32_t)(INT32_MAX - item->factors.depth * LARGEST_BYTE_TERM);
+    for (int c = 0; item->plan->product.c.data && c < columns; c++)
+        item->in_vectors &= (uint32_t)bias_of(item, step->column + c) + room <= 2 * room;
+    if (!item->in_vectors)
+        return;
+    for (int c = 0; item->plan->product.c.data && c < columns; c++)
+        item->offset[c] = wrapping_sum(item->offset[c], bias_of(item, step->column + c));
+    if (dtype != ASZ_I32)
+        load_row(item->scale, ASZ_F32,
+                 by->scale.data + (item->left + step->column) * by->scale.column, by->scale.column,
+                 columns);
+}
+
+/* As store_quantized. Returns how many it stored. */
+INLINE int store_vectors(const quantized_item *item, char *to, const real *sums, int count,
+                         asz_dtype dtype) {
+    const asz_quantization *by = &item->plan->by;
+    const vreal least = v_set((real)by->least - (real)by->output_zero),
+                most = v_set((real)by->most - (real)by->output_zero);
+    const vint zero = vi_set(by->output_zero);
+    int c = 0;
+    for (; c + LANES <= count; c += LANES) {
+        const vint sum = vi_add(vi_load(sums + c), vi_load(item->offset + c));
+        const vreal product =
+            dtype == ASZ_I32 ? v_from_bits(sum) : v_mul(v_from_int(sum), v_load(item->scale + c));
+        if (dtype == ASZ_U8)
+            vi_store_8(
+                (uint8_t *)to + c,
+                vi_add(vi_round(v_clamp(v_keep(v_eq(product, product), product), least, most)),
+                       zero));
+        else
+            v_store((real *)to + c, product);
+    }
+    return c;
+}
+
+static void store_sums(block_loop *loop, block_step *step) {
+    quantized_item *item = (quantized_item *)loop;
+    const int ones = item->factors.leading_ones, count = step->columns;
+    if (step->row == 0) {
+        find_offsets(item->offset, item, step);
+        item->in_vectors = false;
+        if (!IS_SCALAR)
+            prepare_vectors(item, step);
+    }
+    const asz_quantization by = item->plan->by;
+    for (int r = step->row < ones; r < step->rows; r++) {
+        const real *const sums = step->sums + r * step->pitch;
+        const asz_matrix out = submatrix(item->out, 0, step->row + r - ones, step->column);
+        const bool in_vectors = !IS_SCALAR && item->in_vectors;
+        int c = !in_vectors            ? 0
+                : out.dtype == ASZ_I32 ? store_vectors(item, out.data, sums, count, ASZ_I32)
+                : out.dtype == ASZ_F32 ? store_vectors(item, out.data, sums, count, ASZ_F32)
+                                       : store_vectors(item, out.data, sums, count, ASZ_U8);
+        for (; c < count; c++)
+            store_quantized(&by, out.dtype, out.data + c * out.column,
+                            item->left + step->column + c,
+                            (int64_t)wrapping_sum(word_at(sums, c), item->offset[c]) +
+                                (in_vectors ? 0 : bias_of(item, step->column + c)));
+    }
+}
+
+static void add_to_totals(block_loop *loop, block_step *step) {
+    quantized_item *item = (quantized_item *)loop;
+    const int ones = item->factors.leading_ones;
+    if (step->row == 0)
+        find_offsets(item->deep_offset, item, step);
+    for (int r = step->row < ones; r < step->rows; r++)
+        for (int c = 0; c < step->columns; c++)
+            item->totals[step->row + r - ones][step->column + c] +=
+                wrapping_sum(word_at(step->sums, r * step->pitch + c), item->deep_offset[c]);
+}
+
+static void on_panel(block_loop *loop, block_step *step) {
+    pack_bytes(&((quantized_item *)loop)->factors, step);
+}
+static void accumulate(block_loop *loop, block_step *step) {
+    multiply_bytes(&((quantized_item *)loop)->factors, step);
+}
+
+static void multiply(quantized_item *item, int64_t rows, int64_t columns, int64_t depth,
+                     block_hook *epilogue) {
+    item->factors.depth = (int)depth;
+    item->loop = (block_loop){.rows = rows + item->factors.leading_ones,
+                              .columns = columns,
+                              .nc = NC,
+                              .mc = WORKSPACE,
+                              .on_panel = on_panel,
+                              .accumulate = accumulate,
+                              .epilogue = epilogue};
+    shape_byte_loop(&item->loop, &item->factors);
+    run_blocks(&item->loop);
+}
+
+/* WORD_DEPTH terms at a time, into totals of 64 bits. With no terms the item may have any size. */
+static void multiply_deep(quantized_item *item, int64_t rows, int64_t columns) {
+    memset(item->totals, 0, sizeof item->totals);
+    for (int64_t left = item->plan->product.depth; left > 0; left -= WORD_DEPTH) {
+        multiply(item, rows, columns, min64(left, WORD_DEPTH), add_to_totals);
+        if (left > WORD_DEPTH) {
+            item->factors.a.data += WORD_DEPTH * item->factors.a.column;
+            item->factors.b.data += WORD_DEPTH * item->factors.b.row;
+        }
+    }
+    const bool has_terms = item->plan->product.depth > 0;
+    for (int64_t r = 0; r < rows; r++)
+        for (int64_t c = 0; c < columns; c++)
+            store_quantized(&item->plan->by, item->out.dtype, submatrix(item->out, 0, r, c).data,
+                            item->left + c,
+                            (has_terms ? item->totals[r][c] : 0) + bias_of(item, c));
+}
+
+void KERNEL(asz_product_quantized)(const void *job, int64_t begin, int64_t end) {
+    const asz_quantized_plan *plan = job;
+    const asz_product *p = &plan->product;
+    quantized_item item;
+    item.plan = plan;
+    item.zero = plan->by.input_zero - a_shift(p->a.dtype);
+    for (int64_t index = begin; index < end; index++) {
+        const int64_t band = index / p->items_across, top = band % p->items_down * p->item_rows;
+        item.left = index % p->items_across * p->item_columns;
+        const int64_t rows = min64(p->rows - top, p->item_rows),
+                      columns = min64(p->columns - item.left, p->item_columns);
+        ptrdiff_t offset[LOOP_OPERANDS];
+        asz_loop_offsets(&p->batch, band / p->items_down, offset);
+        item.out = submatrix(p->out, offset[PRODUCT_OUT], top, item.left);
+        item.factors = (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
+                                      submatrix(p->b, offset[PRODUCT_B], 0, item.left), 0,
+                                      plan->kernel, item.zero != 0};
+        if (p->depth > 0 && p->depth <= WORD_DEPTH)
+            multiply(&item, rows, columns, p->depth, store_sums);
+        else
+            multiply_deep(&item, rows, columns);
+    }
+}

@@ -1,0 +1,76 @@
+#include "matmul/words.h"
+
+#include "vec/bytes.h"
+
+void copy_elements(char *to, const asz_matrix *m, int64_t row, int count, uint32_t flip) {
+    enum { VECTOR = WORD_BYTES * LANES };
+    const char *const from = m->data + row * m->row;
+    const ptrdiff_t size = dtype_size(m->dtype), stride = m->column, bytes = count * size;
+    if (stride != size || bytes < VECTOR) {
+        for (ptrdiff_t byte = 0; byte < size; byte++)
+            for (ptrdiff_t k = 0; k < count; k++)
+                to[k * size + byte] = (char)(from[k * stride + byte] ^ (char)flip);
+        return;
+    }
+    /* The last vector steps back. */
+    for (ptrdiff_t next = 0; next < bytes; next += VECTOR) {
+        const ptrdiff_t at = next + VECTOR <= bytes ? next : bytes - VECTOR;
+        const vint words = vi_xor(vi_load(from + at), vi_set((int32_t)flip));
+        memcpy(to + at, &words, VECTOR);
+    }
+}
+
+/* Whole words of whole vectors of columns, from rows that are contiguous. */
+INLINE void interleave_rows(real *panel, asz_matrix b, ptrdiff_t size, int depth, int words,
+                            int columns) {
+    for (ptrdiff_t k = 0; k < words; k++) {
+        for (int column = 0; column < columns; column += LANES) {
+            vint word = vi_set(0);
+            UNROLL
+            for (ptrdiff_t i = 0; i < WORD_BYTES / size; i++) {
+                const char *from = b.data + (k * (WORD_BYTES / size) + i) * b.row + column * size;
+                word = vi_or(word, vi_shl(size == 1 ? vi_load_8((const uint8_t *)from)
+                                                    : vi_load_16((const uint16_t *)from),
+                                          (int)(8 * size * i)));
+            }
+            store_words(panel_at(panel, depth, column) + k * NR, word);
+        }
+    }
+}
+
+/* Whole words of all columns, each of them contiguous. */
+static void transpose_words(real *panel, asz_matrix b, int depth, int words, int columns) {
+    for (int column = 0; column < columns; column += NR) {
+        const asz_matrix tile = {b.data + column * b.column, REAL_DTYPE, WORD_BYTES, b.column};
+        pack_panel(panel_at(panel, depth, column), &tile, words, (int)min64(columns - column, NR));
+    }
+}
+
+void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uint32_t flip) {
+    const int size = dtype_size(b->dtype), each = WORD_BYTES / size, whole = elements / each,
+              depth = (elements + each - 1) / each;
+    int done = 0; /* columns that have their whole words */
+    if (b->row == size && whole > 0 && b->column != WORD_BYTES) {
+        transpose_words(panel, *b, depth, whole, done = columns);
+    } else if (b->column == size) {
+        done = columns / LANES * LANES;
+        if (size == 1)
+            interleave_rows(panel, *b, 1, depth, whole, done);
+        else
+            interleave_rows(panel, *b, 2, depth, whole, done);
+    }
+    for (int column = 0; flip && column < done; column += LANES) {
+        real *const words = panel_at(panel, depth, column);
+        for (ptrdiff_t k = 0; k < whole; k++)
+            store_words(words + k * NR, vi_xor(vi_load(words + k * NR), vi_set((int32_t)flip)));
+    }
+    for (int column = whole < depth ? 0 : done; column < round_up(columns, NR); column++) {
+        for (int k = column < done ? whole : 0; k < depth; k++) {
+            char word[WORD_BYTES] = {0};
+            const asz_matrix rest = transposed(submatrix(*b, 0, (int64_t)k * each, 0));
+            if (column < columns)
+                copy_elements(word, &rest, column, (int)min64(elements - k * each, each), flip);
+            memcpy(panel_at(panel, depth, column) + (ptrdiff_t)k * NR, word, sizeof word);
+        }
+    }
+}
