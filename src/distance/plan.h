@@ -8,6 +8,7 @@
 #include "core/number.h"
 #include "core/route.h"
 #include "distance/selection.h"
+#include "matmul/byte_kernel.h"
 #include "matmul/matrix.h"
 
 /* A metric, by the arithmetic that computes it. */
@@ -64,6 +65,7 @@ typedef struct asz_distance_plan {
     bool condensed; /* pdist: y is x, and out is one row of the pairs i < j */
     bool exchanged; /* x is the call's y, and a matrix is transposed; for knn, y has the queries */
     bool selects;   /* knn or search */
+    asz_byte_kernel bytes; /* for the routes of that name */
     asz_selection wanted;
     int threads, parts;  /* knn: how many the work can keep busy, and the parts of the points */
     asz_setup_fn *setup; /* the kernel of the distance route, which sets up each scan */
@@ -125,6 +127,7 @@ enum { CODE_WORD_BYTES = sizeof(uint64_t) };
 
 DECLARE_KERNEL(asz_range_fn, asz_distance_items);
 
+DECLARE_KERNEL(asz_setup_fn, asz_scan_bytes);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_centred);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_fused);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_few_rows);

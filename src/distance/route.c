@@ -17,6 +17,11 @@ enum {
     /* A sum across the lanes ends each distance of "few_rows", which only this much depth repays.
      */
     DIMENSIONS_PER_ROW = 12,
+    /* "bytes" packs y and finds its norms, which so many rows and coordinates repay. Its results
+       must fit an i32. */
+    LEAST_BYTE_ROWS = 12,
+    LEAST_BYTE_DIMENSIONS = 16,
+    MOST_BYTE_DIMENSIONS = 16384,
     /* For more rows than this, "hamming" repays packing y. */
     MOST_CODE_ROWS = 2,
     /* The bits of so many bytes can be counted in an f32. */
@@ -38,6 +43,34 @@ bool asz_prefers_centring(const asz_metric_plan *metric, bool large) {
 
 /* knn's heaps screen the sums themselves. Everything else takes finished distances. */
 static bool screens(const asz_distance_plan *p) { return p->selects && !p->exchanged; }
+
+static bool bytes_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return dtype_size(p->x.dtype) == 1 && p->x.dtype == p->y.dtype &&
+           p->metric.dimensions <= MOST_BYTE_DIMENSIONS &&
+           (sums_squares(&p->metric) || p->metric.formula == FORMULA_NEGATIVE_DOT);
+}
+
+/* Few rows gain only by the extension, and on whole vectors of y. */
+static bool bytes_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    if (p->rows >= LEAST_BYTE_ROWS)
+        return p->metric.dimensions >= LEAST_BYTE_DIMENSIONS;
+    return has_features(traits, FEATURE_BYTE_DOT) && p->y.column == 1 &&
+           p->metric.dimensions % (INT64_C(4) * traits->f32_lanes) == 0;
+}
+
+static void prepare_extended_bytes(void *plan, const asz_isa_traits *traits) {
+    asz_distance_plan *p = plan;
+    (void)traits;
+    p->bytes = (asz_byte_kernel){true, p->rows >= LEAST_BYTE_ROWS, p->rows < LEAST_BYTE_ROWS};
+}
+
+static void prepare_bytes(void *plan, const asz_isa_traits *traits) {
+    ((asz_distance_plan *)plan)->bytes =
+        (asz_byte_kernel){.packed = has_features(traits, FEATURE_LANE_DOT)};
+}
 
 /* A centred distance depends on its block, and knn promises equal points equal distances. */
 static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -133,6 +166,14 @@ static bool is_power(const void *plan, const asz_isa_traits *traits) {
 }
 
 static const asz_route routes[] = {
+    {"extended_bytes",
+     FEATURE_BYTE_DOT,
+     WITH_SIMD(bytes_can_run, bytes_prefers, prepare_extended_bytes),
+     {.setup = KERNEL_TABLE_SIMD_UNTYPED(asz_scan_bytes)}},
+    {"bytes",
+     FEATURE_SIMD,
+     WITH_SIMD(bytes_can_run, bytes_prefers, prepare_bytes),
+     {.setup = KERNEL_TABLE_SIMD_UNTYPED(asz_scan_bytes)}},
     {"centred",
      FEATURE_SIMD,
      WITH_SIMD(centred_can_run, centred_prefers, NULL),
@@ -148,7 +189,7 @@ static const asz_route routes[] = {
     {"codes",
      FEATURE_POPCOUNT,
      WITH_SIMD(codes_can_run, codes_prefers, NULL),
-     {.setup = {{0}, EACH_SIMD_ISA(ROW_UNTYPED, asz_scan_codes)}}},
+     {.setup = KERNEL_TABLE_SIMD_UNTYPED(asz_scan_codes)}},
     {"hamming", 0, is_hamming, NULL, NULL, {.setup = KERNEL_TABLE_UNTYPED(asz_scan_hamming)}},
     {"powers", 0, is_power, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_powers)}},
     {"direct", 0, has_tile, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_direct)}},
