@@ -21,7 +21,7 @@ COUNTED(dcmpeq) COUNTED(dcmplt) COUNTED(dcmple) COUNTED(dcmpge) COUNTED(dcmpgt) 
 
     enum {
         MOST = 48,
-        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5 + 3
+        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5 + 3 + 1
     };
 static uint8_t frame[MOST * MOST];
 static float a[MOST * MOST], b[2 * MOST * MOST], c[MOST * MOST], d[2 * MOST * MOST], e[MOST * MOST];
@@ -105,6 +105,12 @@ static asz_status run(int form, int64_t n) {
         return ASZ_ERR_ARGUMENT;
     if (form < 56)
         return measure(form - 40, &x, &out);
+    if (form == 70) {
+        const asz_tensor weight = ASZ_TENSOR(frame, ASZ_I8, n, n),
+                         levels = ASZ_TENSOR(c, ASZ_U8, n, n);
+        return asz_linear_quantized(NULL, &levels, &bytes, &weight, NULL,
+                                    &(asz_quantized_options){.scale = &bias});
+    }
     if (form >= 67)
         return search(form - 67, n);
     if (form >= 62)

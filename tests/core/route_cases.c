@@ -33,6 +33,14 @@ static void run_product(const route_case *c) {
                   NULL);
 }
 
+static void run_quantized(const route_case *c) {
+    const int64_t *size = c->size;
+    check_quantized(&(quantized){.out = KIT_DENSE(ASZ_I32, size[0], size[2]),
+                                 .x = random_tensor(c, KIT_SHAPE(size[0], size[1]), -1),
+                                 .weight = random_tensor(c, KIT_SHAPE(size[2], size[1]), -1)},
+                    NULL);
+}
+
 static void run_distances(const route_case *c) {
     const int64_t *size = c->size, k = size[3];
     const asz_tensor y = random_tensor(c, KIT_SHAPE(size[1], size[2]), -1),
@@ -112,11 +120,11 @@ static void run_case(const route_case *c) {
     static const struct {
         const char *family;
         void (*run)(const route_case *c);
-    } runners[] = {{"product", run_product},  {"distance", run_distances},
-                   {"knn", run_distances},    {"gradient", run_distances},
-                   {"copy", run_copy},        {"move", run_masks},
-                   {"blend", run_masks},      {"resize", run_resize},
-                   {"sample_yuv", run_frame}, {"yuv_to_rgb", run_frame}};
+    } runners[] = {
+        {"product", run_product},  {"quantized", run_quantized}, {"distance", run_distances},
+        {"knn", run_distances},    {"gradient", run_distances},  {"copy", run_copy},
+        {"move", run_masks},       {"blend", run_masks},         {"resize", run_resize},
+        {"sample_yuv", run_frame}, {"yuv_to_rgb", run_frame}};
     for (int i = 0; i < COUNT_OF(runners); i++) {
         if (strcmp(c->family, runners[i].family) == 0) {
             runners[i].run(c);
@@ -134,8 +142,8 @@ static void check_reached(const route_case *c, const asz_route *route) {
     run_case(c);
     KIT_EACH_ISA(isa) {
         const asz_isa_traits *traits = asz_traits_of(isa);
-        if (has_features(traits, route->needs) && kit_left_out == left_out &&
-            (!c->most_lanes || traits->f32_lanes <= c->most_lanes) &&
+        if (has_features(traits, route->needs) && !(traits->features & c->unless) &&
+            kit_left_out == left_out && (!c->most_lanes || traits->f32_lanes <= c->most_lanes) &&
             (!kit_gpu || isa == ASZ_ISA_SCALAR))
             REQUIRE(kit_has_route(&kit_route_log_of(isa)->preferred, route),
                     "its case went another way on %s", kit_gpu ? "the GPU" : asz_isa_name(isa));

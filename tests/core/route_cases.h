@@ -15,8 +15,9 @@ typedef struct {
     asz_distance_options metric;
     asz_interpolation interpolation;
     asz_padding padding;
-    int most_lanes; /* if not 0: sets with more f32 lanes prefer another route */
-    bool strided;   /* b, the image or the data is every other column of one; a copy converts */
+    int most_lanes;  /* if not 0: sets with more f32 lanes prefer another route */
+    unsigned unless; /* so do sets with any of these features */
+    bool strided;    /* b, the image or the data is every other column of one; a copy converts */
     bool biased;
 } route_case;
 

@@ -97,6 +97,14 @@ TEST(abi, struct_layouts) {
         {SIZE(asz_yuv), {496, 472, 472}},
         {AT(asz_linear_options, activation), {0, 0, 0}},
         {SIZE(asz_linear_options), {4, 4, 1}},
+        {AT(asz_quantized_options, input_zero), {0, 0, 0}},
+        {AT(asz_quantized_options, output_zero), {4, 4, 4}},
+        {AT(asz_quantized_options, least), {8, 8, 8}},
+        {AT(asz_quantized_options, most), {12, 12, 12}},
+        {AT(asz_quantized_options, scale), {16, 16, 16}},
+        {AT(asz_quantized_options, multiplier), {24, 20, 20}},
+        {AT(asz_quantized_options, shift), {32, 24, 24}},
+        {SIZE(asz_quantized_options), {72, 64, 64}},
         {AT(asz_distance_options, metric), {0, 0, 0}},
         {AT(asz_distance_options, method), {4, 4, 1}},
         {AT(asz_distance_options, p), {8, 8, 8}},
@@ -135,6 +143,7 @@ TEST(abi, signatures) {
     OPERATOR(asz_warp_yuv, T, const asz_yuv *, T, sampling);
     OPERATOR(asz_undistort_yuv, T, const asz_yuv *, const asz_lens *, sampling);
     OPERATOR(asz_matmul, T, T, T);
+    OPERATOR(asz_linear_quantized, T, T, T, T, const asz_quantized_options *);
     OPERATOR(asz_addmm, T, double, T, T, double, T);
     OPERATOR(asz_addmv, T, double, T, T, double, T);
     OPERATOR(asz_linear, T, T, T, T, const asz_linear_options *);

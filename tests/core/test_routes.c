@@ -1,4 +1,5 @@
 /* Each of the CPU's routes, with a case that it is there for. One that is not listed here fails. */
+#include "core/isa_traits.h"
 #include "core/route_cases.h"
 #include "kit/test.h"
 
@@ -9,8 +10,18 @@ static const route_case cases[] = {
     {"product", "narrow", {3, 3000, 7}},
     {"product", "dots", {2, 300, 40}, .turned = true},
     {"product", "rows", {2, 300, 40}},
+#if ASZ_WITH_AVX512 && ASZ_WITH_EXTENSIONS
+    {"product", "pairs", {20, 300, 40}, .dtype = ASZ_BF16},
+#endif
     {"product", "packed", {20, 300, 40}},
 
+    {"quantized", "extended_tile", {60, 32, 70}, .dtype = ASZ_I8},
+    {"quantized", "extended_dots", {2, 300, 40}, .dtype = ASZ_I8},
+    {"quantized", "tile", {60, 32, 70}, .dtype = ASZ_I8, .unless = FEATURE_BYTE_DOT},
+    {"quantized", "dots", {2, 300, 40}, .dtype = ASZ_I8, .unless = FEATURE_BYTE_DOT},
+
+    {"distance", "extended_bytes", {20, 70, 130}, .dtype = ASZ_U8},
+    {"distance", "bytes", {20, 70, 130}, .dtype = ASZ_U8, .unless = FEATURE_BYTE_DOT},
     {"distance", "centred", {96, 96, 32}},
     {"distance", "fused", {20, 100, 3}},
     {"distance", "few_rows", {2, 30, 64}},

@@ -1,7 +1,8 @@
 #include "fuzz/fuzz.h"
 #include "matmul/calls.h"
 
-const char *const fuzzed_tests[] = {"matmul/products", "matmul/linear_backward", NULL};
+const char *const fuzzed_tests[] = {"matmul/products", "matmul/linear_backward",
+                                    "quantized/products", NULL};
 
 BEFORE(check_product, const product *given, const oracle_answer *answer) {
     product p = *given;
@@ -19,4 +20,17 @@ BEFORE(check_linear_backward, const linear_gradients *given) {
                  &g.grad_out, &g.x, &g.weight);
     if (fuzz_is_accepted(call_linear_backward, &g))
         __real_check_linear_backward(&g);
+}
+
+BEFORE(check_quantized, const quantized *given, const oracle_answer *answer) {
+    quantized q = *given;
+    asz_quantized_options *options = &q.options;
+    FUZZ_TENSORS(1, &q.out, &q.x, &q.weight, fuzz_own(&q.bias), fuzz_own(&options->scale),
+                 fuzz_own(&options->multiplier), fuzz_own(&options->shift));
+    options->input_zero += kit_one_in(12) && !q.is_matmul ? (int32_t)kit_between(-200, 200) : 0;
+    options->least += kit_one_in(12) ? (int32_t)kit_between(-200, 200) : 0;
+    fuzz_values(q.bias ? q.bias : &q.x);
+    fuzz_values(options->scale ? options->scale : options->shift ? options->shift : &q.weight);
+    if (fuzz_is_accepted(call_quantized, &q))
+        __real_check_quantized(&q, answer);
 }

@@ -8,17 +8,10 @@
 #include "resize/plan.h"
 #include "sample/planner.h"
 
-static const asz_route_table *const cpu_tables[] = {&asz_product_routes,
-                                                    &asz_distance_routes,
-                                                    &asz_knn_routes,
-                                                    &asz_gradient_routes,
-                                                    &asz_sample_routes,
-                                                    &asz_grad_grid_routes,
-                                                    &asz_grad_input_routes,
-                                                    &asz_resize_routes,
-                                                    &asz_frame_sample_routes,
-                                                    &asz_convert_routes,
-                                                    NULL};
+static const asz_route_table *const cpu_tables[] = {
+    &asz_product_routes,  &asz_quantized_routes,    &asz_distance_routes,  &asz_knn_routes,
+    &asz_gradient_routes, &asz_sample_routes,       &asz_grad_grid_routes, &asz_grad_input_routes,
+    &asz_resize_routes,   &asz_frame_sample_routes, &asz_convert_routes,   NULL};
 
 const asz_route_table *const *kit_route_tables(void) {
     return kit_gpu ? kit_gpu->route_tables : cpu_tables;

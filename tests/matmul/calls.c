@@ -82,3 +82,32 @@ void check_linear_backward(const linear_gradients *g) {
                           .large_stack = true,
                           .foreign = g->with_blas});
 }
+
+asz_status call_quantized(const asz_context *ctx, const void *arguments, int variant) {
+    const quantized *q = arguments;
+    (void)variant;
+    if (q->is_matmul)
+        return CALLING(asz_matmul)(ctx, PLACED(&q->out), PLACED(&q->x), PLACED(&q->weight));
+    asz_quantized_options options = q->options;
+    options.scale = PLACED(options.scale);
+    options.multiplier = PLACED(options.multiplier);
+    options.shift = PLACED(options.shift);
+    return CALLING(asz_linear_quantized)(ctx, PLACED(&q->out), PLACED(&q->x), PLACED(&q->weight),
+                                         PLACED(q->bias), &options);
+}
+
+void check_quantized(const quantized *q, const oracle_answer *answer) {
+    kit_describe_more("\n  matmul %d, zeros %d and %d", q->is_matmul, (int)q->options.input_zero,
+                      (int)q->options.output_zero);
+    kit_describe_tensor("out", &q->out);
+    kit_describe_tensor("x", &q->x);
+    kit_describe_tensor("weight", &q->weight);
+    kit_describe_tensor("scale", q->options.scale);
+    oracle_answer *computed = kit_blank_answer(&q->out);
+    const asz_tensor out = as_row(q->out), x = as_row(q->x),
+                     b = q->is_matmul ? q->weight : turned(q->weight);
+    if (!answer)
+        oracle_quantized(computed, &out, &x, &b, q->bias, &q->options);
+    kit_check(&(kit_case){
+        call_quantized, q, 1, {{&q->out, answer ? answer : computed}}, .large_stack = true});
+}

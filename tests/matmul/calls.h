@@ -27,4 +27,14 @@ typedef struct {
 asz_status call_linear_backward(const asz_context *ctx, const void *arguments, int variant);
 void check_linear_backward(const linear_gradients *g);
 
+typedef struct {
+    bool is_matmul; /* then `weight` is its b */
+    asz_tensor out, x, weight;
+    const asz_tensor *bias;
+    asz_quantized_options options;
+} quantized;
+
+asz_status call_quantized(const asz_context *ctx, const void *arguments, int variant);
+void check_quantized(const quantized *q, const oracle_answer *answer);
+
 #endif

@@ -131,6 +131,17 @@ static void large_gradients(void) { backward_case(600000, true); }
 
 TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, decoding) { kit_generate_large(20, decoding); }
+/* bf16's own instruction would take these as 0. */
+TEST(matmul, one_tiny_bf16_counts) {
+    for (int side = 0; side < 2; side++) {
+        const product p = {LINEAR, KIT_DENSE(ASZ_F32, 30, 70),
+                           KIT_WITH(KIT_DENSE(ASZ_BF16, 30, 41), side ? 0x1p20 : 0),
+                           KIT_WITH(KIT_DENSE(ASZ_BF16, 70, 41), side ? 0 : 0x1p20)};
+        oracle_write(ASZ_BF16, oracle_address(side ? &p.b : &p.a, (int64_t[]){29, 40}), 0x1p-130);
+        check_product(&p, NULL);
+    }
+}
+
 TEST(matmul, linear_backward) { kit_generate(1200, small_gradients); }
 
 TEST(matmul, on_threads) {

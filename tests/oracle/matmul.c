@@ -71,3 +71,63 @@ void oracle_linear_backward(oracle_answer *grad_x, oracle_answer *grad_weight,
         }
     }
 }
+
+static int64_t within(int64_t x, int64_t least, int64_t most) {
+    return x < least ? least : x > most ? most : x;
+}
+
+static int64_t floor_of(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+
+static int64_t in_fixed_point(int64_t sum, int64_t multiplier, int64_t shift) {
+    shift = within(shift, -31, 30);
+    const int64_t raised =
+        within(shift > 0 ? sum * (INT64_C(1) << shift) : sum, INT32_MIN, INT32_MAX);
+    const int64_t high =
+        floor_of(raised * within(multiplier, 0, INT32_MAX) + (1 << 30), INT64_C(1) << 31);
+    return (int64_t)roundl(ldexpl((long double)high, shift < 0 ? (int)shift : 0));
+}
+
+static long double requantized(asz_dtype dtype, int64_t sum, const int64_t *column,
+                               const asz_quantized_options *options) {
+    if (dtype == ASZ_I32)
+        return (long double)sum;
+    long double level;
+    if (options->scale) {
+        const long double product = oracle_round(ASZ_F32, oracle_round(ASZ_F32, (long double)sum) *
+                                                              oracle_at(options->scale, column));
+        if (dtype == ASZ_F32)
+            return product;
+        level = oracle_round(ASZ_I32, product);
+    } else {
+        level = (long double)in_fixed_point(sum, (int64_t)oracle_at(options->multiplier, column),
+                                            (int64_t)oracle_at(options->shift, column));
+    }
+    level += options->output_zero;
+    return oracle_round(dtype, options->least || options->most
+                                   ? fminl(fmaxl(level, options->least), options->most)
+                                   : level);
+}
+
+void oracle_quantized(oracle_answer *answer, const asz_tensor *out, const asz_tensor *a,
+                      const asz_tensor *b, const asz_tensor *bias,
+                      const asz_quantized_options *options) {
+    const int n = out->ndim;
+    ORACLE_EACH(out, e) {
+        int64_t of_a[ASZ_MAX_DIMS], of_b[ASZ_MAX_DIMS];
+        memcpy(of_a, e.index, sizeof of_a);
+        memcpy(of_b, e.index, sizeof of_b);
+        of_a[n - 1] = of_b[n - 2] = 0;
+        const int64_t depth = a->shape[a->ndim - 1], *column = &e.index[n - 1];
+        int64_t sum = bias ? (int64_t)oracle_at(bias, column) : 0;
+        const uint8_t *x = depth ? oracle_address(a, of_a + n - a->ndim) : NULL;
+        const int8_t *weight = depth ? oracle_address(b, of_b + n - b->ndim) : NULL;
+        for (int64_t k = 0; k < depth; k++) {
+            const int byte = x[k * a->stride[a->ndim - 1]];
+            sum += (int64_t)((a->dtype == ASZ_I8 && byte > 127 ? byte - 256 : byte) -
+                             options->input_zero) *
+                   weight[k * b->stride[b->ndim - 2]];
+        }
+        answer[e.flat] = (oracle_answer){
+            requantized(out->dtype, within(sum, INT32_MIN, INT32_MAX), column, options)};
+    }
+}

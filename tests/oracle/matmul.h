@@ -14,4 +14,9 @@ void oracle_linear_backward(oracle_answer *grad_x, oracle_answer *grad_weight,
                             oracle_answer *grad_bias, const asz_tensor *grad_out,
                             const asz_tensor *x, const asz_tensor *weight);
 
+/* Of a [..., M, K] and b [..., K, N]. */
+void oracle_quantized(oracle_answer *answer, const asz_tensor *out, const asz_tensor *a,
+                      const asz_tensor *b, const asz_tensor *bias,
+                      const asz_quantized_options *options);
+
 #endif
