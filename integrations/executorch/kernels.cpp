@@ -95,6 +95,24 @@ Tensor &linear(KernelRuntimeContext &runtime, const Tensor &x, const Tensor &wei
     return out;
 }
 
+Tensor &linear_quantized(KernelRuntimeContext &runtime, const Tensor &x, const Tensor &weight,
+                         const OptionalTensor &bias, const OptionalTensor &scale,
+                         const OptionalTensor &multiplier, const OptionalTensor &shift,
+                         int64_t input_zero, int64_t output_zero, int64_t least, int64_t most,
+                         executorch::aten::ScalarType, Tensor &out) {
+    call c(runtime);
+    const auto level = [](int64_t wide) {
+        return static_cast<int32_t>(std::clamp<int64_t>(wide, INT32_MIN, INT32_MAX));
+    };
+    const asz_quantized_options options = {
+        level(input_zero), level(output_zero), level(least),  level(most),
+        c.view(scale),     c.view(multiplier), c.view(shift), {}};
+    const shape sizes = shape(x, x, 1).append({size_of(weight, 0)});
+    c.check(asz_linear_quantized(c.context(), c.resized(out, sizes), c.view(x), c.view(weight),
+                                 c.view(bias), &options));
+    return out;
+}
+
 Tensor &cdist(KernelRuntimeContext &runtime, const Tensor &x, const Tensor &y, int64_t metric,
               int64_t method, double p, Tensor &out) {
     call c(runtime);
@@ -165,6 +183,7 @@ EXECUTORCH_LIBRARY(anysize, "resize.out", resize);
 EXECUTORCH_LIBRARY(anysize, "matmul.out", matmul);
 EXECUTORCH_LIBRARY(anysize, "addmm.out", addmm);
 EXECUTORCH_LIBRARY(anysize, "linear.out", linear);
+EXECUTORCH_LIBRARY(anysize, "linear_quantized.out", linear_quantized);
 EXECUTORCH_LIBRARY(anysize, "cdist.out", cdist);
 EXECUTORCH_LIBRARY(anysize, "pdist.out", pdist);
 EXECUTORCH_LIBRARY(anysize, "masked_scatter.out", masked_scatter);

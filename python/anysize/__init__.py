@@ -36,7 +36,7 @@ from ._masks import (
     masked_select,
     masked_select_async,
 )
-from ._products import addmm, addmv, linear, linear_backward, matmul
+from ._products import addmm, addmv, linear, linear_backward, linear_quantized, matmul
 from ._sampling import (
     affine_grid,
     affine_grid_backward,
@@ -74,6 +74,7 @@ __all__ = [
     "lens_grid",
     "linear",
     "linear_backward",
+    "linear_quantized",
     "mask_count",
     "masked_copy",
     "masked_fill",

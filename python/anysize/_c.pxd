@@ -77,6 +77,9 @@ cdef extern from "anysize/anysize.h" nogil:
         double p
     ctypedef struct asz_search_options:
         asz_distance_options distance
+    ctypedef struct asz_quantized_options:
+        int input_zero, output_zero, least, most
+        tensor scale, multiplier, shift
     ctypedef struct asz_linear_options:
         asz_activation activation
 
@@ -107,6 +110,8 @@ cdef extern from "anysize/anysize.h" nogil:
     asz_status asz_addmm(context, tensor, double, tensor, tensor, double, tensor)
     asz_status asz_addmv(context, tensor, double, tensor, tensor, double, tensor)
     asz_status asz_linear(context, tensor, tensor, tensor, tensor, const asz_linear_options *)
+    asz_status asz_linear_quantized(
+        context, tensor, tensor, tensor, tensor, const asz_quantized_options *)
     asz_status asz_linear_backward(context, tensor, tensor, tensor, tensor, tensor, tensor)
 
     asz_status asz_cdist(context, tensor, tensor, tensor, const asz_distance_options *)

@@ -139,6 +139,17 @@ def addmv(
 def linear(
     how: How, out: Tensor, x: Tensor, weight: Tensor, bias: Tensor, activation: int
 ) -> None: ...
+def linear_quantized(
+    how: How,
+    out: Tensor,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    scale: Tensor | None,
+    multiplier: Tensor | None,
+    shift: Tensor | None,
+    levels: tuple[int, ...],
+) -> None: ...
 def linear_backward(
     how: How,
     grad_x: Tensor,

@@ -241,6 +241,19 @@ def linear(how, out, x, weight, bias, int activation):
     finish(&call, status)
 
 
+def linear_quantized(how, out, x, weight, bias, scale, multiplier, shift, tuple levels):
+    """levels: (input_zero, output_zero, least, most)"""
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, x, weight, bias, scale, multiplier, shift))
+    cdef asz_quantized_options options
+    memset(&options, 0, sizeof(options))
+    options.input_zero, options.output_zero, options.least, options.most = levels
+    options.scale, options.multiplier, options.shift = t[4], t[5], t[6]
+    with nogil:
+        status = asz_linear_quantized(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
 def linear_backward(how, grad_x, grad_weight, grad_bias, grad_out, x, weight):
     cdef Call call
     cdef tensor *t = begin(&call, how, (grad_x, grad_weight, grad_bias, grad_out, x, weight))

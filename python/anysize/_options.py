@@ -50,6 +50,16 @@ def resize_options(filter: str, alignment: str, antialias: bool) -> tuple[int, i
     return enum_value("filter", filter, FILTERS), shared, antialias
 
 
+def quantized_levels(
+    input_zero: int, output_zero: int, bounds: tuple[int, int] | None
+) -> tuple[int, int, int, int]:
+    """The first fields of asz_quantized_options, in which bounds of 0 and 0 mean none."""
+    if bounds is not None and not any(bounds):
+        raise ValueError("bounds is (0, 0), which would leave nothing but zeros")
+    least, most = bounds or (0, 0)
+    return input_zero, output_zero, least, most
+
+
 def distance_options(metric: str, method: str, p: float | None) -> tuple[int, int, float]:
     """The fields of asz_distance_options. Minkowski is Euclidean unless p says otherwise."""
     if p is None:

@@ -2,8 +2,16 @@
 
 import ctypes
 
-from ._binding import Array, Call, Context, Operator, output, view
+from ._binding import Array, Call, Context, Operator, TensorStruct, output, view
 from ._options import ACTIVATIONS, enum_value
+
+
+class _QuantizedOptionsStruct(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_int32) for name in ("input_zero", "output_zero", "least", "most")),
+        *((name, ctypes.POINTER(TensorStruct)) for name in ("scale", "multiplier", "shift")),
+        ("reserved", ctypes.c_int64 * 4),
+    )
 
 
 @Operator
@@ -75,6 +83,29 @@ def linear(
     return Call(
         "linear", context, output(out), view(x), view(weight), view(bias), ctypes.pointer(options)
     )
+
+
+@Operator
+def linear_quantized(
+    out: Array,
+    x: Array,
+    weight: Array,
+    bias: Array | None = None,
+    *,
+    input_zero: int = 0,
+    output_zero: int = 0,
+    least: int = 0,
+    most: int = 0,
+    scale: Array | None = None,
+    multiplier: Array | None = None,
+    shift: Array | None = None,
+    context: Context | None = None,
+) -> Call:
+    """Linear on bytes. The keywords are the fields of asz_quantized_options."""
+    factors = map(view, (scale, multiplier, shift))
+    options = _QuantizedOptionsStruct(input_zero, output_zero, least, most, *factors)
+    tensors = output(out), view(x), view(weight), view(bias)
+    return Call("linear_quantized", context, *tensors, ctypes.pointer(options))
 
 
 @Operator

@@ -46,6 +46,21 @@ def test_searches(name):
     check_search(name, method.execute(inputs))
 
 
+def test_linear_quantized():
+    x, weight = (
+        torch.arange(12, dtype=torch.uint8).reshape(2, 6),
+        torch.arange(-9, 9, dtype=torch.int8).reshape(3, 6),
+    )
+    inputs = x, weight, torch.tensor([0.25])
+    method = method_of(
+        lambda x, w, scale: ast.linear_quantized(x, w, scale=scale, input_zero=3, dtype=torch.int8),
+        inputs,
+    )
+    assert_close(
+        method.execute(inputs)[0], ((x - 3.0) @ weight.float().T / 4).round().to(torch.int8)
+    )
+
+
 def test_a_lens_grid():
     one = torch.ones(1)
     method = method_of(lambda gain: gain * ast.lens_grid(LENS, (4, 5)), (one,))

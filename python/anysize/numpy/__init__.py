@@ -28,7 +28,7 @@ from ._masks import (
     masked_scatter_backward,
     masked_select,
 )
-from ._products import addmm, addmv, linear, linear_backward, matmul
+from ._products import addmm, addmv, linear, linear_backward, linear_quantized, matmul
 from ._resizing import Box, letterbox, resize
 from ._sampling import affine_grid, affine_grid_backward, grid_sample, grid_sample_backward, warp
 from ._search import Farthest, Found, farthest_points, search, tree_build, tree_search
@@ -56,6 +56,7 @@ __all__ = [
     "letterbox",
     "linear",
     "linear_backward",
+    "linear_quantized",
     "mask_count",
     "masked_copy",
     "masked_fill",

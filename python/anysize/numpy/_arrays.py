@@ -30,11 +30,13 @@ HALVES = _codes("float16 bfloat16")
 FLOATS = ARITHMETIC | HALVES
 POINTS = FLOATS | _codes("uint8 int8")
 SINGLES, POINTS_FOR_SINGLES = _codes("float32"), POINTS - _codes("float64")
+BYTES, SIGNED_BYTES, WORDS = _codes("uint8 int8"), _codes("int8"), _codes("int32")
 IMAGES = FLOATS | _codes("uint8 int8 uint16 int16")
 MASKS = _codes("bool uint8")
 REALS = POINTS | IMAGES | MASKS | _codes("int32 int64")
 
-F32, F64, I64 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int64)
+F32, F64 = np.dtype(np.float32), np.dtype(np.float64)
+I8, I32, I64 = np.dtype(np.int8), np.dtype(np.int32), np.dtype(np.int64)
 
 
 def _is_literal(value: object) -> bool:
@@ -108,6 +110,19 @@ def as_bytes(name: str, value: Input) -> Array:
     if array.dtype != np.uint8:
         raise TypeError(f"{name} has dtype {array.dtype}, but must hold bytes, as uint8")
     return array
+
+
+def exactly(dtypes: Container[int], dtype: np.dtype[Any], name: str, value: Any) -> Array:
+    """As it is in one of the dtypes, and else in `dtype`, which must hold all its values."""
+    array: Array = value if dtype_of(value) else shared(name, value)
+    if dtype_of(array) in dtypes:
+        return array
+    if array.dtype.kind not in "iu" and array.size:
+        raise TypeError(f"{name} has dtype {array.dtype}, but must hold integers")
+    converted = usable(name, array, dtype)
+    if (converted != array).any():
+        raise ValueError(f"{name} has values that {dtype} cannot hold")
+    return converted
 
 
 def whole_numbers(name: str, values: Iterable[int]) -> Shape:

@@ -19,7 +19,7 @@ from ._camera import (
 )
 from ._distances import Neighbours, cdist, knn, pdist
 from ._masks import masked_copy, masked_fill, masked_scatter, masked_select
-from ._products import addmm, addmv, linear, matmul
+from ._products import addmm, addmv, linear, linear_quantized, matmul
 from ._resizing import resize
 from ._sampling import affine_grid, grid_sample, warp
 from ._search import Farthest, Found, farthest_points, search, tree_build, tree_search
@@ -40,6 +40,7 @@ __all__ = [
     "knn",
     "lens_grid",
     "linear",
+    "linear_quantized",
     "masked_copy",
     "masked_fill",
     "masked_scatter",

@@ -1,19 +1,23 @@
 """Matrix products and Linear. Their gradients are products too, and so can be differentiated."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _core, _shapes
-from .._options import ACTIVATIONS, Activation, enum_value
+from .._options import ACTIVATIONS, Activation, enum_value, quantized_levels
 from ._devices import call
-from ._library import Gradients, autocast, differentiate, operator, widened
+from ._library import Gradients, autocast, differentiate, operator, refuse_gradients, widened
 
 _matmul = operator(
     "matmul",
     "Tensor a, Tensor b",
-    lambda a, b: a.new_empty(_shapes.matmul("matmul", a.shape, b.shape)),
+    lambda a, b: a.new_empty(
+        _shapes.matmul("matmul", a.shape, b.shape),
+        dtype=a.dtype if a.is_floating_point() else torch.int32,
+    ),
     lambda *given: call(_core.matmul, *given),
 )
 _addmm = operator(
@@ -28,6 +32,20 @@ _linear = operator(
     lambda x, weight, *rest: x.new_empty(_shapes.linear("linear", x.shape, weight.shape)),
     lambda *given: call(_core.linear, *given),
 )
+
+
+def _new_quantized(x: Tensor, weight: Tensor, *rest: Any) -> Tensor:
+    return x.new_empty(_shapes.linear("linear_quantized", x.shape, weight.shape), dtype=rest[-1])
+
+
+_linear_quantized = operator(
+    "linear_quantized",
+    "Tensor x, Tensor weight, Tensor? bias, Tensor? scale, Tensor? multiplier, Tensor? shift, "
+    "int input_zero, int output_zero, int least, int most, ScalarType dtype",
+    _new_quantized,
+    lambda *given: call(_core.linear_quantized, *given[:7], given[7:11]),
+)
+refuse_gradients(_linear_quantized, "train in floats")
 
 
 def _rows(tensor: Tensor) -> Tensor:
@@ -81,7 +99,7 @@ differentiate(_linear, _linear_gradients)
 
 
 def matmul(input: Tensor, other: Tensor) -> Tensor:
-    """`torch.matmul`, for floats."""
+    """`torch.matmul`, for floats; or int8 or uint8 times int8, which give int32."""
     a, b = autocast(None, input, other)
     product = _matmul(a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b)
     if a.ndim == 1:
@@ -116,3 +134,22 @@ def linear(
         bias = bias.expand(weight.shape[:1])
     function = enum_value("activation", activation, ACTIVATIONS)
     return _linear(*autocast(None, input, weight, bias), function)
+
+
+def linear_quantized(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    *,
+    input_zero: int = 0,
+    output_zero: int = 0,
+    scale: Tensor | None = None,
+    multiplier: Tensor | None = None,
+    shift: Tensor | None = None,
+    bounds: tuple[int, int] | None = None,
+    dtype: torch.dtype | None = None,
+) -> Tensor:
+    """`anysize.numpy.linear_quantized`, with tensors for the factors."""
+    usual = torch.int32 if scale is None and multiplier is None and shift is None else input.dtype
+    levels = quantized_levels(input_zero, output_zero, bounds)
+    return _linear_quantized(input, weight, bias, scale, multiplier, shift, *levels, dtype or usual)
