@@ -24,6 +24,14 @@ static asz_status matmul(const asz_context *ctx, const void *arguments) {
     return asz_matmul(ctx, &p->out, &p->a, &p->b);
 }
 
+static asz_status linear_quantized(const asz_context *ctx, const void *arguments) {
+    static const float gain = 0.001F;
+    const product *p = arguments;
+    const asz_tensor scale = ASZ_TENSOR(&gain, ASZ_F32, 1);
+    return asz_linear_quantized(ctx, &p->out, &p->a, &p->b, &p->bias,
+                                &(asz_quantized_options){.input_zero = 3, .scale = &scale});
+}
+
 static void measure_product(asz_status (*call)(const asz_context *, const void *), const product *p,
                             int passes) {
     const double fmas = passes * (double)asz_numel(&p->out) * (double)p->a.shape[p->a.ndim - 1];
@@ -51,6 +59,16 @@ static void bench_linear(asz_dtype dtype, int64_t rows, int64_t in, int64_t out,
     measure_product(how == BACKWARD ? linear_backward : linear, &p, how == BACKWARD ? 2 : 1);
 }
 
+static void bench_quantized(int64_t rows, int64_t in, int64_t out) {
+    if (selected("linear u8 %lldx%lldx%lld", (long long)rows, (long long)in, (long long)out))
+        measure_product(linear_quantized,
+                        &(product){.out = RANDOM(ASZ_U8, rows, out),
+                                   .a = RANDOM(ASZ_U8, rows, in),
+                                   .b = RANDOM(ASZ_I8, out, in),
+                                   .bias = RANDOM(ASZ_I32, out)},
+                        1);
+}
+
 static void bench_batch(int64_t batch, int64_t rows, int64_t depth, int64_t columns) {
     if (selected("matmul %lld of %lldx%lldx%lld", (long long)batch, (long long)rows,
                  (long long)depth, (long long)columns))
@@ -68,6 +86,10 @@ void bench_matmul(void) {
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
         for (asz_dtype dtype = ASZ_F32; dtype <= ASZ_BF16; dtype++)
             bench_linear(dtype, shapes[i][0], shapes[i][1], shapes[i][2], PLAIN);
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
+        bench_quantized(shapes[i][0], shapes[i][1], shapes[i][2]);
+    bench_quantized(16, 1024, 1024);
+    bench_quantized(48, 1024, 1024);
     bench_linear(ASZ_F32, 300, 256, 1024, GELU);
     bench_linear(ASZ_F32, 300, 256, 1024, BACKWARD);
     bench_linear(ASZ_F32, 32, 64, 64, BACKWARD);

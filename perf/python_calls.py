@@ -17,6 +17,7 @@ undistort(image, lens)
 yuv_to_rgb(frame)
 resize_yuv(frame, (3, 3))
 matmul(x, x)
+linear_quantized(levels, levels, scale=row)
 addmm(x, x, x)
 addmv(row, x, row)
 linear(x, x, row)
@@ -57,6 +58,7 @@ def main() -> None:
     names["lens"] = anysize.numpy.Lens(np.eye(3))
     names["frame"] = anysize.numpy.yuv_frame(bytes(6), "nv12", 2, 2)
     names["tree"] = anysize.numpy.tree_build(names["x"])
+    names["levels"] = np.ones((2, 2), np.int8)
     for call in CALLS:
         microseconds = min(timeit.repeat(call, globals=names, number=1000, repeat=100)) * 1e3
         print(f"{call:<45}{microseconds:6.2f}{'  short' if microseconds > TARGET else ''}")

@@ -96,6 +96,20 @@ static asz_status from_nv12(bool for_network) {
                        : asz_yuv_to_rgb(&context, &out, &frame);
 }
 
+/* As TFLite has it, after a ReLU. */
+static asz_status linear_i8(int64_t rows) {
+    static const int32_t factors[] = {1 << 30, -9}, zeros[CUBE];
+    const asz_tensor x = ASZ_TENSOR(first_bytes, ASZ_I8, rows, 3L * CUBE),
+                     weight = ASZ_TENSOR(second_bytes, ASZ_I8, CUBE, 3L * CUBE),
+                     out = ASZ_TENSOR(result_bytes, ASZ_I8, rows, CUBE),
+                     bias = ASZ_TENSOR(zeros, ASZ_I32, CUBE),
+                     multiplier = ASZ_TENSOR(factors, ASZ_I32, 1),
+                     shift = ASZ_TENSOR(factors + 1, ASZ_I32, 1);
+    return asz_linear_quantized(
+        &context, &out, &x, &weight, &bias,
+        &(asz_quantized_options){.input_zero = -128, .multiplier = &multiplier, .shift = &shift});
+}
+
 static asz_status call(workload which) {
     switch (which) {
     case REMAP_GREY:
@@ -135,6 +149,9 @@ static asz_status call(workload which) {
     case NV12_TO_RGB:
     case NV12_TO_F32:
         return from_nv12(which == NV12_TO_F32);
+    case LINEAR_ROW_I8:
+    case LINEAR_I8:
+        return linear_i8(which == LINEAR_I8 ? CUBE : 1);
     case WORKLOADS:
         break;
     }

@@ -30,6 +30,8 @@ typedef enum {
     ENLARGE_RGB,
     NV12_TO_RGB,
     NV12_TO_F32,
+    LINEAR_ROW_I8,
+    LINEAR_I8,
     WORKLOADS
 } workload;
 

@@ -30,6 +30,8 @@ static const struct {
     [ENLARGE_RGB] = {"resize 48x72 to 120x160, u8 RGB", "pixel", 1L * HEIGHT *WIDTH},
     [NV12_TO_RGB] = {"NV12 120x160 to RGB", "pixel", 1L * HEIGHT *WIDTH},
     [NV12_TO_F32] = {"NV12 120x160 to f32 3x48x72", "pixel", 1L * SMALL_HEIGHT *SMALL_WIDTH},
+    [LINEAR_ROW_I8] = {"Linear 1x384x128, i8", "term", 3L * CUBE *CUBE},
+    [LINEAR_I8] = {"Linear 128x384x128, i8", "term", 3L * CUBE *CUBE *CUBE},
 };
 
 _Alignas(64) float first[ROOM], second[ROOM], results[ROOM];

@@ -9,7 +9,7 @@ from typing import Any
 
 import anysize
 
-from . import camera, distances, masks, products, resizing, sampling, search
+from . import camera, distances, masks, narrow, products, resizing, sampling, search
 from .race import Row, best_times, disagreeing, helper, use_one_thread
 
 ROWS = [
@@ -19,6 +19,7 @@ ROWS = [
     *products.ROWS,
     *distances.ROWS,
     *search.ROWS,
+    *narrow.ROWS,
     *masks.ROWS,
 ]
 PACKAGES = [
