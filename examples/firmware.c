@@ -1,42 +1,51 @@
-/* A sign reader for a microcontroller: cut the sign out of a camera frame, turn it into a short
- * descriptor, and find the nearest known one. All memory is static, and nothing here is a double.
+/* A sign reader for a microcontroller: cut the sign out of a camera's frame, turn it into a short
+ * descriptor by an int8 layer, and find the nearest known one. All memory is static, and nothing
+ * here is a double.
  *
  *     ./build.sh example-firmware target=arm-none-eabi dtypes=f32,u8 CFLAGS=-Os */
 #include <stdio.h>
+#include <string.h>
 
 #include <anysize/anysize.h>
 
-enum { WIDTH = 160, HEIGHT = 120, SIDE = 12, PATCH = SIDE * SIDE, FEATURES = 16, SIGNS = 4 };
+enum { WIDTH = 160, HEIGHT = 120, SIDE = 12, PATCH = 3 * SIDE * SIDE, FEATURES = 16, SIGNS = 4 };
 
-static uint8_t frame[HEIGHT][WIDTH];
-static float patch[PATCH], weight[FEATURES][PATCH], bias[FEATURES], descriptor[FEATURES],
-    prototypes[SIGNS][FEATURES];
+static uint8_t frame[HEIGHT * 3 / 2][WIDTH]; /* NV12 */
+static uint8_t patch[PATCH], descriptor[FEATURES], prototypes[SIGNS][FEATURES];
+static int8_t weight[FEATURES][PATCH];
 static asz_error error;
 static const asz_context context = {.error = &error};
 
 /* `pose` takes a pixel of the patch to one of the frame. */
-static asz_status describe(float *result, const float pose[2][3]) {
-    static const float brightness = 1.0F / 255;
-    const asz_tensor camera = asz_image(frame, ASZ_U8, HEIGHT, WIDTH, 1, 0),
-                     transform = ASZ_TENSOR(pose, ASZ_F32, 1, 2, 3),
-                     scale = ASZ_TENSOR(&brightness, ASZ_F32, 1),
-                     picture = ASZ_TENSOR(patch, ASZ_F32, 1, 1, SIDE, SIDE);
-    const asz_status status =
-        asz_warp(&context, &picture, &camera, &transform,
-                 &(asz_sample_options){.coordinates = ASZ_COORDS_PIXELS, .scale = &scale});
+static asz_status describe(uint8_t *result, const float pose[2][3]) {
+    const asz_yuv camera = asz_yuv_frame(frame, ASZ_YUV_NV12, HEIGHT, WIDTH, 0);
+    const asz_tensor transform = ASZ_TENSOR(pose, ASZ_F32, 1, 2, 3),
+                     picture = ASZ_TENSOR(patch, ASZ_U8, 1, 3, SIDE, SIDE);
+    const asz_status status = asz_warp_yuv(&context, &picture, &camera, &transform,
+                                           &(asz_sample_options){.coordinates = ASZ_COORDS_PIXELS});
     if (status != ASZ_OK)
         return status;
-    const asz_tensor x = ASZ_TENSOR(patch, ASZ_F32, PATCH),
-                     layer = ASZ_TENSOR(weight, ASZ_F32, FEATURES, PATCH),
-                     offsets = ASZ_TENSOR(bias, ASZ_F32, FEATURES),
-                     out = ASZ_TENSOR(result, ASZ_F32, FEATURES);
-    return asz_linear(&context, &out, &x, &layer, &offsets, &(asz_linear_options){ASZ_ACT_RELU});
+
+    /* The sums are scaled by 2^30 / 2^31 * 2^-8. A least level of output_zero is a ReLU. */
+    static const int32_t scaling[] = {1 << 30, -8};
+    const asz_tensor x = ASZ_TENSOR(patch, ASZ_U8, PATCH),
+                     layer = ASZ_TENSOR(weight, ASZ_I8, FEATURES, PATCH),
+                     multiplier = ASZ_TENSOR(&scaling[0], ASZ_I32, 1),
+                     shift = ASZ_TENSOR(&scaling[1], ASZ_I32, 1),
+                     out = ASZ_TENSOR(result, ASZ_U8, FEATURES);
+    const asz_quantized_options options = {.input_zero = 128,
+                                           .output_zero = 16,
+                                           .least = 16,
+                                           .most = 255,
+                                           .multiplier = &multiplier,
+                                           .shift = &shift};
+    return asz_linear_quantized(&context, &out, &x, &layer, NULL, &options);
 }
 
 static asz_status recognise(int64_t *sign, const float pose[2][3]) {
     float distance;
-    const asz_tensor query = ASZ_TENSOR(descriptor, ASZ_F32, 1, FEATURES),
-                     known = ASZ_TENSOR(prototypes, ASZ_F32, SIGNS, FEATURES),
+    const asz_tensor query = ASZ_TENSOR(descriptor, ASZ_U8, 1, FEATURES),
+                     known = ASZ_TENSOR(prototypes, ASZ_U8, SIGNS, FEATURES),
                      how_far = ASZ_TENSOR(&distance, ASZ_F32, 1, 1),
                      which = ASZ_TENSOR(sign, ASZ_I64, 1, 1);
     const asz_status status = describe(descriptor, pose);
@@ -71,9 +80,8 @@ int main(void) {
     static const float upright[2][3] = {{6, 0, 40}, {0, 6, 20}},
                        tilted[2][3] = {{3.6F, -1.8F, 90}, {1.5F, 4, 30}};
     for (int i = 0; i < FEATURES * PATCH; i++)
-        weight[i / PATCH][i % PATCH] = (float)noise() / 100;
-    for (int i = 0; i < FEATURES; i++)
-        bias[i] = 0.5F;
+        weight[i / PATCH][i % PATCH] = (int8_t)noise();
+    memset(frame, 128, sizeof frame); /* no colour */
 
     asz_status status = ASZ_OK;
     for (int sign = 0; sign < SIGNS && status == ASZ_OK; sign++) {
