@@ -9,9 +9,9 @@ typedef struct {
     call_kind kind;
     int64_t queries, points, dimensions, k;
     double radius; /* 0 means none */
-    bool counts;
     asz_distance_options metric;
     asz_dtype dtype; /* of the points; 0 means f32 */
+    bool counts;
 } search_row;
 
 typedef struct {
@@ -34,9 +34,9 @@ static asz_status run(const asz_context *ctx, const void *arguments) {
 
 static asz_tensor points_of(asz_dtype dtype, int64_t count, int64_t dimensions) {
     return random_tensor(dtype, 2, (const int64_t[]){count, dimensions}, -1, 0,
-                         dtype == ASZ_U8   ? 255
-                         : dtype == ASZ_I8 ? 127
-                                           : 1);
+                         dtype == ASZ_U8   ? 255.0F
+                         : dtype == ASZ_I8 ? 127.0F
+                                           : 1.0F);
 }
 
 static void bench_row(const search_row *row) {

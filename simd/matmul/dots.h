@@ -56,8 +56,9 @@ typedef enum {
 
 /* The last n of some elements of a narrow dtype, which are at least a vector. */
 INLINE vreal v_load_last(asz_dtype dtype, const char *p, int n) {
-    return v_keep(v_le(v_set((real)(LANES - n)), v_iota()),
-                  v_load_as(dtype, p - (ptrdiff_t)(LANES - n) * dtype_size(dtype)));
+    const ptrdiff_t repeated = LANES - n;
+    return v_keep(v_le(v_set((real)repeated), v_iota()),
+                  v_load_as(dtype, p - repeated * dtype_size(dtype)));
 }
 
 INLINE void add_dot_terms(vreal sum[][4], term_fn *term, dot_fold fold, int rows, micropanel a,

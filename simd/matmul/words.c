@@ -67,7 +67,8 @@ void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uin
     for (int column = whole < depth ? 0 : done; column < round_up(columns, NR); column++) {
         for (int k = column < done ? whole : 0; k < depth; k++) {
             char word[WORD_BYTES] = {0};
-            const asz_matrix rest = transposed(submatrix(*b, 0, (int64_t)k * each, 0));
+            const asz_matrix rest = {b->data + (ptrdiff_t)k * each * b->row, b->dtype, b->column,
+                                     b->row};
             if (column < columns)
                 copy_elements(word, &rest, column, (int)min64(elements - k * each, each), flip);
             memcpy(panel_at(panel, depth, column) + (ptrdiff_t)k * NR, word, sizeof word);

@@ -118,7 +118,7 @@ INLINE void sum_row(row_sums sums, const row_taps *row, ptrdiff_t stride, ptrdif
         add_tap(sum, from, row->weight[k], blocks, false);
     }
     UNROLL
-    for (int v = 0; v < 2 * blocks; v++)
+    for (int v = 0; v < (ptrdiff_t)2 * blocks; v++)
         sums[v] = sum[v];
 }
 
@@ -153,7 +153,7 @@ static void sum_blocks(vshort *columns, row_sums sums[SHORT_LANES], const input_
         sum_rows(sums, in, at, 1);
     else
         sum_short_rows(sums, in, at);
-    for (ptrdiff_t v = 0; v < 2 * blocks; v++)
+    for (ptrdiff_t v = 0; v < (ptrdiff_t)2 * blocks; v++)
         vs_transpose(columns + v / 2 * BLOCK + v % 2, sizeof(vshort[2]), &sums[0][v], sizeof *sums);
 }
 

@@ -60,13 +60,14 @@ static void merge_parts(const parted_search *search, int64_t row) {
         int best = 0;
         for (int part = 1; part < plan->parts; part++)
             best = beats_earlier(search, next[part], next[best]) ? part : best;
-        void *distance = submatrix(plan->out, 0, row, rank).data;
+        void *distance = plan->out.data + row * plan->out.row + rank * plan->out.column;
         if (plan->metric.f64)
             *(double *)distance = search->room.f64[search->first_distance + next[best]];
         else
             *(float *)distance = search->room.f32[search->first_distance + next[best]];
         const int64_t index = search->room.indices[next[best]++];
-        store_index(plan->indices.dtype, submatrix(plan->indices, 0, row, rank).data,
+        store_index(plan->indices.dtype,
+                    plan->indices.data + row * plan->indices.row + rank * plan->indices.column,
                     index == NO_POINT ? index
                                       : part_start(plan->columns, best, plan->parts) + index);
     }

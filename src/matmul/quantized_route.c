@@ -15,8 +15,8 @@ enum {
 /* Columns that are not contiguous must be copied either way. */
 static bool repays_packing(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
-    return p->b.row != 1 ||
-           p->rows / ROWS_PER_PACKING > p->depth / (4 * traits->f32_lanes) / VECTORS_PER_SUM;
+    return p->b.row != 1 || p->rows / ROWS_PER_PACKING >
+                                p->depth / (INT64_C(4) * traits->f32_lanes) / VECTORS_PER_SUM;
 }
 
 static void prepare(asz_quantized_plan *plan, asz_byte_kernel kernel) {

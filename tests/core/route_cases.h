@@ -10,13 +10,13 @@ typedef struct {
      * Copies and masks: rows, columns. Resizing: channels, and the width that 200 become. Frames:
      * width. */
     int64_t size[4];
-    bool turned;     /* b, or the data, is column-major; the image is interleaved */
     asz_dtype dtype; /* 0 means f32 */
     asz_distance_options metric;
     asz_interpolation interpolation;
     asz_padding padding;
     int most_lanes;  /* if not 0: sets with more f32 lanes prefer another route */
     unsigned unless; /* so do sets with any of these features */
+    bool turned;     /* b, or the data, is column-major; the image is interleaved */
     bool strided;    /* b, the image or the data is every other column of one; a copy converts */
     bool biased;
 } route_case;

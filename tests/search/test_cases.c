@@ -82,7 +82,7 @@ TEST(search, ordered_points_are_split_cleanly) {
     for (int order = 0; order < 6; order++) {
         const asz_tensor y = KIT_DENSE(ASZ_F32, 1500, 2);
         ORACLE_EACH(&y, e) {
-            const int64_t i = e.index[0], pixel = e.index[1] ? i / 47 : i % 47;
+            const int i = (int)e.index[0], pixel = e.index[1] ? i / 47 : i % 47;
             const double values[] = {i, -i, 1, fabs(i - 750.0), pixel, kit_uniform(0, 1)};
             *(float *)e.address = (float)values[order];
         }
