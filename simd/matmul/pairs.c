@@ -82,9 +82,4 @@ bool asz_has_tiny_bf16(const char *data, int64_t count) {
     return _mm512_cmplt_epu16_mask(least, _mm512_set1_epi16(2 * LEAST - 1)) != 0;
 }
 
-#elif ISA_IS(avx512) && ASZ_WITH_EXTENSIONS /* The tests' stand-in never has the extension. */
-void asz_product_pairs(const void *plan, int64_t begin, int64_t end) {
-    KERNEL(asz_product_packed)(plan, begin, end);
-}
-bool asz_has_tiny_bf16(const char *data, int64_t count) { return data && count; }
 #endif
