@@ -9,6 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from camera_cases import FRAME_CASES, nv12, on_nv12
+from search_cases import POINTS, QUERIES, SEARCHES
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch_cases import CASES, Module
@@ -81,7 +82,20 @@ def calls():
             with_gradients(case.ours, case.inputs(torch.float32))
         for name in FRAME_CASES:
             on_nv12(ast, name, torch.float32)(nv12())
+        for search in SEARCHES.values():
+            search(ast, torch.from_numpy(QUERIES), torch.from_numpy(POINTS))
+        levels = torch.arange(6, dtype=torch.int8).reshape(2, 3)
+        ast.linear_quantized(levels, levels, scale=torch.tensor([0.5]))
     return recorder.calls
+
+
+WITHOUT_GRADIENTS = {
+    *FRAME_CASES,
+    "tree_build",
+    "tree_search",
+    "farthest_points",
+    "linear_quantized",
+}
 
 
 def leaf(value, differentiable):
@@ -93,7 +107,7 @@ def leaf(value, differentiable):
 @pytest.mark.parametrize("name", list(torch.ops.anysize))
 def test_opcheck(calls, name):
     operator, is_forward = getattr(torch.ops.anysize, name), not name.endswith("_backward")
-    has_gradients = is_forward and name not in FRAME_CASES
+    has_gradients = is_forward and name not in WITHOUT_GRADIENTS
     torch.library.opcheck(
         operator.default, [leaf(each, has_gradients) for each in calls[operator.default]]
     )
