@@ -10,12 +10,12 @@ typedef struct {
     byte_factors factors;
     const asz_quantized_plan *plan;
     asz_matrix out;
-    int64_t left; /* the item's first column */
+    int64_t left, rows, columns;
     int32_t zero; /* x's, as the kernel sees x */
     union {
         struct {
-            bool in_vectors; /* No sum of the block can saturate, so its offsets have the bias too.
-                              */
+            /* No sum of the block can saturate, so its offsets have the bias too. */
+            bool in_vectors;
             int32_t offset[NC];
             real scale[IS_SCALAR ? 1 : NC];
         };
@@ -136,11 +136,10 @@ static void accumulate(block_loop *loop, block_step *step) {
     multiply_bytes(&((quantized_item *)loop)->factors, step);
 }
 
-static void multiply(quantized_item *item, int64_t rows, int64_t columns, int64_t depth,
-                     block_hook *epilogue) {
+static void multiply(quantized_item *item, int64_t depth, block_hook *epilogue) {
     item->factors.depth = (int)depth;
-    item->loop = (block_loop){.rows = rows + item->factors.leading_ones,
-                              .columns = columns,
+    item->loop = (block_loop){.rows = item->rows + item->factors.leading_ones,
+                              .columns = item->columns,
                               .nc = NC,
                               .mc = WORKSPACE,
                               .on_panel = on_panel,
@@ -150,44 +149,56 @@ static void multiply(quantized_item *item, int64_t rows, int64_t columns, int64_
     run_blocks(&item->loop);
 }
 
-/* WORD_DEPTH terms at a time, into totals of 64 bits. With no terms the item may have any size. */
-static void multiply_deep(quantized_item *item, int64_t rows, int64_t columns) {
+/* WORD_DEPTH terms at a time, into 64 bits. */
+static void add_up_totals(quantized_item *item) {
     memset(item->totals, 0, sizeof item->totals);
     for (int64_t left = item->plan->product.depth; left > 0; left -= WORD_DEPTH) {
-        multiply(item, rows, columns, min64(left, WORD_DEPTH), add_to_totals);
+        multiply(item, min64(left, WORD_DEPTH), add_to_totals);
         if (left > WORD_DEPTH) {
             item->factors.a.data += WORD_DEPTH * item->factors.a.column;
             item->factors.b.data += WORD_DEPTH * item->factors.b.row;
         }
     }
+}
+
+/* With no terms, an item may be larger than its totals. */
+static NOINLINE void store_totals(const quantized_item *item) {
     const bool has_terms = item->plan->product.depth > 0;
-    for (int64_t r = 0; r < rows; r++)
-        for (int64_t c = 0; c < columns; c++)
-            store_quantized(&item->plan->by, item->out.dtype, submatrix(item->out, 0, r, c).data,
+    for (int64_t r = 0; r < item->rows; r++)
+        for (int64_t c = 0; c < item->columns; c++)
+            store_quantized(&item->plan->by, item->out.dtype,
+                            item->out.data + r * item->out.row + c * item->out.column,
                             item->left + c,
                             (has_terms ? item->totals[r][c] : 0) + bias_of(item, c));
 }
 
+/* Out of line, so that the kernels find the stack free of its temporaries. */
+static NOINLINE void open_item(quantized_item *item, int64_t index) {
+    const asz_product *p = &item->plan->product;
+    const int64_t band = index / p->items_across, top = band % p->items_down * p->item_rows;
+    ptrdiff_t offset[LOOP_OPERANDS];
+    asz_loop_offsets(&p->batch, band / p->items_down, offset);
+    item->left = index % p->items_across * p->item_columns;
+    item->rows = min64(p->rows - top, p->item_rows);
+    item->columns = min64(p->columns - item->left, p->item_columns);
+    item->out = submatrix(p->out, offset[PRODUCT_OUT], top, item->left);
+    item->zero = item->plan->by.input_zero - a_shift(p->a.dtype);
+    item->factors = (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
+                                   submatrix(p->b, offset[PRODUCT_B], 0, item->left), 0,
+                                   item->plan->kernel, item->zero != 0};
+}
+
 void KERNEL(asz_product_quantized)(const void *job, int64_t begin, int64_t end) {
-    const asz_quantized_plan *plan = job;
-    const asz_product *p = &plan->product;
     quantized_item item;
-    item.plan = plan;
-    item.zero = plan->by.input_zero - a_shift(p->a.dtype);
+    item.plan = job;
+    const int64_t depth = item.plan->product.depth;
     for (int64_t index = begin; index < end; index++) {
-        const int64_t band = index / p->items_across, top = band % p->items_down * p->item_rows;
-        item.left = index % p->items_across * p->item_columns;
-        const int64_t rows = min64(p->rows - top, p->item_rows),
-                      columns = min64(p->columns - item.left, p->item_columns);
-        ptrdiff_t offset[LOOP_OPERANDS];
-        asz_loop_offsets(&p->batch, band / p->items_down, offset);
-        item.out = submatrix(p->out, offset[PRODUCT_OUT], top, item.left);
-        item.factors = (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
-                                      submatrix(p->b, offset[PRODUCT_B], 0, item.left), 0,
-                                      plan->kernel, item.zero != 0};
-        if (p->depth > 0 && p->depth <= WORD_DEPTH)
-            multiply(&item, rows, columns, p->depth, store_sums);
-        else
-            multiply_deep(&item, rows, columns);
+        open_item(&item, index);
+        if (depth > 0 && depth <= WORD_DEPTH) {
+            multiply(&item, depth, store_sums);
+        } else {
+            add_up_totals(&item);
+            store_totals(&item);
+        }
     }
 }

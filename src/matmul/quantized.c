@@ -64,6 +64,19 @@ static asz_matrix row_of(const asz_tensor *t) {
     return t ? matrix_of(t, -1, t->ndim - 1) : (asz_matrix){0};
 }
 
+static NOINLINE void plan_quantization(asz_quantization *by, asz_dtype dtype,
+                                       const asz_quantized_options *options) {
+    const int32_t lowest = lowest_of(dtype), highest = lowest + UINT8_MAX;
+    const bool is_bounded = options->least != 0 || options->most != 0;
+    *by = (asz_quantization){options->input_zero,
+                             options->output_zero,
+                             is_bounded ? clamp64(options->least, lowest, highest) : lowest,
+                             is_bounded ? clamp64(options->most, lowest, highest) : highest,
+                             row_of(options->scale),
+                             row_of(options->multiplier),
+                             row_of(options->shift)};
+}
+
 asz_status asz_linear_quantized(const asz_context *ctx, const asz_tensor *out, const asz_tensor *x,
                                 const asz_tensor *weight, const asz_tensor *bias,
                                 const asz_quantized_options *options) {
@@ -76,14 +89,6 @@ asz_status asz_linear_quantized(const asz_context *ctx, const asz_tensor *out, c
 
     asz_quantized_plan plan;
     asz_plan_product(&plan.product, out, x, matrix_of(weight, 1, 0), bias);
-    const int32_t lowest = lowest_of(out->dtype), highest = lowest + UINT8_MAX;
-    const bool is_bounded = options->least != 0 || options->most != 0;
-    plan.by = (asz_quantization){options->input_zero,
-                                 options->output_zero,
-                                 is_bounded ? clamp64(options->least, lowest, highest) : lowest,
-                                 is_bounded ? clamp64(options->most, lowest, highest) : highest,
-                                 row_of(options->scale),
-                                 row_of(options->multiplier),
-                                 row_of(options->shift)};
+    plan_quantization(&plan.by, out->dtype, options);
     return asz_run_quantized(&call, &plan);
 }

@@ -11,7 +11,7 @@
 enum { LARGEST_BYTE_TERM = 255 * 128, WORD_DEPTH = 65536 };
 
 /* An item of a deeper product is so small that its totals fit on any stack. */
-enum { DEEP_ITEM_ROWS = 3, DEEP_ITEM_COLUMNS = 8 };
+enum { DEEP_ITEM_ROWS = 3, DEEP_ITEM_COLUMNS = 4 };
 
 typedef struct asz_quantization {
     int32_t input_zero, output_zero, least, most;
