@@ -133,6 +133,8 @@ TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, decoding) { kit_generate_large(20, decoding); }
 /* bf16's own instruction would take these as 0. */
 TEST(matmul, one_tiny_bf16_counts) {
+    if (FLUSHING_ISAS != 0)
+        kit_skip("this build's vectors take all subnormal numbers as 0");
     for (int side = 0; side < 2; side++) {
         const product p = {LINEAR, KIT_DENSE(ASZ_F32, 30, 70),
                            KIT_WITH(KIT_DENSE(ASZ_BF16, 30, 41), side ? 0x1p20 : 0),
