@@ -144,7 +144,7 @@ void KERNEL(asz_choose_farthest)(asz_cloud *cloud, int64_t until) {
         real *const square = square_of(cloud, index);
         store_index(cloud->indices.dtype, cloud->indices.data + cloud->chosen * cloud->indices.row,
                     index);
-        if (*square != NOT_FINITE)
+        if (*square != (real)NOT_FINITE)
             cloud->end_finite = cloud->chosen + 1;
         else if (cloud->chosen == 0)
             cloud->first_finite = 1;

@@ -36,7 +36,7 @@ static void prepare_runs(void *plan, const asz_isa_traits *traits) {
     (void)traits;
     for (int a = 0; a < 2; a++)
         p->image.axis[a] = p->frame->plane[PLANE_Y].axis[a];
-    p->axis[1].inner_last.f32 = p->axis[1].last.f32 - SPARED_ROWS;
+    p->axis[1].inner_last.f32 = p->axis[1].last.f32 - (float)SPARED_ROWS;
 }
 
 static const asz_route routes[] = {
