@@ -20,6 +20,12 @@ INLINE bool is_in_place(const byte_factors *f) {
            f->depth >= BYTE_LANES;
 }
 
+/* A small stack has no room to stage the widest vectors, and packs in their place. */
+static_assert(STAGED_KC > 0 || ISA_HAS(FEATURE_LANE_DOT), "some kernel takes any strides");
+INLINE bool is_packed(const byte_factors *f) {
+    return f->kernel.packed || (STAGED_KC == 0 && !is_in_place(f));
+}
+
 INLINE int bytes_of(const byte_factors *f, const block_step *step) {
     return (int)min64(f->depth - WORD_BYTES * step->slice_start, (int64_t)WORD_BYTES * step->depth);
 }
@@ -29,10 +35,10 @@ void shape_byte_loop(block_loop *loop, const byte_factors *f) {
     loop->a = loop->b = (asz_matrix){0};
     loop->own_panel = loop->own_micropanels = true;
     loop->unpacked = is_in_place(f);
-    loop->depth = f->kernel.packed ? words : whole_vectors(words);
-    loop->kc = f->kernel.packed ? MAX_KC : loop->unpacked ? IN_PLACE_KC : STAGED_KC;
+    loop->depth = is_packed(f) ? words : whole_vectors(words);
+    loop->kc = is_packed(f) ? MAX_KC : loop->unpacked ? IN_PLACE_KC : STAGED_KC;
     loop->plain_slices = INT32_MAX;
-    if (!f->kernel.packed && loop->rows > DOT_ROWS_OF_BYTES)
+    if (!is_packed(f) && loop->rows > DOT_ROWS_OF_BYTES)
         loop->nc = (int)min64(
             loop->nc, max64(CACHED_BYTES / WORD_BYTES / min64(words, loop->kc) / LANES * LANES,
                             LANES < 4 ? 4 : LANES));
@@ -50,7 +56,7 @@ void pack_bytes(const byte_factors *f, const block_step *step) {
         return;
     const asz_matrix b = submatrix(f->b, 0, WORD_BYTES * step->slice_start, step->column),
                      columns = transposed(b);
-    if (HAS_BYTE_TILE && f->kernel.packed) {
+    if (HAS_BYTE_TILE && is_packed(f)) {
         pack_words(step->panel, &b, bytes_of(f, step), step->columns, flip_for(b_shift(b.dtype)));
         return;
     }
@@ -199,7 +205,7 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
     const int bytes = bytes_of(f, step);
     stage_rows(f, step, in_place ? -bytes & (BYTE_LANES - 1) : 0);
 #if HAS_BYTE_TILE
-    if (f->kernel.packed) {
+    if (is_packed(f)) {
         if (extended || !ISA_HAS(FEATURE_LANE_DOT))
             all_byte_tiles(step, MR, extended_term, K_UNROLL);
         else
