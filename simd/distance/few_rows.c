@@ -29,16 +29,30 @@ INLINE void add_together(const block_step *step, term_fn *term) {
         accumulate_dots(step, term, step->b.dtype);
 }
 
+/* These are out of line, so that their frames do not add up. */
+
 static NOINLINE void add_products(const block_step *step) { add_together(step, product_term); }
+static NOINLINE void add_squares(const block_step *step) { add_together(step, l2_term); }
+
+static NOINLINE void add_other_terms(const block_step *step, asz_formula formula) {
+    const asz_dtype dtype = REAL_IS_F64 ? REAL_DTYPE : step->b.dtype;
+    if (formula == FORMULA_L1)
+        fold_one_by_one(step, l1_term, DOTS_ADDED, NULL);
+    else if (formula == FORMULA_LINF)
+        fold_dots(step, linf_term, DOTS_LARGEST, NULL, 1, dtype);
+    else if (formula == FORMULA_L0)
+        fold_dots(step, l0_term, DOTS_ADDED, NULL, 1, dtype);
+    else
+        fold_dots(step, l3_term, DOTS_ADDED, NULL, 1, dtype);
+}
 
 INLINE vreal own_square_term(vreal a, vreal b, vreal sum) {
     (void)b;
     return product_term(a, a, sum);
 }
 
-/* The first row's pass also sums y's squares. Those of x are summed in just the same order, since
- * equal points are told by their equal norms. */
-static NOINLINE void add_cosine_terms(distance_scan *scan, const block_step *step) {
+/* In just the order of y's, since equal points are told by their equal norms. */
+static NOINLINE void add_row_norms(distance_scan *scan, const block_step *step) {
     block_step part = *step;
     for (int r = 0; r < step->rows; r++) {
         real squares[4] = {0};
@@ -49,12 +63,21 @@ static NOINLINE void add_cosine_terms(distance_scan *scan, const block_step *ste
         real *const norm = scan->row_norm + step->row_in_block + r;
         *norm = (step->first ? 0 : *norm) + squares[0];
     }
-    part = *step;
+}
+
+static NOINLINE void add_products_and_norms(distance_scan *scan, const block_step *step) {
+    if (step->first)
+        memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
+    fold_one_by_one(step, product_term, DOTS_WITH_SQUARES, scan->column_norm);
+}
+
+/* The first row's pass also sums y's squares. */
+static void add_cosine_terms(distance_scan *scan, const block_step *step) {
+    add_row_norms(scan, step);
+    block_step part = *step;
     if (step->row == 0) {
-        if (step->first)
-            memset(scan->column_norm, 0, (size_t)step->pitch * sizeof(real));
         part.rows = 1;
-        fold_one_by_one(&part, product_term, DOTS_WITH_SQUARES, scan->column_norm);
+        add_products_and_norms(scan, &part);
         part.a.data += step->a.row;
         part.sums += step->pitch;
         part.rows = step->rows - 1;
@@ -65,37 +88,16 @@ static NOINLINE void add_cosine_terms(distance_scan *scan, const block_step *ste
 
 static void accumulate(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
-    const asz_dtype dtype = REAL_IS_F64 ? REAL_DTYPE : step->b.dtype;
+    const asz_metric_plan *metric = &scan->plan->metric;
     clear_sums(step);
-    switch (scan->plan->metric.formula) {
-    case FORMULA_L2:
-    case FORMULA_L2_SQUARED:
-        add_together(step, l2_term);
-        break;
-    case FORMULA_COSINE:
-    case FORMULA_NEGATIVE_DOT:
-        if (scan->has_norms)
-            add_cosine_terms(scan, step);
-        else
-            add_products(step);
-        break;
-    case FORMULA_L1:
-        fold_one_by_one(step, l1_term, DOTS_ADDED, NULL);
-        break;
-    case FORMULA_LINF:
-        fold_dots(step, linf_term, DOTS_LARGEST, NULL, 1, dtype);
-        break;
-    case FORMULA_L0:
-        fold_dots(step, l0_term, DOTS_ADDED, NULL, 1, dtype);
-        break;
-    case FORMULA_L3:
-        fold_dots(step, l3_term, DOTS_ADDED, NULL, 1, dtype);
-        break;
-    case FORMULA_LP_HALVES:
-    case FORMULA_LP:
-    case FORMULA_HAMMING:
-        break; /* They have routes of their own. */
-    }
+    if (sums_squares(metric))
+        add_squares(step);
+    else if (scan->has_norms)
+        add_cosine_terms(scan, step);
+    else if (sums_products(metric))
+        add_products(step);
+    else
+        add_other_terms(step, metric->formula);
 }
 
 void KERNEL(asz_scan_few_rows)(void *loop) {
