@@ -1,6 +1,7 @@
 """Prints the instructions of each workload, for each side, as a table in Markdown."""
 
 import argparse
+import os
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -102,7 +103,8 @@ def main() -> None:
     print("Instructions for each element, the call's checks included. They are counts, not times.")
     print_table(["Workload", "Element", *isas, "Peer", "Ratio"], [count_cells(r) for r in rows])
     listing = Listing.of(arguments.objdump, programs[-1])
-    if isas[-1] == "neon":
+    # Another core may have instructions that those of llvm-mca lack.
+    if isas[-1] == "neon" and "QEMU_CPU" not in os.environ:
         print("\nEach workload's busiest loop, and llvm-mca's cycles for one turn of it.")
         headings = ["Workload", "Share", "Instructions", *CORES]
         print_table(headings, [loop_cells(listing, row) for row in rows])
