@@ -3,7 +3,7 @@
 
 #include "matmul/bytes.h"
 
-enum { NC = IS_SCALAR ? 16 : LARGE_STACK ? 512 : 128 };
+enum { NC = IS_SCALAR ? 16 : LARGE_STACK ? 512 : 128, FACTORS = IS_SCALAR ? 1 : NC };
 
 typedef struct {
     block_loop loop;
@@ -17,7 +17,11 @@ typedef struct {
             /* No sum of the block can saturate, so its offsets have the bias too. */
             bool in_vectors;
             int32_t offset[NC];
-            real scale[IS_SCALAR ? 1 : NC];
+            union {
+                real scale[FACTORS];
+                int32_t multiplier[FACTORS];
+            };
+            int32_t halvings[FACTORS]; /* 2^shift, as another multiplier */
         };
         struct { /* past WORD_DEPTH */
             int32_t deep_offset[DEEP_ITEM_COLUMNS];
@@ -49,12 +53,27 @@ INLINE void find_offsets(int32_t *offset, const quantized_item *item, const bloc
     }
 }
 
+/* False for a shift to the left. With none, the largest multiplier leaves every level as it is. */
+static bool prepare_fixed_point(quantized_item *item, int64_t first, int columns) {
+    const asz_matrix multipliers = item->plan->by.multiplier, shifts = item->plan->by.shift;
+    for (int c = 0; c < columns; c++) {
+        const int32_t multiplier = word_in(&multipliers, first + c),
+                      shift = word_in(&shifts, first + c);
+        if (shift > 0)
+            return false;
+        item->multiplier[c] = multiplier < 0 ? 0 : multiplier;
+        item->halvings[c] = shift == 0 ? INT32_MAX : shift < -31 ? 1 : 1 << (31 + shift);
+    }
+    return true;
+}
+
 static NOINLINE void prepare_vectors(quantized_item *item, const block_step *step) {
     const asz_quantization *by = &item->plan->by;
     const asz_dtype dtype = item->out.dtype;
     const int columns = step->columns;
     item->in_vectors = item->out.column == dtype_size(dtype) &&
-                       (dtype == ASZ_I32 || by->scale.data) &&
+                       (dtype == ASZ_I32 || by->scale.data ||
+                        prepare_fixed_point(item, item->left + step->column, columns)) &&
                        !(dtype == ASZ_F32 && ISA_HAS(FEATURE_FLUSHES));
     const uint32_t room = (uint32_t)(INT32_MAX - item->factors.depth * LARGEST_BYTE_TERM);
     for (int c = 0; item->plan->product.c.data && c < columns; c++)
@@ -63,7 +82,7 @@ static NOINLINE void prepare_vectors(quantized_item *item, const block_step *ste
         return;
     for (int c = 0; item->plan->product.c.data && c < columns; c++)
         item->offset[c] = wrapping_sum(item->offset[c], bias_of(item, step->column + c));
-    if (dtype != ASZ_I32)
+    if (dtype != ASZ_I32 && by->scale.data)
         load_row(item->scale, ASZ_F32,
                  by->scale.data + (item->left + step->column) * by->scale.column, by->scale.column,
                  columns);
@@ -92,6 +111,23 @@ INLINE int store_vectors(const quantized_item *item, char *to, const real *sums,
     return c;
 }
 
+/* The same with no floating point. */
+INLINE int store_fixed_point(const quantized_item *item, char *to, const real *sums, int count) {
+    const int32_t zero = item->plan->by.output_zero, least = item->plan->by.least - zero,
+                  most = item->plan->by.most - zero;
+    int c = 0;
+    for (; c + LANES <= count; c += LANES) {
+        const vint high = vi_doubled_high(vi_add(vi_load(sums + c), vi_load(item->offset + c)),
+                                          vi_load(item->multiplier + c)),
+                   sign = vi_sar(high, 31),
+                   size = vi_doubled_high(vi_xor(vi_add(high, sign), sign),
+                                          vi_load(item->halvings + c));
+        vi_store_8((uint8_t *)to + c,
+                   vi_add(vi_clamp(vi_xor(vi_add(size, sign), sign), least, most), vi_set(zero)));
+    }
+    return c;
+}
+
 static void store_sums(block_loop *loop, block_step *step) {
     quantized_item *item = (quantized_item *)loop;
     const int ones = item->factors.leading_ones, count = step->columns;
@@ -109,7 +145,8 @@ static void store_sums(block_loop *loop, block_step *step) {
         int c = !in_vectors            ? 0
                 : out.dtype == ASZ_I32 ? store_vectors(item, out.data, sums, count, ASZ_I32)
                 : out.dtype == ASZ_F32 ? store_vectors(item, out.data, sums, count, ASZ_F32)
-                                       : store_vectors(item, out.data, sums, count, ASZ_U8);
+                : by.scale.data        ? store_vectors(item, out.data, sums, count, ASZ_U8)
+                                       : store_fixed_point(item, out.data, sums, count);
         for (; c < count; c++)
             store_quantized(&by, out.dtype, out.data + c * out.column,
                             item->left + step->column + c,

@@ -44,7 +44,7 @@ static void choose_scaling(quantized *q, int64_t columns, int64_t depth) {
         o->multiplier = any_row(ASZ_I32, kit_one_in(3) ? 1 : columns, is_usual ? 0x1p30 : -0x1p31,
                                 is_usual ? 0x1p31 : 0x1p32);
         o->shift = any_row(ASZ_I32, kit_one_in(3) ? 1 : columns, is_usual ? log2(usual) : -40,
-                           is_usual ? log2(usual) + 1 : 40);
+                           is_usual ? log2(usual) + 1 : KIT_PICK(0, 40));
     }
     o->output_zero = any_zero(q->out.dtype);
     o->least = kit_one_in(3) ? (int32_t)kit_between(-200, 200) : 0;

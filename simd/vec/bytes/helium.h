@@ -17,4 +17,12 @@ INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {
     memcpy(totals, sum, 4 * sizeof *totals);
 }
 
+INLINE vint vi_doubled_high(vint x, vint m) {
+    return (vint)vqrdmulhq_s32((int32x4_t)x, (int32x4_t)m);
+}
+
+INLINE vint vi_clamp(vint x, int32_t least, int32_t most) {
+    return (vint)vminq_s32(vmaxq_s32((int32x4_t)x, vdupq_n_s32(least)), vdupq_n_s32(most));
+}
+
 #endif

@@ -43,4 +43,23 @@ INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {
     }
 }
 
+/* (x m + 2^30) >> 31, for an m that is not negative. */
+INLINE vint vi_doubled_high(vint x, vint m) {
+    int32_t lanes[2][LANES];
+    memcpy(lanes[0], &x, sizeof lanes[0]);
+    memcpy(lanes[1], &m, sizeof lanes[1]);
+    for (int i = 0; i < LANES; i++)
+        lanes[0][i] = (int32_t)(((int64_t)lanes[0][i] * lanes[1][i] + (1 << 30)) >> 31);
+    return vi_load(lanes[0]);
+}
+
+/* As signed numbers. */
+INLINE vint vi_clamp(vint x, int32_t least, int32_t most) {
+    int32_t lanes[LANES];
+    memcpy(lanes, &x, sizeof lanes);
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = lanes[i] < least ? least : lanes[i] > most ? most : lanes[i];
+    return vi_load(lanes);
+}
+
 #endif

@@ -51,4 +51,18 @@ INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {
                                                       _mm256_extracti128_si256(halves, 1)));
 }
 
+INLINE vint vi_doubled_high(vint x, vint m) {
+    const vint half = WIDE(srli_epi64)(vi_set(1 << 30), 32),
+               low_words = WIDE(srli_epi64)(vi_set(-1), 32);
+    const vint even = WIDE(add_epi64)(WIDE(mul_epi32)(x, m), half),
+               odd = WIDE(add_epi64)(
+                   WIDE(mul_epi32)(WIDE(srli_epi64)(x, 32), WIDE(srli_epi64)(m, 32)), half);
+    return vi_or(vi_and(WIDE(srli_epi64)(even, 31), low_words),
+                 WIDE(slli_epi64)(WIDE(srli_epi64)(odd, 31), 32));
+}
+
+INLINE vint vi_clamp(vint x, int32_t least, int32_t most) {
+    return WIDE(min_epi32)(WIDE(max_epi32)(x, vi_set(least)), vi_set(most));
+}
+
 #endif
