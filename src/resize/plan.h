@@ -69,7 +69,7 @@ enum {
     ACROSS_BYTES = 128,
     /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
      * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
-    SHORTS_TABLE = 1344,
+    SHORTS_TABLE = 1152,
     SHORTS_WINDOW = 192,
     SHORTS_ROW_TAPS = 26,
     SHORTS_MOST_TAPS = 70,
