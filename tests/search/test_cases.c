@@ -123,6 +123,9 @@ TEST(search, a_tree_with_indices_of_64_bits) {
     need_cpu();
     if (sizeof(void *) < 8)
         kit_skip("it needs 64-bit addresses");
+#ifdef _WIN32
+    kit_skip("Windows would commit all of the tree's 56 GB");
+#endif
     const int64_t count = (INT64_C(1) << 32) + 5, header[] = {count, 1}, index = count - 1;
     const asz_tensor one = KIT_WITH(*F32(1, 1), 7), small = tree_of(&one),
                      tree = kit_sparse(ASZ_U8, KIT_SHAPE(oracle_tree_bytes(count, 1, 4)));
