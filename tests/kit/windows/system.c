@@ -1,5 +1,6 @@
 #include "kit/system.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <windows.h>
 
@@ -57,6 +58,8 @@ typedef struct {
 
 static DWORD WINAPI run_task(void *argument) {
     const task *t = argument;
+    _fpreset(); /* MinGW's pow runs on the x87, and only the first thread starts at its full
+                   precision. */
     t->body(t->argument);
     return 0;
 }
