@@ -61,7 +61,7 @@ EXECUTORCH = Foreign(
 FOREIGN_FILES = {
     "tests/kit/wasi/system.c": WASI,
     "tests/kit/windows/system.c": Foreign(
-        "/usr/x86_64-w64-mingw32/include", "--target=x86_64-w64-mingw32"
+        "/usr/x86_64-w64-mingw32/include", "--target=x86_64-w64-mingw32 -DKIT_PLAIN_RUNNER"
     ),
     "integrations/executorch/call.cpp": EXECUTORCH,
     "integrations/executorch/camera.cpp": EXECUTORCH,

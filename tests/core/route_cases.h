@@ -10,8 +10,8 @@ typedef struct {
      * Copies and masks: rows, columns. Resizing: channels, and the width that 200 become. Frames:
      * width. */
     int64_t size[4];
-    asz_dtype dtype; /* 0 means f32 */
     asz_distance_options metric;
+    asz_dtype dtype; /* 0 means f32 */
     asz_interpolation interpolation;
     asz_padding padding;
     int most_lanes;  /* if not 0: sets with more f32 lanes prefer another route */
