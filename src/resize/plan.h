@@ -67,9 +67,13 @@ enum {
     /* Channels that pass a kernel together; under LINE_ACROSS, bytes of them. */
     RESIZE_GROUP = 4,
     ACROSS_BYTES = 128,
-    /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
-     * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
-    SHORTS_TABLE = 1152,
+/* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
+ * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
+#ifdef _WIN64
+    SHORTS_TABLE = 1152, /* Its frames are larger. */
+#else
+    SHORTS_TABLE = 1344,
+#endif
     SHORTS_WINDOW = 192,
     SHORTS_ROW_TAPS = 26,
     SHORTS_MOST_TAPS = 70,
