@@ -44,15 +44,6 @@ static workspace_plan plan_workspace(const block_loop *loop) {
     return workspace;
 }
 
-/* Moves the sums into the totals, and leaves in their place what that addition rounded away. */
-static void carry(real *totals, real *sums, int count) {
-    for (int i = 0; i < count; i += LANES) {
-        vreal total = v_load(totals + i);
-        v_store(sums + i, v_carry(&total, v_load(sums + i)));
-        v_store(totals + i, total);
-    }
-}
-
 /* One slice of one block. `totals` is set when the sums are to be carried, or gathered at the end.
  */
 INLINE void run_slice(block_loop *loop, const workspace_plan *workspace, block_step *step,
@@ -78,7 +69,7 @@ INLINE void run_slice(block_loop *loop, const workspace_plan *workspace, block_s
             loop->accumulate(loop, step);
         if (totals) {
             real *const own = totals + step->row_in_block * step->pitch;
-            carry(own, step->sums, step->rows * workspace->columns);
+            carry_row(own, step->sums, step->rows * workspace->columns);
             step->sums = own;
         }
         if (step->last)

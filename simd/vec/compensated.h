@@ -35,4 +35,13 @@ INLINE vreal v_carry(vreal *total, vreal term) {
     return v_keep(v_eq(lost, lost), lost);
 }
 
+/* The same for rows of whole vectors. What is rounded away takes the place of the terms. */
+SHARED_INLINE void carry_row(real *totals, real *terms, int count) {
+    for (int i = 0; i < count; i += LANES) {
+        vreal total = v_load(totals + i);
+        v_store(terms + i, v_carry(&total, v_load(terms + i)));
+        v_store(totals + i, total);
+    }
+}
+
 #endif

@@ -6,6 +6,9 @@
 
 #include "core/extent.h"
 
+/* The longest axis on which f32 positions are precise enough. */
+enum { F32_AXIS_LIMIT = 65536 };
+
 /* A tensor as batch, channels and up to three axes, with strides in bytes. A shared batch has
  * stride 0. A grid's channels are its coordinates. A transform's rows are its channels, and its
  * columns its x axis. */

@@ -3,9 +3,8 @@
 #define ASZ_DISTANCE_SELECTION_H
 
 #include "core/dtype.h"
+#include "core/index.h"
 #include "core/number.h"
-
-#define DTYPES_INDEX (DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64))
 
 /* The index of a place that no point fills. */
 enum { NO_POINT = -1 };
@@ -17,17 +16,6 @@ typedef struct asz_selection {
     asz_number beyond;        /* the next distance in knn's order; NaN if all count */
     const asz_tensor *counts; /* or NULL */
 } asz_selection;
-
-SHARED_INLINE int64_t load_index(asz_dtype dtype, const char *from) {
-    return dtype == ASZ_I32 ? *(const int32_t *)from : *(const int64_t *)from;
-}
-
-SHARED_INLINE void store_index(asz_dtype dtype, char *to, int64_t index) {
-    if (dtype == ASZ_I32)
-        *(int32_t *)to = (int32_t)index;
-    else
-        *(int64_t *)to = index;
-}
 
 /* The count of a query, by its number in row-major order. */
 SHARED_INLINE char *count_of(const asz_tensor *counts, int64_t query) {

@@ -15,8 +15,6 @@
 enum {
     /* An item of a job is a strip: up to this many consecutive points of one output row. */
     STRIP_POINTS = 256,
-    /* The longest axis on which f32 positions are precise enough. */
-    F32_AXIS_LIMIT = 65536,
     /* In pixels: what one wide permutation spans. */
     WINDOW_WIDTH = 32,
     /* The largest pixel that the route "nearest" moves. */
