@@ -15,6 +15,8 @@ extern "C" {
 #include "copy/plan.h"
 #include "core/check.h"
 #include "core/convert.h"
+#include "detection/attention.h"
+#include "detection/roi.h"
 #include "distance/plan.h"
 #include "mask/plan.h"
 #include "matmul/quantized.h"

@@ -42,6 +42,10 @@ const asz_cuda back_end = {
     .convert = asz_gpu_convert,
     .farthest = {BOTH(asz_farthest)},
     .quantized = asz_gpu_quantized,
+    .attention = asz_gpu_attention,
+    .attention_backward = {BOTH(asz_attention_backward)},
+    .roi_align = asz_gpu_roi_align,
+    .roi_align_backward = asz_gpu_roi_align_backward,
 };
 
 struct constants {
@@ -133,6 +137,7 @@ const asz_route_table *const asz_gpu_route_tables[] = {&asz_gpu_copy_routes,
                                                        &asz_gpu_knn_routes,
                                                        &asz_gpu_gradient_routes,
                                                        &asz_gpu_resize_routes,
+                                                       &asz_gpu_attention_routes,
                                                        nullptr};
 
 asz_cuda_limits *asz_cuda_limits_of(const asz_context *ctx) {

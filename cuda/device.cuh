@@ -36,7 +36,8 @@ asz_status asz_begin_gpu_call(asz_call *call, const char *name, const asz_contex
 
 extern const asz_route_table asz_gpu_copy_routes, asz_gpu_move_routes, asz_gpu_blend_routes,
     asz_gpu_sample_routes, asz_gpu_sample_backward_routes, asz_gpu_product_routes,
-    asz_gpu_distance_routes, asz_gpu_knn_routes, asz_gpu_gradient_routes, asz_gpu_resize_routes;
+    asz_gpu_distance_routes, asz_gpu_knn_routes, asz_gpu_gradient_routes, asz_gpu_resize_routes,
+    asz_gpu_attention_routes;
 
 /* Declares both copies of a kernel that is compiled once for each arithmetic. */
 #define DECLARE_BOTH(type, name) type name##_cuda_f32, name##_cuda_f64
@@ -64,6 +65,10 @@ asz_status asz_gpu_border(const asz_call *call, const asz_border_plan *plan);
 asz_status asz_gpu_convert(const asz_call *call, const asz_convert_plan *plan);
 DECLARE_BOTH(asz_gpu_farthest_fn, asz_farthest);
 asz_status asz_gpu_quantized(const asz_call *call, const asz_quantized_plan *plan);
+asz_status asz_gpu_attention(const asz_call *call, const asz_attention_plan *plan);
+DECLARE_BOTH(asz_gpu_attention_backward_fn, asz_attention_backward);
+asz_status asz_gpu_roi_align(const asz_call *call, const asz_roi_plan *plan);
+asz_status asz_gpu_roi_align_backward(const asz_call *call, const asz_roi_plan *plan);
 }
 
 #endif

@@ -54,6 +54,14 @@ DEVICE void store_real(asz_dtype dtype, char *to, real x) {
 #endif
 }
 
+/* To an element of f32, or in f64 arithmetic of either. */
+DEVICE void add_atomically(asz_dtype dtype, char *to, real term) {
+    if (REAL_IS_F64 && dtype == ASZ_F64)
+        atomicAdd(reinterpret_cast<double *>(to), (double)term);
+    else
+        atomicAdd(reinterpret_cast<float *>(to), (float)term);
+}
+
 /* plane_at, in a job's own type of index. */
 template <class Index> DEVICE real sample_at(const asz_plane &p, Index image, Index x, Index y) {
     return reinterpret_cast<const uint8_t *>(

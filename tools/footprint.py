@@ -10,13 +10,14 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 # Public, but not part of the core.
 ELSEWHERE = re.compile(r"asz_(cuda_.*|openmp|openblas|context_hosted)")
-# The families of resize.h, camera.h and search.h have budgets of their own.
+# The families of resize.h, camera.h, search.h and detection.h have budgets of their own.
 BUDGETS = (
     "one forward operator",
-    "all but resizing, the camera and search",
+    "all but resizing, the camera, search and detection",
     "one operator of the camera",
     "resizing and the camera",
     "search",
+    "detection",
 )
 
 
@@ -95,13 +96,15 @@ def main() -> int:
     camera = declared("ASZ_(?:OPERATOR|API)", "camera")
     frames = camera + declared("ASZ_(?:OPERATOR|API)", "resize")
     search = declared("ASZ_(?:OPERATOR|API)", "search")
-    apart = frames + search
+    detection = declared("ASZ_OPERATOR", "detection")
+    apart = frames + search + detection
     used = (
         max(flash[name] for name in operators if "backward" not in name and name not in camera),
         flash_of(link, size, archive, [name for name in everything if name not in apart]) - empty,
         max(flash[name] for name in operators if name in camera),
         flash_of(link, size, archive, frames) - empty,
         flash_of(link, size, archive, search) - empty,
+        flash_of(link, size, archive, detection) - empty,
     )
     failed = False
     for what, amount, kib in zip(BUDGETS, used, arguments.budget.split(","), strict=False):

@@ -29,12 +29,8 @@ template <int DIMS, int TAPS> struct grad_input_job {
                                                    (Index)c * (Index)plan.image.channel);
             const real gradient = grad_out_of(plan, point.in(plan.samples), c);
             f.each_tap([&](const tap<Index> &t) {
-                if (t.present && REAL_IS_F64 && plan.f64)
-                    atomicAdd(reinterpret_cast<double *>(image + t.offset),
-                              (double)(gradient * t.weight));
-                else if (t.present)
-                    atomicAdd(reinterpret_cast<float *>(image + t.offset),
-                              (float)(gradient * t.weight));
+                if (t.present)
+                    add_atomically(plan.image.dtype, image + t.offset, gradient * t.weight);
             });
         }
     }

@@ -15,6 +15,7 @@
 #include <anysize/context.h>
 #include <anysize/copy.h>
 #include <anysize/cuda.h>
+#include <anysize/detection.h>
 #include <anysize/distance.h>
 #include <anysize/mask.h>
 #include <anysize/matmul.h>

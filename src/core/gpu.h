@@ -7,6 +7,8 @@
 #include "core/config.h"
 
 struct asz_affine_plan;
+struct asz_attention_gradients;
+struct asz_attention_plan;
 struct asz_border_plan;
 struct asz_convert_plan;
 struct asz_copy_plan;
@@ -17,12 +19,15 @@ struct asz_mask_plan;
 struct asz_product;
 struct asz_quantized_plan;
 struct asz_resize_plan;
+struct asz_roi_plan;
 struct asz_sample_gradients;
 struct asz_sample_plan;
 struct asz_sequence;
 
 typedef asz_status asz_gpu_affine_fn(const asz_call *call, const struct asz_affine_plan *plan);
 typedef asz_status asz_gpu_farthest_fn(const asz_call *call, const struct asz_farthest_plan *plan);
+typedef asz_status asz_gpu_attention_backward_fn(const asz_call *call,
+                                                 const struct asz_attention_gradients *wanted);
 
 /* Each function takes a plan that has something to do, less whatever only cuts it into a CPU's
  * items. Pairs are indexed by "is f64". */
@@ -57,6 +62,10 @@ struct asz_cuda {
     asz_status (*convert)(const asz_call *call, const struct asz_convert_plan *plan);
     asz_gpu_farthest_fn *farthest[2];
     asz_status (*quantized)(const asz_call *call, const struct asz_quantized_plan *plan);
+    asz_status (*attention)(const asz_call *call, const struct asz_attention_plan *plan);
+    asz_gpu_attention_backward_fn *attention_backward[2];
+    asz_status (*roi_align)(const asz_call *call, const struct asz_roi_plan *plan);
+    asz_status (*roi_align_backward)(const asz_call *call, const struct asz_roi_plan *plan);
 };
 
 /* NULL if the call runs on the CPU. */

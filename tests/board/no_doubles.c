@@ -21,7 +21,7 @@ COUNTED(dcmpeq) COUNTED(dcmplt) COUNTED(dcmple) COUNTED(dcmpge) COUNTED(dcmpgt) 
 
     enum {
         MOST = 48,
-        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5 + 3 + 1
+        FORMS = 24 + 12 + 4 + 16 + 2 + 4 + 5 + 3 + 1 + 4
     };
 static uint8_t frame[MOST * MOST];
 static float a[MOST * MOST], b[2 * MOST * MOST], c[MOST * MOST], d[2 * MOST * MOST], e[MOST * MOST];
@@ -93,6 +93,27 @@ static asz_status search(int form, int64_t n) {
                : built;
 }
 
+static asz_status detect(int form, int64_t n) {
+    const asz_tensor value = ASZ_TENSOR(a, ASZ_F32, 1, n * n, 1, 1),
+                     grad_value = ASZ_TENSOR(e, ASZ_F32, 1, n * n, 1, 1),
+                     locations = ASZ_TENSOR(b, ASZ_F32, 1, n, 1, 4, 2),
+                     grad_locations = ASZ_TENSOR(d, ASZ_F32, 1, n, 1, 4, 2),
+                     weights = ASZ_TENSOR(a, ASZ_F32, 1, n, 1, 4),
+                     heads = ASZ_TENSOR(c, ASZ_F32, 1, n, 1, 1),
+                     image = ASZ_TENSOR(e, ASZ_F32, 1, 1, n, n),
+                     boxes = ASZ_TENSOR(b, ASZ_F32, n, 4),
+                     bins = ASZ_TENSOR(c, ASZ_F32, n, 1, 2, 2);
+    const asz_level level = {n, n, 4};
+    const asz_roi_options options = {.scale = 3.3};
+    return form == 0
+               ? asz_deformable_attention(NULL, &heads, &value, &locations, &weights, &level, 1)
+           : form == 1
+               ? asz_deformable_attention_backward(NULL, &grad_value, &grad_locations, NULL, &heads,
+                                                   &value, &locations, &weights, &level, 1)
+           : form == 2 ? asz_roi_align(NULL, &bins, &image, &boxes, NULL, &options)
+                       : asz_roi_align_backward(NULL, &image, &bins, &boxes, NULL, &options);
+}
+
 static asz_status run(int form, int64_t n) {
     const asz_tensor x = ASZ_TENSOR(a, ASZ_F32, n, n), out = ASZ_TENSOR(c, ASZ_F32, n, n),
                      bias = ASZ_TENSOR(b, ASZ_F32, n), bytes = ASZ_TENSOR(frame, ASZ_U8, n, n);
@@ -105,6 +126,8 @@ static asz_status run(int form, int64_t n) {
         return ASZ_ERR_ARGUMENT;
     if (form < 56)
         return measure(form - 40, &x, &out);
+    if (form > 70)
+        return detect(form - 71, n);
     if (form == 70) {
         const asz_tensor weight = ASZ_TENSOR(frame, ASZ_I8, n, n),
                          levels = ASZ_TENSOR(c, ASZ_U8, n, n);

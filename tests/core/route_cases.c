@@ -4,6 +4,7 @@
 
 #include "camera/calls.h"
 #include "copy/calls.h"
+#include "detection/calls.h"
 #include "distance/calls.h"
 #include "kit/routes.h"
 #include "kit/tensors.h"
@@ -101,6 +102,24 @@ static void run_frame(const route_case *c) {
         NULL);
 }
 
+static void run_attention(const route_case *c) {
+    check_attention(
+        &(attending){KIT_DENSE(ASZ_F32, 1, 3, 2, c->size[0]),
+                     random_tensor(c, KIT_SHAPE(1, 12, 2, c->size[0]), -1),
+                     KIT_WITH(KIT_DENSE(ASZ_F32, 1, 3, 2, 4, 2), 0.3, 0.9, 0.02, 0.6, 0.5),
+                     random_tensor(c, KIT_SHAPE(1, 3, 2, 4), -1), &(asz_level){3, 4, 4}, 1},
+        NULL);
+}
+
+static void run_roi_align(const route_case *c) {
+    const int innermost = c->turned ? 1 : -1;
+    check_roi_align(&(aligning){random_tensor(c, KIT_SHAPE(1, c->size[0], 2, 7), innermost),
+                                random_tensor(c, KIT_SHAPE(1, c->size[0], 6, 40), innermost),
+                                KIT_WITH(KIT_DENSE(ASZ_F32, 1, 4), 2.5, 1, 33, 5.5),
+                                .backward = strcmp(c->family, "roi_align") != 0},
+                    NULL);
+}
+
 static void run_copy(const route_case *c) {
     const asz_tensor src = random_tensor(c, 2, c->size, c->turned ? 0 : -1);
     check_copy(kit_dense(c->strided ? ASZ_F16 : ASZ_F32, 2, c->size), src);
@@ -120,11 +139,13 @@ static void run_case(const route_case *c) {
     static const struct {
         const char *family;
         void (*run)(const route_case *c);
-    } runners[] = {
-        {"product", run_product},  {"quantized", run_quantized}, {"distance", run_distances},
-        {"knn", run_distances},    {"gradient", run_distances},  {"copy", run_copy},
-        {"move", run_masks},       {"blend", run_masks},         {"resize", run_resize},
-        {"sample_yuv", run_frame}, {"yuv_to_rgb", run_frame}};
+    } runners[] = {{"product", run_product},     {"quantized", run_quantized},
+                   {"distance", run_distances},  {"knn", run_distances},
+                   {"gradient", run_distances},  {"copy", run_copy},
+                   {"move", run_masks},          {"blend", run_masks},
+                   {"resize", run_resize},       {"sample_yuv", run_frame},
+                   {"yuv_to_rgb", run_frame},    {"attention", run_attention},
+                   {"roi_align", run_roi_align}, {"roi_align_backward", run_roi_align}};
     for (int i = 0; i < COUNT_OF(runners); i++) {
         if (strcmp(c->family, runners[i].family) == 0) {
             runners[i].run(c);

@@ -111,6 +111,12 @@ TEST(abi, struct_layouts) {
         {SIZE(asz_distance_options), {16, 16, 16}},
         {AT(asz_search_options, distance), {0, 0, 0}},
         {SIZE(asz_search_options), {48, 48, 48}},
+        {AT(asz_level, width), {8, 8, 8}},
+        {AT(asz_level, points), {16, 16, 16}},
+        {SIZE(asz_level), {24, 24, 24}},
+        {AT(asz_roi_options, samples), {8, 8, 8}},
+        {AT(asz_roi_options, unaligned), {12, 12, 12}},
+        {SIZE(asz_roi_options), {48, 48, 48}},
     };
     const int model = sizeof(void *) == 8 ? 0 : sizeof(asz_dtype) == 4 ? 1 : 2;
     for (int i = 0; i < COUNT_OF(places); i++)
@@ -158,6 +164,10 @@ TEST(abi, signatures) {
     OPERATOR(asz_tree_build, T, T);
     OPERATOR(asz_tree_search, T, T, T, T, T, double, const asz_search_options *);
     OPERATOR(asz_farthest_points, T, T, T, int64_t);
+    OPERATOR(asz_deformable_attention, T, T, T, T, const asz_level *, int);
+    OPERATOR(asz_deformable_attention_backward, T, T, T, T, T, T, T, const asz_level *, int);
+    OPERATOR(asz_roi_align, T, T, T, T, const asz_roi_options *);
+    OPERATOR(asz_roi_align_backward, T, T, T, T, const asz_roi_options *);
     OPERATOR(asz_masked_scatter, T, int64_t *, T, T);
     OPERATOR(asz_masked_scatter_backward, T, T, T, T);
     OPERATOR(asz_masked_select, T, int64_t *, T, T);

@@ -70,6 +70,11 @@ static const route_case cases[] = {
     {"sample_yuv", "taps", {4}},
     {"yuv_to_rgb", "shorts", {70}, .dtype = ASZ_U8},
     {"yuv_to_rgb", "reals", {70}},
+
+    {"roi_align", "runs", {20}},
+    {"roi_align", "across", {20}, .turned = true},
+    {"roi_align_backward", "runs", {20}},
+    {"roi_align_backward", "across", {20}, .turned = true},
 };
 
 TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }

@@ -24,6 +24,9 @@ static const route_case cases[] = {
     {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
     {"resize", "general", {3, 30}},
 
+    {"attention", "packets", {32}},
+    {"attention", "general", {7}},
+
     {"distance", "thin", {133, 600, 12}},
     {"distance", "few_rows", {6, 70, 200}},
     {"distance", "centred", {70, 140, 136}},

@@ -1,6 +1,7 @@
 #include "kit/routes.h"
 
 #include "camera/frame.h"
+#include "detection/roi.h"
 #include "distance/planner.h"
 #include "kit/paths.h"
 #include "kit/test.h"
@@ -9,9 +10,13 @@
 #include "sample/planner.h"
 
 static const asz_route_table *const cpu_tables[] = {
-    &asz_product_routes,  &asz_quantized_routes,    &asz_distance_routes,  &asz_knn_routes,
-    &asz_gradient_routes, &asz_sample_routes,       &asz_grad_grid_routes, &asz_grad_input_routes,
-    &asz_resize_routes,   &asz_frame_sample_routes, &asz_convert_routes,   NULL};
+    &asz_product_routes,      &asz_quantized_routes,
+    &asz_distance_routes,     &asz_knn_routes,
+    &asz_gradient_routes,     &asz_sample_routes,
+    &asz_grad_grid_routes,    &asz_grad_input_routes,
+    &asz_resize_routes,       &asz_frame_sample_routes,
+    &asz_convert_routes,      &asz_roi_routes,
+    &asz_roi_backward_routes, NULL};
 
 const asz_route_table *const *kit_route_tables(void) {
     return kit_gpu ? kit_gpu->route_tables : cpu_tables;

@@ -1,0 +1,115 @@
+/* Deformable attention. A head's sum stays in registers while its points go by. */
+#include "detection/chunk.h"
+#include "vec/compensated.h"
+
+typedef struct {
+    const point_chunk *chunk;
+    int first, end; /* the head's points in it */
+    const char *pixels;
+    ptrdiff_t stride;
+} head_points;
+
+/* With no test for a tap of weight 0, which may spread a NaN or an infinity. So a sum that is NaN
+ * is not taken. */
+INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, int channel,
+                        int vectors) {
+    const char *const base = head->pixels + channel * head->stride;
+    vreal sum[VECTORS], sample[VECTORS], all = v_zero();
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] = v_load(sums + channel + (ptrdiff_t)v * LANES);
+    for (int point = head->first; point < head->end; point++) {
+        sum_taps(sample, vectors, dtype, base, vector_step(dtype, head->stride),
+                 taps_of(head->chunk, point));
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sum[v] = v_add(sum[v], sample[v]);
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        all = v_add(all, sum[v]);
+    if (!m_all(v_eq(all, all)))
+        return false;
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        v_store(sums + channel + (ptrdiff_t)v * LANES, sum[v]);
+    return true;
+}
+
+/* Adds blocks of so many vectors from `channel` on, and returns the channel after them. */
+INLINE int add_blocks(real *sums, const head_points *head, asz_dtype dtype, int channel, int end,
+                      int vectors, bool *met_nan) {
+    while (!*met_nan && channel + vectors * LANES <= end) {
+        *met_nan = !add_vectors(sums, head, dtype, channel, vectors);
+        channel += *met_nan ? 0 : vectors * LANES;
+    }
+    return channel;
+}
+
+INLINE int add_quickly(real *sums, const head_points *head, int channels, asz_dtype dtype) {
+    bool met_nan = false;
+    int done = add_blocks(sums, head, dtype, 0, channels, VECTORS, &met_nan);
+    if (!IS_SCALAR && VECTORS > 2)
+        done = add_blocks(sums, head, dtype, done, channels, 2, &met_nan);
+    return IS_SCALAR ? done : add_blocks(sums, head, dtype, done, channels, 1, &met_nan);
+}
+
+/* Any channels, and any values. */
+static NOINLINE void add_carefully(real *sums, const head_points *head, asz_dtype dtype,
+                                   int channel, int end) {
+    for (; channel < end; channel += LANES) {
+        const channel_lanes lanes = lanes_of(dtype, head->stride, end - channel);
+        const char *const base = head->pixels + channel * head->stride;
+        vreal sum = v_load(sums + channel);
+        for (int point = head->first; point < head->end; point++) {
+            const tap_list taps = taps_of(head->chunk, point);
+            vreal sample = v_zero();
+            for (ptrdiff_t at = 0; at < taps.count * taps.pitch; at += taps.pitch)
+                if (taps.weight[at] != 0)
+                    sample = v_fma(load_lanes(&lanes, base + taps.offset[at]),
+                                   v_set(taps.weight[at]), sample);
+            sum = v_add(sum, sample);
+        }
+        v_store(sums + channel, sum);
+    }
+}
+
+static NOINLINE void add_head(real *sums, const asz_head_field *value, const point_chunk *chunk,
+                              int h, int64_t channel, int channels) {
+    const head_points head = {chunk, h * chunk->points, (h + 1) * chunk->points,
+                              of_pixels(value, chunk, h, channel), value->step};
+    const int done = loads_vectors(value->dtype, value->step)
+                         ? WITH_FLOAT_DTYPE(value->dtype, add_quickly, sums, &head, channels)
+                         : 0;
+    if (done < channels)
+        add_carefully(sums, &head, value->dtype, done, channels);
+}
+
+INLINE void attend_band(const asz_attention_plan *plan, point_chunk *chunk, int h,
+                        int64_t channel) {
+    const int channels = (int)min64(plan->channels - channel, BAND);
+    const bool is_long = plan->points > POINTS;
+    VEC_ALIGNED real sums[BAND], totals[BAND];
+    clear_channels(sums, channels);
+    if (is_long)
+        clear_channels(totals, channels);
+    for (int64_t first = 0; first < plan->points; first += POINTS) {
+        locate_from(chunk, plan, first);
+        add_head(sums, &plan->value, chunk, h, channel, channels);
+        if (is_long)
+            carry_row(totals, sums, channels);
+    }
+    store_pixel(plan->out.dtype, of_query(&plan->out, chunk, h, channel), plan->out.step,
+                is_long ? totals : sums, channels);
+}
+
+void KERNEL(asz_attend)(const void *job, int64_t begin, int64_t end) {
+    const asz_attention_plan *plan = job;
+    VEC_ALIGNED point_chunk chunk;
+    for (start_chunks(&chunk, plan, begin); begin < end; begin += chunk.heads) {
+        next_heads(&chunk, plan, end - begin);
+        for (int h = 0; h < chunk.heads; h++)
+            for (int64_t channel = 0; channel < plan->channels; channel += BAND)
+                attend_band(plan, &chunk, h, channel);
+    }
+}

@@ -1,0 +1,32 @@
+#include "core/zero.h"
+#include "detection/roi.h"
+
+static const asz_route routes[] = {
+    {"runs",
+     FEATURE_SIMD,
+     WITH_SIMD(asz_roi_runs_can_run, NULL, asz_prepare_roi_runs),
+     {KERNEL_TABLE_SIMD(asz_roi_runs)}},
+    {"across", 0, NULL, NULL, asz_prepare_roi_across, {KERNEL_TABLE(asz_roi_across)}},
+};
+
+const asz_route_table asz_roi_routes = {"roi_align", routes, COUNT_OF(routes)};
+
+asz_status asz_roi_align(const asz_context *ctx, const asz_tensor *out, const asz_tensor *input,
+                         const asz_tensor *boxes, const asz_tensor *images,
+                         const asz_roi_options *options) {
+    const asz_operand features[] = {OPERAND("out", out, ROLE_OUTPUT, DTYPES_FLOAT),
+                                    OPERAND("input", input, ROLE_INPUT, DTYPES_FLOAT)};
+    asz_call call;
+    asz_roi_plan plan;
+    TRY(asz_plan_roi(&plan, &call, "roi_align", ctx, features, boxes, images, options));
+    if (!has_samples(&plan))
+        return asz_zero(&call, out);
+    if (gpu_of(&call))
+        return gpu_of(&call)->roi_align(&call, &plan);
+    const asz_route *route = asz_take_route(&call, &asz_roi_routes, &plan);
+    const int64_t items = plan.box_count * ceil_div(plan.channels, plan.group) *
+                          ceil_div(plan.bin_count[1], STRIP_BINS);
+    asz_parallel(&call.context->threads, items, asz_roi_work(&plan),
+                 route->kernel.items[call.isa][out->dtype == ASZ_F64], &plan);
+    return ASZ_OK;
+}
