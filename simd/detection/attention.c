@@ -12,12 +12,12 @@ typedef struct {
 /* With no test for a tap of weight 0, which may spread a NaN or an infinity. So a sum that is NaN
  * is not taken. */
 INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, int channel,
-                        int vectors) {
+                        int vectors, int lanes_done) {
     const char *const base = head->pixels + channel * head->stride;
     vreal sum[VECTORS], sample[VECTORS], all = v_zero();
     UNROLL
     for (int v = 0; v < vectors; v++)
-        sum[v] = v_load(sums + channel + (ptrdiff_t)v * LANES);
+        sum[v] = v_zero();
     for (int point = head->first; point < head->end; point++) {
         sum_taps(sample, vectors, dtype, base, vector_step(dtype, head->stride),
                  taps_of(head->chunk, point));
@@ -30,9 +30,13 @@ INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, in
         all = v_add(all, sum[v]);
     if (!m_all(v_eq(all, all)))
         return false;
+    if (lanes_done > 0)
+        sum[0] = v_keep(v_le(v_set((real)lanes_done), v_iota()), sum[0]);
     UNROLL
-    for (int v = 0; v < vectors; v++)
-        v_store(sums + channel + (ptrdiff_t)v * LANES, sum[v]);
+    for (int v = 0; v < vectors; v++) {
+        real *const to = sums + channel + (ptrdiff_t)v * LANES;
+        v_store(to, v_add(v_load(to), sum[v]));
+    }
     return true;
 }
 
@@ -40,7 +44,7 @@ INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, in
 INLINE int add_blocks(real *sums, const head_points *head, asz_dtype dtype, int channel, int end,
                       int vectors, bool *met_nan) {
     while (!*met_nan && channel + vectors * LANES <= end) {
-        *met_nan = !add_vectors(sums, head, dtype, channel, vectors);
+        *met_nan = !add_vectors(sums, head, dtype, channel, vectors, 0);
         channel += *met_nan ? 0 : vectors * LANES;
     }
     return channel;
@@ -49,9 +53,17 @@ INLINE int add_blocks(real *sums, const head_points *head, asz_dtype dtype, int 
 INLINE int add_quickly(real *sums, const head_points *head, int channels, asz_dtype dtype) {
     bool met_nan = false;
     int done = add_blocks(sums, head, dtype, 0, channels, VECTORS, &met_nan);
-    if (!IS_SCALAR && VECTORS > 2)
+    if (IS_SCALAR)
+        return done;
+    if (VECTORS > 2)
         done = add_blocks(sums, head, dtype, done, channels, 2, &met_nan);
-    return IS_SCALAR ? done : add_blocks(sums, head, dtype, done, channels, 1, &met_nan);
+    /* The last vector steps back to be whole. */
+    while (!met_nan && done < channels && channels >= LANES) {
+        const int first = (int)min64(done, channels - LANES);
+        met_nan = !add_vectors(sums, head, dtype, first, 1, done - first);
+        done = met_nan ? done : first + LANES;
+    }
+    return done;
 }
 
 /* Any channels, and any values. */

@@ -61,10 +61,8 @@ void KERNEL(asz_attention_grad_points)(const void *job, int64_t begin, int64_t e
     }
 }
 
-INLINE void spread_head(const asz_head_field *grad_value, const point_chunk *chunk, int h,
-                        int64_t channel, offset_range own, const real *gradient, int channels) {
-    char *const pixels = of_pixels(grad_value, chunk, h, channel);
-    const ptrdiff_t stride = grad_value->step;
+INLINE void spread_taps(char *pixels, ptrdiff_t stride, const point_chunk *chunk, int h,
+                        offset_range own, const real *gradient, int channels) {
     for (int point = h * chunk->points, end = point + chunk->points; point < end; point++) {
         const tap_list taps = taps_of(chunk, point);
         UNROLL
@@ -72,6 +70,18 @@ INLINE void spread_head(const asz_head_field *grad_value, const point_chunk *chu
             if (taps.weight[at] != 0 && is_in_range(own, taps.offset[at]))
                 add_to_pixel(pixels + taps.offset[at], stride, taps.weight[at], gradient, channels);
     }
+}
+
+/* Two vectors at a time have no loop of their own. */
+INLINE void spread_head(const asz_head_field *grad_value, const point_chunk *chunk, int h,
+                        int64_t channel, offset_range own, const real *gradient, int channels) {
+    char *const pixels = of_pixels(grad_value, chunk, h, channel);
+    const ptrdiff_t stride = grad_value->step;
+    int c = 0;
+    for (; !IS_SCALAR && stride == REAL_SIZE && c + 2 * LANES <= channels; c += 2 * LANES)
+        spread_taps(pixels + c * REAL_SIZE, REAL_SIZE, chunk, h, own, gradient + c, 2 * LANES);
+    if (c < channels)
+        spread_taps(pixels + c * stride, stride, chunk, h, own, gradient + c, channels - c);
 }
 
 /* One query's share of the gradient of the chunk's heads. */

@@ -29,9 +29,8 @@ INLINE void close_pixel(listing *list) {
 }
 
 /* Lists a bin from a sample on. Returns the first that found no room, or 0 if all did. */
-INLINE box_index list_samples(listing *list, const box_axis *axis, box_index bin,
-                              box_index sample) {
-    const box_index end = samples_before(axis, bin, true);
+INLINE box_index list_samples(listing *list, const box_axis *axis, box_index bin, box_index sample,
+                              box_index end) {
     for (; sample < end; sample++) {
         const sample_taps taps = taps_of_sample(axis, bin, sample);
         if (taps.pixel != list->pixel) {
@@ -50,6 +49,11 @@ INLINE box_index list_samples(listing *list, const box_axis *axis, box_index bin
     return sample < end ? sample : 0;
 }
 
+INLINE bool has_all_inside(const box_axis *axis, box_index bin) {
+    return samples_before(axis, bin, false) == 0 &&
+           samples_before(axis, bin, true) == axis->samples;
+}
+
 void KERNEL(asz_list_bins)(const asz_roi_plan *plan, bin_table *table) {
     box_axis axis = axis_of(plan, table->box, table->axis);
     if (image_of(plan, table->box) < 0)
@@ -59,14 +63,19 @@ void KERNEL(asz_list_bins)(const asz_roi_plan *plan, bin_table *table) {
                     .per_sample = axis.samples ? 1 / (real)axis.samples : 0,
                     .f64_weights = plan->image.dtype == ASZ_F64};
     const int most =
-        table->first_sample ? 1 : (int)min64(table->end_bin - table->first_bin, TABLE_BINS);
+        table->first_sample ? 1 : (int)min64(table->end_bin - table->first_bin, table->most_bins);
+    const box_index first_bin = (box_index)table->first_bin;
+    const bool is_inside =
+        has_all_inside(&axis, first_bin) && has_all_inside(&axis, first_bin + most - 1);
     table->start[0] = table->bins = 0;
     table->next_sample = 0;
     while (table->bins < most && !table->next_sample && list.taps + 4 <= table->room) {
-        const box_index bin = (box_index)table->first_bin + table->bins,
-                        first = table->first_sample ? (box_index)table->first_sample
-                                                    : samples_before(&axis, bin, false),
-                        left_out = list_samples(&list, &axis, bin, first);
+        const box_index bin = first_bin + table->bins,
+                        first = table->first_sample || is_inside
+                                    ? (box_index)table->first_sample
+                                    : samples_before(&axis, bin, false),
+                        end = is_inside ? axis.samples : samples_before(&axis, bin, true),
+                        left_out = list_samples(&list, &axis, bin, first, end);
         if (left_out && table->bins > 0)
             return;
         table->next_sample = left_out;

@@ -6,16 +6,16 @@
 
 #include "detection/box.h"
 
-enum { TABLE_BINS = 8 };
+enum { MOST_TABLE_BINS = 16 };
 
 /* The same for all instruction sets and reals. */
 typedef struct {
     ptrdiff_t *offset;
     void *weight; /* in the channels' arithmetic */
-    int room, axis;
+    int room, most_bins, axis;
     int64_t box, first_bin, end_bin;   /* It holds the first bins of this range. */
     int64_t first_sample, next_sample; /* where a piece starts, and the next one; else 0 */
-    int bins, start[TABLE_BINS + 1];
+    int bins, start[MOST_TABLE_BINS + 1];
 } bin_table;
 
 /* Fills the table from its first bin and its first sample on. */

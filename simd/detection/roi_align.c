@@ -5,23 +5,59 @@ typedef void add_fn(band *sums, const tile_taps *tile);
 
 /* ---- across ---- */
 
+/* So many vectors make a block, where they go from the registers straight to out. */
+enum { BLOCK = TRAIT(REGISTERS, ASZ_KERNEL_ISA) >= 32 ? 2 * VECTORS : VECTORS };
+
+INLINE void add_bin(vreal *sum, int vectors, asz_dtype dtype, const char *pixels, ptrdiff_t step,
+                    tap_list rows, tap_list columns) {
+    for (int r = 0; r < rows.count && columns.count > 0; r++) {
+        vreal of_row[BLOCK];
+        sum_taps(of_row, vectors, dtype, pixels + rows.offset[r], step, columns);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sum[v] = v_fma(of_row[v], v_set(rows.weight[r]), sum[v]);
+    }
+}
+
 INLINE void add_vectors(real *sums, const tile_taps *tile, asz_dtype dtype, tap_list columns,
                         int channel, int vectors) {
     const ptrdiff_t stride = tile->plan->image.channel;
-    vreal sum[VECTORS], of_row[VECTORS];
+    vreal sum[VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++)
         sum[v] = v_load(sums + channel + (ptrdiff_t)v * LANES);
-    for (int r = 0; r < tile->rows.count; r++) {
-        sum_taps(of_row, vectors, dtype, tile->pixels + channel * stride + tile->rows.offset[r],
-                 vector_step(dtype, stride), columns);
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sum[v] = v_fma(of_row[v], v_set(tile->rows.weight[r]), sum[v]);
-    }
+    add_bin(sum, vectors, dtype, tile->pixels + channel * stride, vector_step(dtype, stride),
+            tile->rows, columns);
     UNROLL
     for (int v = 0; v < vectors; v++)
         v_store(sums + channel + (ptrdiff_t)v * LANES, sum[v]);
+}
+
+/* With both tensors interleaved, and no tile between. Returns how many channels that covers. */
+INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box_strip *strip,
+                        asz_dtype dtype) {
+    const int channels =
+        (int)(strip->end_channel - strip->first_channel) / (BLOCK * LANES) * (BLOCK * LANES);
+    const ptrdiff_t size = dtype_size(dtype), step = LANES * size;
+    const char *const pixels = pixels_of(plan, strip->image, strip->first_channel);
+    for (int row = 0; row < t->rows.bins; row++) {
+        char *to = bins_of(plan, t, row, strip->first_channel);
+        for (int bin = 0; bin < t->columns.bins; bin++, to += plan->bins.axis[0]) {
+            const tap_list rows = taps_of_bin(&t->rows, row),
+                           columns = taps_of_bin(&t->columns, bin);
+            for (ptrdiff_t at = 0; at < channels * size; at += BLOCK * step) {
+                vreal sum[BLOCK];
+                UNROLL
+                for (int v = 0; v < BLOCK; v++)
+                    sum[v] = v_zero();
+                add_bin(sum, BLOCK, dtype, pixels + at, step, rows, columns);
+                UNROLL
+                for (int v = 0; v < BLOCK; v++)
+                    v_store_as(dtype, to + at + v * step, sum[v]);
+            }
+        }
+    }
+    return channels;
 }
 
 /* Returns how many channels that covers. */
@@ -29,9 +65,9 @@ INLINE int add_whole_vectors(band *sums, const tile_taps *tile, asz_dtype dtype)
     const int whole = tile->channels / LANES * LANES;
     for (int bin = 0; bin < tile->columns->bins; bin++) {
         const tap_list columns = taps_of_bin(tile->columns, bin);
-        if (columns.count > 0 && whole == BAND)
+        if (whole == BAND)
             add_vectors(sums[bin], tile, dtype, columns, 0, VECTORS);
-        else if (columns.count > 0)
+        else
             for (int channel = 0; channel < whole; channel += LANES)
                 add_vectors(sums[bin], tile, dtype, columns, channel, 1);
     }
@@ -70,46 +106,39 @@ static void add_across(band *sums, const tile_taps *tile) {
 
 #if !IS_SCALAR
 /* Fills turned[column][channel]. */
-INLINE void turn_run(real (*turned)[FOURS], const tile_taps *tile, asz_dtype dtype, const char *run,
-                     int channels) {
+INLINE void turn_run(band *turned, const tile_taps *tile, asz_dtype dtype, const char *run) {
     const ptrdiff_t plane = tile->plan->image.channel;
-    for (int c = 0; c < channels; c += 4) {
-        vreal of_channel[4];
-        if (channels - c >= 4) {
-            sum_taps(of_channel, 4, dtype, run + c * plane, plane, tile->rows);
-        } else {
-            UNROLL
-            for (int i = 0; i < 4; i++)
-                if (c + i < channels)
-                    sum_taps(&of_channel[i], 1, dtype, run + (c + i) * plane, 0, tile->rows);
-                else
-                    of_channel[i] = v_zero();
-        }
-        v_store4(turned[0] + c, FOURS, of_channel);
+    const tap_list rows = tile->rows;
+    const int channels = tile->channels;
+    vreal four[4];
+    int c = 0;
+    for (; c + 4 <= channels; c += 4) {
+        sum_taps(four, 4, dtype, run + c * plane, plane, rows);
+        v_store4(turned[0] + c, BAND, four);
     }
+    if (c == channels)
+        return;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        if (c + i < channels)
+            sum_taps(&four[i], 1, dtype, run + (c + i) * plane, 0, rows);
+        else
+            four[i] = v_zero();
+    v_store4(turned[0] + c, BAND, four);
 }
 
 INLINE int add_runs_of(band *sums, const tile_taps *tile, asz_dtype dtype) {
-    VEC_ALIGNED real turned[LANES][FOURS];
-    if (tile->channels % FOURS != 0)
-        clear_channels(turned[0], LANES * FOURS);
-    for (int first = 0; first < tile->channels; first += FOURS) {
-        const char *const planes = tile->pixels + first * tile->plan->image.channel;
-        run_tap tap;
-        for (run_walk walk = runs_of(tile, dtype); next_run(&walk);) {
-            turn_run(turned, tile, dtype, planes + walk.start,
-                     (int)min64(tile->channels - first, FOURS));
-            while (next_in_run(&walk, &tap)) {
-                UNROLL
-                for (int c = 0; c < FOURS; c += LANES) {
-                    real *const sum = sums[tap.bin] + first + c;
-                    v_store(sum,
-                            v_fma(v_load(turned[tap.column] + c), v_set(tap.weight), v_load(sum)));
-                }
-            }
-        }
+    const int channels = whole_vectors(tile->channels);
+    VEC_ALIGNED band turned[LANES];
+    for (int column = 0; column < LANES && channels > tile->channels; column++)
+        v_store(turned[column] + channels - LANES, v_zero());
+    run_tap tap;
+    for (run_walk walk = runs_of(tile->plan, tile->columns, dtype, LANES); next_run(&walk);) {
+        turn_run(turned, tile, dtype, tile->pixels + walk.start);
+        while (next_in_run(&walk, &tap))
+            add_to_band(sums[tap.bin], tap.weight, turned[tap.column], channels);
     }
-    return tile->channels;
+    return channels;
 }
 
 static void add_runs(band *sums, const tile_taps *tile) {
@@ -138,11 +167,11 @@ static void align_tile(const asz_roi_plan *plan, box_tables *t, int row, int64_t
                        int64_t channel, int channels, add_fn *add) {
     const int bins = t->columns.bins;
     const bool is_long = is_in_pieces(&t->columns) || is_in_pieces(&t->rows);
-    VEC_ALIGNED band sums[TABLE_BINS], totals[TABLE_BINS];
+    VEC_ALIGNED band sums[TILE_BINS], totals[TILE_BINS];
     for (int bin = 0; bin < bins; bin++) {
-        clear_channels(sums[bin], BAND);
+        clear_channels(sums[bin], channels);
         if (is_long)
-            clear_channels(totals[bin], BAND);
+            clear_channels(totals[bin], channels);
     }
     tile_taps tile = {plan, &t->columns, .pixels = pixels_of(plan, image, channel), channels};
     do {
@@ -158,7 +187,23 @@ static void align_tile(const asz_roi_plan *plan, box_tables *t, int row, int64_t
                channels);
 }
 
-static void align_items(const asz_roi_plan *plan, int64_t begin, int64_t end, add_fn *add) {
+/* The bins that the two tables hold. */
+static NOINLINE void align_tiles(const asz_roi_plan *plan, box_tables *t, const box_strip *strip,
+                                 add_fn *add) {
+    const asz_dtype dtype = plan->image.dtype;
+    int64_t first = strip->first_channel;
+    if (!IS_SCALAR && loads_vectors(dtype, plan->image.channel) &&
+        loads_vectors(dtype, plan->bins.channel) && !is_in_pieces(&t->rows) &&
+        !is_in_pieces(&t->columns))
+        first += WITH_FLOAT_DTYPE(dtype, align_blocks, plan, t, strip);
+    for (int row = 0; row < t->rows.bins; row++)
+        for (int64_t channel = first; channel < strip->end_channel; channel += BAND)
+            align_tile(plan, t, row, strip->image, channel,
+                       (int)min64(strip->end_channel - channel, BAND), add);
+}
+
+static void align_items(const asz_roi_plan *plan, int64_t begin, int64_t end, add_fn *add,
+                        bool in_windows) {
     const int64_t strips = ceil_div(plan->bin_count[1], STRIP_BINS),
                   groups = ceil_div(plan->channels, plan->group);
     box_tables t;
@@ -167,25 +212,33 @@ static void align_items(const asz_roi_plan *plan, int64_t begin, int64_t end, ad
         const int64_t top = item % strips * STRIP_BINS, rest = item / strips,
                       box = plan->boxes_inside ? rest % plan->box_count : rest / groups,
                       first = (plan->boxes_inside ? rest / plan->box_count : rest % groups) *
-                              plan->group,
-                      last = min64(first + plan->group, plan->channels),
-                      image = max64(image_of(plan, box), 0);
+                              plan->group;
+        const box_strip strip = {max64(image_of(plan, box), 0), first,
+                                 min64(first + plan->group, plan->channels)};
         start_bins(&t.rows, box, top, min64(top + STRIP_BINS, plan->bin_count[1]));
-        while (next_bins(plan, &t.rows))
-            for (start_bins(&t.columns, box, 0, plan->bin_count[0]); next_bins(plan, &t.columns);)
-                for (int row = 0; row < t.rows.bins; row++)
-                    for (int64_t channel = first; channel < last; channel += BAND)
-                        align_tile(plan, &t, row, image, channel, (int)min64(last - channel, BAND),
-                                   add);
+        while (next_bins(plan, &t.rows)) {
+            start_bins(&t.columns, box, 0, plan->bin_count[0]);
+#if HAS_WIDE_PERMUTE
+            if (in_windows)
+                KERNEL(asz_align_in_windows)(plan, &t, &strip);
+#endif
+            while (next_bins(plan, &t.columns))
+                align_tiles(plan, &t, &strip, add);
+        }
     }
+    (void)in_windows;
 }
 
 void KERNEL(asz_roi_across)(const void *job, int64_t begin, int64_t end) {
-    align_items(job, begin, end, add_across);
+    align_items(job, begin, end, add_across, false);
 }
 
 #if !IS_SCALAR
 void KERNEL(asz_roi_runs)(const void *job, int64_t begin, int64_t end) {
-    align_items(job, begin, end, add_runs);
+    align_items(job, begin, end, add_runs, false);
+}
+
+void KERNEL(asz_roi_windows)(const void *job, int64_t begin, int64_t end) {
+    align_items(job, begin, end, add_runs, true);
 }
 #endif

@@ -16,7 +16,8 @@ static void spread_across(band *gradient, const tile_taps *tile) {
 }
 
 #if !IS_SCALAR
-static void spread_run(real (*turned)[FOURS], const tile_taps *tile, char *run, int channels) {
+static void spread_run(band *turned, const tile_taps *tile, char *run) {
+    const int channels = tile->channels;
     const ptrdiff_t plane = tile->plan->image.channel;
     const tap_list rows = tile->rows;
     for (int c = 0; c < channels; c += 4) {
@@ -37,18 +38,15 @@ static void spread_run(real (*turned)[FOURS], const tile_taps *tile, char *run, 
 }
 
 static void spread_runs(band *gradient, const tile_taps *tile) {
-    VEC_ALIGNED real turned[LANES][FOURS];
-    for (int first = 0; first < tile->channels; first += FOURS) {
-        char *const planes = tile->pixels + first * tile->plan->image.channel;
-        run_tap tap;
-        for (run_walk walk = runs_of(tile, REAL_DTYPE); next_run(&walk);) {
-            clear_channels(turned[0], LANES * FOURS);
-            while (next_in_run(&walk, &tap))
-                add_to_pixel((char *)turned[tap.column], REAL_SIZE, tap.weight,
-                             gradient[tap.bin] + first, FOURS);
-            spread_run(turned, tile, planes + walk.start,
-                       (int)min64(tile->channels - first, FOURS));
-        }
+    const int channels = whole_vectors((tile->channels + 3) / 4 * 4);
+    VEC_ALIGNED band turned[LANES];
+    run_tap tap;
+    for (run_walk walk = runs_of(tile->plan, tile->columns, REAL_DTYPE, LANES); next_run(&walk);) {
+        for (int column = 0; column < LANES; column++)
+            clear_channels(turned[column], channels);
+        while (next_in_run(&walk, &tap))
+            add_to_band(turned[tap.column], tap.weight, gradient[tap.bin], channels);
+        spread_run(turned, tile, tile->pixels + walk.start);
     }
 }
 #endif
@@ -108,7 +106,7 @@ static void spread_row(const asz_roi_plan *plan, box_tables *t, int row, const t
 /* Each pixel gets its terms in the order of the boxes, however the items are shared out. */
 static void spread_items(const asz_roi_plan *plan, int64_t begin, int64_t end, spread_fn *spread) {
     const int64_t height = plan->size[1], all_rows = plan->batch * height;
-    VEC_ALIGNED band gradient[TABLE_BINS] = {{0}};
+    VEC_ALIGNED band gradient[TILE_BINS] = {{0}};
     box_tables t;
     open_tables(&t);
     for (int64_t item = begin; item < end; item++) {

@@ -10,12 +10,7 @@
 #include "detection/bins.h"
 #include "detection/channels.h"
 
-enum {
-    BAND = VECTORS * LANES,
-    TABLE_TAPS = IS_SCALAR ? 32 : 128,
-    /* The channels of a run that are turned together: whole fours, and whole vectors. */
-    FOURS = LANES > 4 ? LANES : 4
-};
+enum { TILE_BINS = 8, BAND = VECTORS * LANES, TABLE_TAPS = IS_SCALAR ? 32 : 128 };
 
 typedef real band[BAND];
 
@@ -26,8 +21,8 @@ typedef struct {
 } box_tables;
 
 INLINE void open_tables(box_tables *t) {
-    t->columns = (bin_table){t->offset[0], t->weight[0], TABLE_TAPS, .axis = 0};
-    t->rows = (bin_table){t->offset[1], t->weight[1], TABLE_TAPS, .axis = 1};
+    t->columns = (bin_table){t->offset[0], t->weight[0], TABLE_TAPS, TILE_BINS, .axis = 0};
+    t->rows = (bin_table){t->offset[1], t->weight[1], TABLE_TAPS, TILE_BINS, .axis = 1};
 }
 
 INLINE tap_list taps_of_bin(const bin_table *table, int bin) {
@@ -43,6 +38,14 @@ typedef struct {
     char *pixels; /* the band's first channel in the box's image */
     int channels;
 } tile_taps;
+
+/* What an item reads. */
+typedef struct {
+    int64_t image, first_channel, end_channel;
+} box_strip;
+
+/* Takes the table of columns through as many of its bins as suit windows, for the rows' bins. */
+void KERNEL(asz_align_in_windows)(const asz_roi_plan *plan, box_tables *t, const box_strip *strip);
 
 INLINE char *pixels_of(const asz_roi_plan *plan, int64_t image, int64_t channel) {
     return plan->image.data + (image * plan->image.batch + channel * plan->image.channel);
@@ -61,18 +64,28 @@ INLINE bool moves_in_fours(const asz_field *bins, int count) {
     return !IS_SCALAR && bins->dtype == REAL_DTYPE && bins->axis[0] == REAL_SIZE && count >= 4;
 }
 
+/* For whole vectors of channels. */
+INLINE void add_to_band(real *sums, real weight, const real *terms, int channels) {
+    UNROLL
+    for (int c = 0; c < BAND; c += LANES)
+        if (c < channels)
+            v_store(sums + c, v_fma(v_load(terms + c), v_set(weight), v_load(sums + c)));
+}
+
 /* A walk over the taps of a table of columns, run by run. */
 typedef struct {
     const bin_table *columns;
+    int width;                  /* of a run */
     ptrdiff_t size, last_start; /* of an element, and of a run that ends with the row, in bytes */
     ptrdiff_t start;
     int tap, bin;
 } run_walk;
 
-INLINE run_walk runs_of(const tile_taps *tile, asz_dtype dtype) {
+INLINE run_walk runs_of(const asz_roi_plan *plan, const bin_table *columns, asz_dtype dtype,
+                        int width) {
     const ptrdiff_t size = dtype_size(dtype);
-    return (run_walk){tile->columns, size,
-                      .last_start = (ptrdiff_t)(tile->plan->size[0] - LANES) * size};
+    return (run_walk){columns, width, size,
+                      .last_start = (ptrdiff_t)(plan->size[0] - width) * size};
 }
 
 INLINE bool has_tap(const run_walk *walk) {
@@ -96,7 +109,7 @@ INLINE bool next_in_run(run_walk *walk, run_tap *tap) {
         return false;
     const size_t column =
         (size_t)(walk->columns->offset[walk->tap] - walk->start) / (size_t)walk->size;
-    if (column >= LANES)
+    if (column >= (size_t)walk->width)
         return false;
     while (walk->tap >= walk->columns->start[walk->bin + 1])
         walk->bin++;

@@ -49,6 +49,7 @@ asz_route_step asz_prepare_roi_runs, asz_prepare_roi_across;
 
 extern const asz_route_table asz_roi_routes, asz_roi_backward_routes;
 
+DECLARE_KERNEL(asz_range_fn, asz_roi_windows);
 DECLARE_KERNEL(asz_range_fn, asz_roi_runs);
 DECLARE_KERNEL(asz_range_fn, asz_roi_across);
 

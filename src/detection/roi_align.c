@@ -1,7 +1,17 @@
 #include "core/zero.h"
 #include "detection/roi.h"
 
+static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_roi_plan *p = plan;
+    return asz_roi_runs_can_run(plan, traits) && p->image.dtype != ASZ_F64 &&
+           p->size[0] >= 2 * (int64_t)traits->f32_lanes;
+}
+
 static const asz_route routes[] = {
+    {"windows",
+     FEATURE_WIDE_PERMUTE,
+     WITH_SIMD(windows_can_run, NULL, asz_prepare_roi_runs),
+     {KERNEL_TABLE_SIMD_UNTYPED(asz_roi_windows)}},
     {"runs",
      FEATURE_SIMD,
      WITH_SIMD(asz_roi_runs_can_run, NULL, asz_prepare_roi_runs),

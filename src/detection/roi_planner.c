@@ -104,7 +104,7 @@ bool asz_roi_runs_can_run(const void *plan, const asz_isa_traits *traits) {
 
 /* All boxes read a few planes while those are in the cache. */
 void asz_prepare_roi_runs(void *plan, const asz_isa_traits *traits) {
-    enum { PLANES = 16 };
+    enum { PLANES = 32 };
     asz_roi_plan *p = plan;
     (void)traits;
     p->group = PLANES;

@@ -71,7 +71,8 @@ static const route_case cases[] = {
     {"yuv_to_rgb", "shorts", {70}, .dtype = ASZ_U8},
     {"yuv_to_rgb", "reals", {70}},
 
-    {"roi_align", "runs", {20}},
+    {"roi_align", "windows", {20}},
+    {"roi_align", "runs", {20}, .unless = FEATURE_WIDE_PERMUTE},
     {"roi_align", "across", {20}, .turned = true},
     {"roi_align_backward", "runs", {20}},
     {"roi_align_backward", "across", {20}, .turned = true},

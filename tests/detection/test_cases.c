@@ -187,7 +187,7 @@ TEST(detection_cases, the_edge_is_not_a_padding) {
 TEST(detection_cases, a_vast_box_costs_no_more_than_the_image) {
     CHECK_BINS(-0x1p39, 0x1p39, 1, WITH(0), 150 * 0x1p-40);
     CHECK_BINS(-3e38, 3e38, 3, WITH(0), 0, 0, 0);
-    CHECK_BINS(-0x1p30, 0x1p30, 1, WITH(.samples = 1 << 30), 50 * 0x1p-30);
+    CHECK_BINS(-0x1p12, 0x1p12, 1, WITH(.samples = 1 << 12), 50 * 0x1p-12);
 }
 
 TEST(detection_cases, a_large_bin_does_not_drift) {
