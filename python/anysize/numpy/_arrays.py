@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from .. import _core
 from .._binding import DTYPES, MAX_DIMS, Array
 from .._core import dtype_of, empties, empty, shared_dtype
-from .._shapes import Shape
+from .._shapes import Shape, refusal
 
 
 class SupportsDLPack(Protocol):
@@ -30,6 +30,7 @@ HALVES = _codes("float16 bfloat16")
 FLOATS = ARITHMETIC | HALVES
 POINTS = FLOATS | _codes("uint8 int8")
 SINGLES, POINTS_FOR_SINGLES = _codes("float32"), POINTS - _codes("float64")
+INDICES = _codes("int32 int64")
 BYTES, SIGNED_BYTES, WORDS = _codes("uint8 int8"), _codes("int8"), _codes("int32")
 IMAGES = FLOATS | _codes("uint8 int8 uint16 int16")
 MASKS = _codes("bool uint8")
@@ -159,6 +160,16 @@ def check_usable(name: str, out: Array) -> Array:
 def result(out: Any, shape: Shape, dtype: DTypeLike, name: str = "out") -> Array:
     """`out` if there is one, and else a new array."""
     return empty(shape, dtype) if out is None else check_usable(name, writable(name, out))
+
+
+def sized_result(
+    operator: str, out: Any, shape: Shape, dtype: DTypeLike, name: str = "out"
+) -> Array:
+    """For a call that takes a size from its output, and so would not notice another."""
+    made = result(out, shape, dtype, name)
+    if made.shape != shape:
+        raise refusal(operator, name, made.shape, str(list(shape)))
+    return made
 
 
 def several(out: tuple[Output | None, ...], count: int) -> tuple[Output | None, ...]:

@@ -10,7 +10,16 @@ from .. import _core, _shapes
 from .._binding import Array
 from .._frames import Frame, Lens, as_image, colors_of
 from .._options import Alignment, Coordinates, Filter, Interpolation, Padding, resize_options
-from ._arrays import FLOATS, Input, Output, as_bytes, checked_dtype, one, result, whole_numbers
+from ._arrays import (
+    FLOATS,
+    Input,
+    Output,
+    as_bytes,
+    checked_dtype,
+    one,
+    sized_result,
+    whole_numbers,
+)
 from ._images import image_of, matrices_of, modes, per_channels, samples_for, size_of, sized_samples
 
 
@@ -24,9 +33,7 @@ def lens_grid(
 ) -> Array:
     """[1, H, W, 2]: the (x, y) of the camera's pixel that each undistorted pixel shows."""
     shape = _shapes.lens_grid(whole_numbers("size", size))
-    grid = result(out, shape, checked_dtype(dtype))
-    if grid.shape != shape:
-        raise _shapes.refusal("lens_grid", "out", grid.shape, str(list(shape)))
+    grid = sized_result("lens_grid", out, shape, checked_dtype(dtype))
     _core.lens_grid(threads, grid, (lens.model, lens.numbers))
     return grid
 

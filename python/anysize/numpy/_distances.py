@@ -24,6 +24,7 @@ from ._arrays import (
     one,
     result,
     several,
+    sized_result,
     whole_numbers,
 )
 
@@ -109,10 +110,8 @@ def knn(
     if out is None:
         distances, indices = _core.empty(shape, distance_dtype(first)), _core.empty(shape, I64)
     else:
-        distances = result(several(out, 2)[0], shape, distance_dtype(first), "out[0]")
+        distances = sized_result("knn", several(out, 2)[0], shape, distance_dtype(first), "out[0]")
         indices = result(out[1], shape, I64, "out[1]")
-        if distances.shape != shape:
-            raise _shapes.refusal("knn", "out[0]", distances.shape, str(list(shape)))
     _core.knn(threads, distances, indices, first, second, distance_options(metric, method, p))
     return tuple.__new__(Neighbours, (distances, indices))  # Its constructor is slower.
 

@@ -27,6 +27,7 @@ from ._arrays import (
     gradients,
     real_as,
     result,
+    sized_result,
 )
 
 
@@ -61,9 +62,7 @@ def matmul(a: Input, b: Input, *, out: Output | None = None, threads: int = 0) -
     columns = right[:, None] if right.ndim == 1 else right
     *batch, m, n = _shapes.matmul("matmul", rows.shape, columns.shape)
     shape = (*batch, *[m] * (left.ndim > 1), *[n] * (right.ndim > 1))
-    product = result(out, shape, dtype)
-    if product.shape != shape:
-        raise _shapes.refusal("matmul", "out", product.shape, str(list(shape)))
+    product = sized_result("matmul", out, shape, dtype)
     _core.matmul(threads, product.reshape(*batch, m, n), rows, columns)
     return product
 

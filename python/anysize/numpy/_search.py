@@ -1,7 +1,7 @@
 """Neighbours within a radius, k-d trees, and farthest points."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ._arrays import (
     real_as,
     result,
     several,
+    sized_result,
     whole_numbers,
 )
 from ._distances import distance_dtype, two_sets
@@ -48,19 +49,11 @@ def _whole(name: str, value: int) -> int:
     return value if type(value) is int else whole_numbers(name, (value,))[0]
 
 
-def _first_result(operator: str, out: Any, shape: _shapes.Shape, dtype: np.dtype[Any]) -> Array:
-    """The library would take k from it."""
-    first = result(out, shape, dtype, "out[0]")
-    if first.shape != shape:
-        raise _shapes.refusal(operator, "out[0]", first.shape, str(list(shape)))
-    return first
-
-
 def _found(
     operator: str, out: Outputs, shape: _shapes.Shape, queries: Array, counts: bool
 ) -> Found:
     given = (None,) * 3 if out is None else several(out, 3)
-    distances = _first_result(operator, given[0], shape, distance_dtype(queries))
+    distances = sized_result(operator, given[0], shape, distance_dtype(queries), "out[0]")
     indices = result(given[1], shape, I64, "out[1]")
     wanted = counts or given[2] is not None
     numbers = result(given[2], shape[:-1], indices.dtype, "out[2]") if wanted else None
@@ -134,7 +127,7 @@ def farthest_points(
     cloud = one(ARITHMETIC, "points", points)
     shape = _shapes.farthest_points(cloud.shape, _whole("k", k))
     given = (None,) * 2 if out is None else several(out, 2)
-    indices = _first_result("farthest_points", given[0], shape, I64)
+    indices = sized_result("farthest_points", given[0], shape, I64, "out[0]")
     squares = result(given[1], cloud.shape[:-1], cloud.dtype, "out[1]")
     _core.farthest_points(threads, indices, squares, cloud, _whole("first", first))
     return Farthest(indices, squares)
