@@ -65,6 +65,7 @@ FOREIGN_FILES = {
     ),
     "integrations/executorch/call.cpp": EXECUTORCH,
     "integrations/executorch/camera.cpp": EXECUTORCH,
+    "integrations/executorch/detection.cpp": EXECUTORCH,
     "integrations/executorch/kernels.cpp": EXECUTORCH,
     "integrations/executorch/search.cpp": EXECUTORCH,
     "perf/count/peers/cmsis.c": Foreign("build/peers/cmsis/Include", "-D__GNUC_PYTHON__"),

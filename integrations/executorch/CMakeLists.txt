@@ -11,7 +11,7 @@ if(NOT TARGET anysize::anysize)
 endif()
 
 # From an archive, the linker would drop kernels that nothing calls by name.
-add_library(anysize_kernels OBJECT call.cpp camera.cpp kernels.cpp search.cpp)
+add_library(anysize_kernels OBJECT call.cpp camera.cpp detection.cpp kernels.cpp search.cpp)
 add_library(anysize::executorch ALIAS anysize_kernels)
 target_compile_features(anysize_kernels PRIVATE cxx_std_17)
 target_link_libraries(anysize_kernels PUBLIC anysize::anysize)

@@ -1,5 +1,5 @@
-/* The forward operators of anysize.torch, but for the camera's. Their parameters follow the schemas
- * there. */
+/* The forward operators of anysize.torch that have no file of their own. Their parameters follow
+ * the schemas there. */
 #include "options.h"
 
 #include <algorithm>

@@ -24,6 +24,12 @@ from ._camera import (
     warp_yuv,
     yuv_to_rgb,
 )
+from ._detection import (
+    deformable_attention,
+    deformable_attention_backward,
+    roi_align,
+    roi_align_backward,
+)
 from ._distances import cdist, cdist_backward, knn, pdist, pdist_backward
 from ._frames import Frame, Lens, yuv_frame
 from ._masks import (
@@ -66,6 +72,8 @@ __all__ = [
     "cdist",
     "cdist_backward",
     "copy",
+    "deformable_attention",
+    "deformable_attention_backward",
     "farthest_points",
     "grid_sample",
     "grid_sample_backward",
@@ -88,6 +96,8 @@ __all__ = [
     "pdist_backward",
     "resize",
     "resize_yuv",
+    "roi_align",
+    "roi_align_backward",
     "search",
     "tree_build",
     "tree_bytes",

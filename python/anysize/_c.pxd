@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t
 
 cdef extern from "anysize/anysize.h" nogil:
     enum:
-        ASZ_MAX_DIMS
+        ASZ_MAX_DIMS, ASZ_MAX_LEVELS
 
     ctypedef enum asz_dtype:
         ASZ_F32, ASZ_F64, ASZ_F16, ASZ_BF16, ASZ_BOOL, ASZ_U8, ASZ_I8, ASZ_U16, ASZ_I16
@@ -82,6 +82,12 @@ cdef extern from "anysize/anysize.h" nogil:
         tensor scale, multiplier, shift
     ctypedef struct asz_linear_options:
         asz_activation activation
+    ctypedef struct asz_level:
+        int64_t height, width, points
+    ctypedef struct asz_roi_options:
+        double scale
+        int samples
+        bint unaligned
 
     asz_threads asz_openmp(int)
     asz_status asz_copy(context, tensor, tensor)
@@ -129,6 +135,14 @@ cdef extern from "anysize/anysize.h" nogil:
     asz_status asz_tree_search(
         context, tensor, tensor, tensor, tensor, tensor, double, const asz_search_options *)
     asz_status asz_farthest_points(context, tensor, tensor, tensor, int64_t)
+
+    asz_status asz_deformable_attention(
+        context, tensor, tensor, tensor, tensor, const asz_level *, int)
+    asz_status asz_deformable_attention_backward(
+        context, tensor, tensor, tensor, tensor, tensor, tensor, tensor, const asz_level *, int)
+    asz_status asz_roi_align(context, tensor, tensor, tensor, tensor, const asz_roi_options *)
+    asz_status asz_roi_align_backward(
+        context, tensor, tensor, tensor, tensor, const asz_roi_options *)
 
     asz_status asz_masked_scatter(context, tensor, int64_t *, tensor, tensor)
     asz_status asz_masked_scatter_backward(context, tensor, tensor, tensor, tensor)

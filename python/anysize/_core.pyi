@@ -22,6 +22,7 @@ Lens: TypeAlias = tuple[int, Sequence[float]]
 How: TypeAlias = int | Context
 Tensor: TypeAlias = NDArray[Any] | View | None
 SampleOptions: TypeAlias = tuple[tuple[int, int, int], bool, float]
+RoiOptions: TypeAlias = tuple[float, int, bool]
 DistanceOptions: TypeAlias = tuple[int, int, float]
 
 def copy(how: How, dst: Tensor, src: Tensor) -> None: ...
@@ -206,6 +207,26 @@ def tree_search(
 ) -> None: ...
 def farthest_points(
     how: How, indices: Tensor, squares: Tensor, points: Tensor, first: int
+) -> None: ...
+def deformable_attention(
+    how: How, out: Tensor, value: Tensor, locations: Tensor, weights: Tensor, numbers: Sequence[int]
+) -> None: ...
+def deformable_attention_backward(
+    how: How,
+    of_value: Tensor,
+    of_locations: Tensor,
+    of_weights: Tensor,
+    grad_out: Tensor,
+    value: Tensor,
+    locations: Tensor,
+    weights: Tensor,
+    numbers: Sequence[int],
+) -> None: ...
+def roi_align(
+    how: How, out: Tensor, input: Tensor, boxes: Tensor, images: Tensor, given: RoiOptions
+) -> None: ...
+def roi_align_backward(
+    how: How, grad_input: Tensor, grad_out: Tensor, boxes: Tensor, images: Tensor, given: RoiOptions
 ) -> None: ...
 def masked_scatter(how: How, data: Tensor, mask: Tensor, source: Tensor) -> None: ...
 def masked_scatter_backward(

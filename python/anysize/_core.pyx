@@ -70,6 +70,23 @@ cdef asz_search_options searching(tuple given) except *:
     return options
 
 
+cdef int read_levels(asz_level *levels, numbers) except -1:
+    """Returns their count. If that is too many to be read, the call refuses it."""
+    cdef int i, count = len(numbers) // 3
+    for i in range(min(count, <int>ASZ_MAX_LEVELS)):
+        levels[i] = asz_level(numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2])
+    return count
+
+
+cdef asz_roi_options aligning(tuple given) except *:
+    """(scale, samples, unaligned)"""
+    cdef asz_roi_options options
+    memset(&options, 0, sizeof(options))
+    options.scale = number("scale", given[0])
+    options.samples, options.unaligned = given[1:]
+    return options
+
+
 def copy(how, dst, src):
     cdef Call call
     cdef tensor *t = begin(&call, how, (dst, src))
@@ -348,6 +365,48 @@ def farthest_points(how, indices, squares, points, int64_t first):
     cdef tensor *t = begin(&call, how, (indices, squares, points))
     with nogil:
         status = asz_farthest_points(&call.context, t[0], t[1], t[2], first)
+    finish(&call, status)
+
+
+def deformable_attention(how, out, value, locations, weights, numbers):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, value, locations, weights))
+    cdef asz_level levels[ASZ_MAX_LEVELS]
+    cdef int count = read_levels(levels, numbers)
+    with nogil:
+        status = asz_deformable_attention(&call.context, t[0], t[1], t[2], t[3], levels, count)
+    finish(&call, status)
+
+
+def deformable_attention_backward(
+    how, of_value, of_locations, of_weights, grad_out, value, locations, weights, numbers
+):
+    cdef Call call
+    cdef tensor *t = begin(
+        &call, how, (of_value, of_locations, of_weights, grad_out, value, locations, weights))
+    cdef asz_level levels[ASZ_MAX_LEVELS]
+    cdef int count = read_levels(levels, numbers)
+    with nogil:
+        status = asz_deformable_attention_backward(
+            &call.context, t[0], t[1], t[2], t[3], t[4], t[5], t[6], levels, count)
+    finish(&call, status)
+
+
+def roi_align(how, out, input, boxes, images, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (out, input, boxes, images))
+    cdef asz_roi_options options = aligning(given)
+    with nogil:
+        status = asz_roi_align(&call.context, t[0], t[1], t[2], t[3], &options)
+    finish(&call, status)
+
+
+def roi_align_backward(how, grad_input, grad_out, boxes, images, tuple given):
+    cdef Call call
+    cdef tensor *t = begin(&call, how, (grad_input, grad_out, boxes, images))
+    cdef asz_roi_options options = aligning(given)
+    with nogil:
+        status = asz_roi_align_backward(&call.context, t[0], t[1], t[2], t[3], &options)
     finish(&call, status)
 
 

@@ -14,6 +14,7 @@ Colors = Literal["bt601", "bt709", "bt601_full", "bt709_full"]
 Metric = Literal["euclidean", "sqeuclidean", "minkowski", "cosine", "hamming", "negative_dot"]
 Method = Literal["auto", "direct", "matmul"]
 Activation = Literal["none", "relu", "gelu", "silu"]
+Level = Sequence[int]  # (height, width, points)
 
 INTERPOLATIONS = get_args(Interpolation)
 PADDINGS = get_args(Padding)
@@ -65,3 +66,17 @@ def distance_options(metric: str, method: str, p: float | None) -> tuple[int, in
     if p is None:
         p = 2.0 if metric == "minkowski" else 0.0
     return enum_value("metric", metric, METRICS), enum_value("method", method, METHODS), p
+
+
+def level_numbers(levels: Sequence[Level]) -> list[int]:
+    """The fields of so many asz_level, end to end."""
+    if any(len(level) != 3 for level in levels):
+        raise ValueError(f"levels is {levels}, but each must be (height, width, points)")
+    return [number for level in levels for number in level]
+
+
+def roi_options(scale: float, samples: int, aligned: bool) -> tuple[float, int, bool]:
+    """The first fields of asz_roi_options, in which a scale of 0 means 1."""
+    if scale == 0:
+        raise ValueError("the scale is 0, which would shrink every box to one point")
+    return scale, samples, not aligned

@@ -156,3 +156,21 @@ def farthest_points(points: Shape, k: int) -> Shape:
         message = f"k is {k}, but must be from 0 to the {points[-2]} points"
         raise Error(ERR_SHAPE, f"farthest_points: {message}")
     return (*points[:-2], k)
+
+
+def deformable_attention(value: Shape, locations: Shape) -> Shape:
+    if len(value) != 4:
+        raise refusal("deformable_attention", "value", value, "[N, S, M, D]")
+    if len(locations) != 5:
+        raise refusal("deformable_attention", "locations", locations, "[N, Q, M, T, 2]")
+    return value[0], locations[1], *value[2:]
+
+
+def roi_align(image: Shape, boxes: Shape, size: Sequence[int]) -> Shape:
+    if len(image) != 4:
+        raise refusal("roi_align", "input", image, "[N, C, H, W]")
+    if len(boxes) != 2:
+        raise refusal("roi_align", "boxes", boxes, "[K, 4]")
+    if len(size) != 2:
+        raise Error(ERR_SHAPE, f"roi_align: size is {list(size)}, but must be (height, width)")
+    return boxes[0], image[1], *_sizes("roi_align", size)

@@ -7,7 +7,9 @@ from functools import partial
 import anysize.torch as ast
 import torch
 import torch.nn.functional as F
+import torchvision
 from camera_cases import LENS, undistorted
+from detection_scenes import composed
 
 
 @dataclass
@@ -99,6 +101,16 @@ def activated(name):
     return Case(ours, lambda *given: getattr(F, name)(F.linear(*given)), shapes, True)
 
 
+def attention(function):
+    return lambda value, locations, weights: function(value, locations.abs(), weights, LEVELS)
+
+
+def aligned_boxes(function):
+    rois = [[1, 0.5, 1, 11.25, 8], [0, -3, 2.5, 4, 12]]
+    return lambda image: function(image, image.new_tensor(rois), (2, 3), 0.5, -1, True)
+
+
+LEVELS = [(2, 4, 2), (2, 1, 1)]
 IMAGES, POINTS = [(2, 3, 5, 6), (2, 3, 4, 2)], [(2, 1, 4, 3), (3, 5, 3)]
 CASES = {
     "bilinear": namesake("grid_sample", IMAGES, align_corners=False),
@@ -127,6 +139,14 @@ CASES = {
         (1, 2, 2, 3, 4), (3, 2, 5), {"alignment": "corners"}, mode="trilinear", align_corners=True
     ),
     "letterbox": Case(our_letterboxed, letterboxed, [(2, 3, 5, 6), (3,), (3,), (3,)]),
+    "attention": Case(
+        attention(ast.deformable_attention),
+        attention(composed),
+        [(2, 10, 2, 3), (2, 2, 2, 3, 2), (2, 2, 2, 3)],
+    ),
+    "roi_align": Case(
+        aligned_boxes(ast.roi_align), aligned_boxes(torchvision.ops.roi_align), IMAGES[:1]
+    ),
     "cdist": namesake("cdist", POINTS),
     "cdist_p3": namesake("cdist", POINTS, p=3, compute_mode="donot_use_mm_for_euclid_dist"),
     "cosine": Case(

@@ -19,6 +19,12 @@ from ._camera import (
     warp_yuv,
     yuv_to_rgb,
 )
+from ._detection import (
+    deformable_attention,
+    deformable_attention_backward,
+    roi_align,
+    roi_align_backward,
+)
 from ._distances import Neighbours, cdist, cdist_backward, knn, pdist, pdist_backward
 from ._masks import (
     mask_count,
@@ -47,6 +53,8 @@ __all__ = [
     "cdist",
     "cdist_backward",
     "copy",
+    "deformable_attention",
+    "deformable_attention_backward",
     "farthest_points",
     "grid_sample",
     "grid_sample_backward",
@@ -68,6 +76,8 @@ __all__ = [
     "pdist_backward",
     "resize",
     "resize_yuv",
+    "roi_align",
+    "roi_align_backward",
     "search",
     "tree_build",
     "tree_search",

@@ -17,6 +17,13 @@ from ._camera import (
     yuv_frame,
     yuv_to_rgb,
 )
+from ._detection import (
+    MultiScaleDeformableAttention,
+    RoIAlign,
+    deformable_attention,
+    multi_scale_deformable_attention,
+    roi_align,
+)
 from ._distances import Neighbours, cdist, knn, pdist
 from ._masks import masked_copy, masked_fill, masked_scatter, masked_select
 from ._products import addmm, addmv, linear, linear_quantized, matmul
@@ -29,11 +36,14 @@ __all__ = [
     "Found",
     "Frame",
     "Lens",
+    "MultiScaleDeformableAttention",
     "Neighbours",
+    "RoIAlign",
     "addmm",
     "addmv",
     "affine_grid",
     "cdist",
+    "deformable_attention",
     "farthest_points",
     "grid_sample",
     "grid_sample_yuv",
@@ -46,9 +56,11 @@ __all__ = [
     "masked_scatter",
     "masked_select",
     "matmul",
+    "multi_scale_deformable_attention",
     "pdist",
     "resize",
     "resize_yuv",
+    "roi_align",
     "search",
     "tree_build",
     "tree_search",

@@ -68,7 +68,9 @@ def operator(
 
 
 def _no_second_derivative(ctx: Any, *gradients: Tensor) -> Gradients:
-    raise NotImplementedError("anysize has no second derivatives of sampling and of distances")
+    raise NotImplementedError(
+        "anysize has no second derivatives of sampling, detection and distances"
+    )
 
 
 def refuse_gradients(functional: Any, instead: str = "convert the frame first") -> None:
