@@ -7,7 +7,7 @@ if(NOT TARGET anysize::anysize)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(anysize_onnxruntime MODULE node.c registry.c resizing.c sampling.c)
+add_library(anysize_onnxruntime MODULE detection.c node.c registry.c resizing.c sampling.c)
 target_link_libraries(anysize_onnxruntime PRIVATE anysize::anysize Threads::Threads)
 set_target_properties(anysize_onnxruntime PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

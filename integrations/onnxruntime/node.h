@@ -16,12 +16,16 @@ extern ort_functions ort;
             return failure;                 \
     } while (0)
 
+enum { MOST_INPUTS = 4 };
+
 /* What lasts as long as a session. */
 typedef struct {
-    int types[2]; /* ONNX's, of the inputs; the output has the first */
+    const int *types; /* ONNX's, of the inputs; the output has the first */
     int cores;
     asz_sample_options options;
     asz_resize_options resizing;
+    asz_roi_options aligning;
+    int64_t height, width; /* of a box, in bins */
 } node_kernel;
 
 typedef struct {
@@ -41,5 +45,7 @@ ort_status *node_finish(const node_call *call, asz_status status);
 ort_status *run_grid_sample(void *kernel, ort_run *run);
 ort_status *run_affine_grid(void *kernel, ort_run *run);
 ort_status *run_resize(void *kernel, ort_run *run);
+ort_status *run_deformable_attention(void *kernel, ort_run *run);
+ort_status *run_roi_align(void *kernel, ort_run *run);
 
 #endif

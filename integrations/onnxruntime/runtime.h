@@ -37,6 +37,7 @@ typedef struct {
     X(61, GetDimensionsCount, ort_status *, const ort_shape *, size_t *)                           \
     X(62, GetDimensions, ort_status *, const ort_shape *, int64_t *sizes, size_t room)             \
     X(65, GetTensorTypeAndShape, ort_status *, const ort_value *, ort_shape **)                    \
+    X(85, KernelInfoGetAttribute_float, ort_status *, const ort_node *, const char *name, float *) \
     X(86, KernelInfoGetAttribute_int64, ort_status *, const ort_node *, const char *name,          \
       int64_t *)                                                                                   \
     X(90, KernelContext_GetInput, ort_status *, const ort_run *, size_t index, ort_value **)       \

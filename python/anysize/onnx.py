@@ -8,7 +8,7 @@ session = onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 import math
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import onnx
@@ -23,13 +23,13 @@ __all__ = ["DOMAIN", "convert", "library_path"]
 DOMAIN = "ai.anysize"
 
 # A node's inputs, and its options.
-Replacement = tuple[list[str], dict[str, int]]
+Replacement = tuple[list[str], Mapping[str, float]]
 
 _REPLACED = {
     *(
         (domain, name)
         for domain in ("", "ai.onnx")
-        for name in ("AffineGrid", "GridSample", "Resize")
+        for name in ("AffineGrid", "GridSample", "Resize", "RoiAlign")
     ),
     ("com.microsoft", "GridSample"),
 }
@@ -96,6 +96,22 @@ def _sampling(node: onnx.NodeProto) -> Replacement | None:
     return list(node.input), options
 
 
+def _aligning(node: onnx.NodeProto, opset: int) -> Replacement | None:
+    given = _attributes(node)
+    mode = given.get("coordinate_transformation_mode", "output_" * (opset < 16) + "half_pixel")
+    scale, samples = given.get("spatial_scale", 1.0), given.get("sampling_ratio", 0)
+    if given.get("mode", "avg") != "avg" or not 0 < scale < math.inf or samples < 0:
+        return None
+    options = {
+        "height": given.get("output_height", 1),
+        "width": given.get("output_width", 1),
+        "scale": scale,
+        "samples": samples,
+        "unaligned": int(mode != "half_pixel"),
+    }
+    return list(node.input), options
+
+
 def _shape(kind: Any) -> list[_onnx_resize.Size]:
     dims = kind.tensor_type.shape.dim if kind else ()
     return [dim.dim_value if dim.HasField("dim_value") else dim.dim_param or None for dim in dims]
@@ -124,7 +140,9 @@ def _resizing(
     return None if options is None else ([image, sizes or scales], options)
 
 
-def _replace(graph: Any, inferred: Any, outer: dict[str, Any], keep: Collection[str]) -> bool:
+def _replace(
+    graph: Any, inferred: Any, outer: dict[str, Any], keep: Collection[str], opset: int
+) -> bool:
     """Returns whether it replaced a node. `outer` has the types of the enclosing graphs' values."""
     types = outer | {
         tensor.name: onnx.helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
@@ -136,7 +154,10 @@ def _replace(graph: Any, inferred: Any, outer: dict[str, Any], keep: Collection[
     replaced, constants = False, _constants(inferred)
     for node in _candidates(graph, keep):
         first = types.get(node.input[0])
-        ours = _resizing(node, types, constants) if node.op_type == "Resize" else _sampling(node)
+        if node.op_type == "Resize":
+            ours = _resizing(node, types, constants)
+        else:
+            ours = _aligning(node, opset) if node.op_type == "RoiAlign" else _sampling(node)
         if ours is None or first is None or first.tensor_type.elem_type not in _TYPES:
             continue
         node.domain, replaced = DOMAIN, True
@@ -150,7 +171,7 @@ def _replace(graph: Any, inferred: Any, outer: dict[str, Any], keep: Collection[
     for node, twin in zip(graph.node, inferred.node, strict=True):
         for attribute, other in zip(node.attribute, twin.attribute, strict=False):
             if attribute.HasField("g"):
-                replaced |= _replace(attribute.g, other.g, types, keep)
+                replaced |= _replace(attribute.g, other.g, types, keep, opset)
     return replaced
 
 
@@ -158,8 +179,8 @@ def convert(
     model: onnx.ModelProto | str | os.PathLike[str], *, keep: Collection[str] = ()
 ) -> onnx.ModelProto:
     """A copy of the model, or of the one in a file, in which anysize runs every GridSample and
-    AffineGrid of floats, and each Resize whose mode it has, in subgraphs and functions too. Nodes
-    of the types in `keep` stay the runtime's."""
+    AffineGrid of floats, and each Resize and RoiAlign whose mode it has, in subgraphs and functions
+    too. Nodes of the types in `keep` stay the runtime's."""
     if isinstance(model, onnx.ModelProto):
         converted = onnx.ModelProto()
         converted.CopyFrom(model)
@@ -168,7 +189,8 @@ def convert(
     # A function's types and attributes are known only where it is called.
     if any(_candidates(body, keep) for each in converted.functions for body in _graphs(each)):
         converted = onnx.inliner.inline_local_functions(converted)
-    replaced = _replace(converted.graph, _inferred(converted), {}, keep)
+    versions = [each.version for each in converted.opset_import if each.domain in ("", "ai.onnx")]
+    replaced = _replace(converted.graph, _inferred(converted), {}, keep, max(versions, default=0))
     if replaced and all(opset.domain != DOMAIN for opset in converted.opset_import):
         converted.opset_import.append(onnx.helper.make_opsetid(DOMAIN, 1))
     return converted

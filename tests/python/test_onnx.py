@@ -2,21 +2,27 @@
 
 import os
 import subprocess
+from functools import partial
 
 import anysize.onnx
+import anysize.torch as ast
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import torch
+import torchvision
+from detection_scenes import composed
 from numpy.testing import assert_allclose
 from onnx.backend.test.case import node as node_tests
-from onnx.backend.test.case.node import affinegrid, gridsample, resize  # noqa: F401 Importing makes the cases.
+from onnx.backend.test.case.node import affinegrid, gridsample, resize, roialign  # noqa: F401 Importing makes the cases.
 from onnx.parser import parse_model
+from torch_cases import Module
 
 random = np.random.default_rng(0)
 NODE_TESTS = [case for case in node_tests._NodeTestCases if "expanded" not in case.name]
 RESIZE_TESTS = [case for case in NODE_TESTS if "resize" in case.name]
-NODE_TESTS = [case for case in NODE_TESTS if "resize" not in case.name]
+NODE_TESTS = [case for case in NODE_TESTS if "resize" not in case.name and "max" not in case.name]
 
 
 def noise(*shape, dtype=np.float32):
@@ -54,8 +60,12 @@ def check(model, count, *inputs, tolerance=1e-5):
     assert_allclose(run(converted, *inputs), run(model, *inputs), atol=tolerance, strict=True)
 
 
-def test_both_operators_have_node_tests():
-    assert {case.model.graph.node[0].op_type for case in NODE_TESTS} == {"AffineGrid", "GridSample"}
+def test_each_operator_has_node_tests():
+    assert {case.model.graph.node[0].op_type for case in NODE_TESTS} == {
+        "AffineGrid",
+        "GridSample",
+        "RoiAlign",
+    }
 
 
 @pytest.mark.parametrize("case", NODE_TESTS, ids=lambda case: case.name)
@@ -245,3 +255,74 @@ def test_it_starts_no_threads_and_needs_no_library():
     assert exported.split()[2::3] == ["RegisterCustomOps"]
     linked = subprocess.check_output(["readelf", "-d", path], text=True)
     assert "libgomp" not in linked and "libanysize.so" not in linked
+
+
+def aligner(attributes, opset=20):
+    signature = "(float[2,5,40,50] x, float[K,4] r, int64[K] i) => (float[K,5,H,W] y)"
+    return model_of(f"f {signature} {{ y = RoiAlign <{attributes}> (x, r, i) }}", f'"" : {opset}')
+
+
+@pytest.mark.parametrize("opset", [10, 16])
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'mode = "avg"',
+        "output_height = 3, output_width = 200, spatial_scale = 0.3",
+        "output_width = 2, sampling_ratio = 130",
+    ],
+)
+def test_roi_align_gives_the_runtimes_own_result(attributes, opset):
+    boxes = np.sort(random.uniform(-5, 60, (9, 2, 2)), 1).reshape(9, 4).astype(np.float32)
+    check(aligner(attributes, opset), 1, noise(2, 5, 40, 50), boxes, random.integers(2, size=9))
+
+
+@pytest.mark.parametrize("attributes", ['mode = "max"', "spatial_scale = 0.0"])
+def test_a_roi_align_that_would_differ_is_left(attributes):
+    assert replaced(anysize.onnx.convert(aligner(attributes))) == 0
+
+
+def exported(function, inputs, sizes=None):
+    module = Module(function).eval()
+    return torch.onnx.export(
+        module, inputs, dynamic_shapes=sizes and [sizes], verbose=False
+    ).model_proto
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+def test_attention_exports_with_levels_that_change(dtype):
+    def attend(function, image, locations, weights):
+        value = image.flatten(1, 2)
+        return function(value, locations, weights, [(image.shape[1], image.shape[2], 3)])
+
+    def inputs(*size):
+        return (
+            torch.rand(2, *size, 2, 8).to(dtype),
+            torch.rand(2, 5, 2, 3, 2),
+            torch.rand(2, 5, 2, 3),
+        )
+
+    sizes = {1: torch.export.Dim.DYNAMIC, 2: torch.export.Dim.DYNAMIC}, None, None
+    model = exported(partial(attend, ast.deformable_attention), inputs(4, 6), sizes)
+    assert replaced(model) == 1
+    image, *points = inputs(9, 7)
+    ours = run(model, *(each.numpy() for each in (image, *points)))
+    assert_allclose(ours, attend(composed, image.float(), *points), atol=4 * torch.finfo(dtype).eps)
+    with pytest.raises(Exception, match="levels must be"):
+        text = """f (float[1,1,1,1] v, float[1,1,1,1,2] l, int64[3] s) => (float[1,1,1,1] y)
+            { y = ai.anysize.DeformableAttention (v, l, v, s) }"""
+        run(
+            model_of(text, '"" : 20, "ai.anysize" : 1'),
+            noise(1, 1, 1, 1),
+            noise(1, 1, 1, 1, 2),
+            np.ones(3, np.int64),
+        )
+
+
+@pytest.mark.parametrize("aligned", [False, True])
+def test_roi_align_exports_as_the_standard_operator(aligned):
+    options = {"output_size": (2, 3), "spatial_scale": 0.5, "aligned": aligned}
+    inputs = torch.rand(2, 3, 8, 9), torch.tensor([[1, 2, 1, 15, 12.5], [0, 3, 3, 3.5, 9]])
+    model = exported(partial(ast.roi_align, **options), inputs)
+    arrays = [each.numpy() for each in inputs]
+    assert_allclose(run(model, *arrays), torchvision.ops.roi_align(*inputs, **options), atol=1e-6)
+    check(model, 1, *arrays)
