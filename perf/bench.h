@@ -43,6 +43,7 @@ double fma_seconds(asz_isa isa, bool f64, double fmas);
 void bench_copy(void);
 void bench_distance(void);
 void bench_search(void);
+void bench_detection(void);
 void bench_mask(void);
 void bench_matmul(void);
 void bench_resize(void);

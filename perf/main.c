@@ -120,6 +120,7 @@ int main(int argc, char **argv) {
     bench_matmul();
     bench_distance();
     bench_search();
+    bench_detection();
     bench_mask();
     free_tensors();
     print_route_wins();

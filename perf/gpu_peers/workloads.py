@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import detection_scenes
 import torch
-from anysize import _distances, _sampling
+from anysize import _detection, _distances, _sampling
 from torch.nn import functional
 
 from .device import Device, Tensor
@@ -154,6 +155,26 @@ def to_planar(device: Device, batch: int, channels: int, *sides: int) -> Race:
     return Race(device.bind("copy", own, image), [own], lambda: [theirs.copy_(image)], tolerance=0)
 
 
+def deformable(
+    device: Device, batch: int, side: int, *queries: int, backward: bool = False
+) -> Race:
+    on_host, levels = detection_scenes.scene(batch, side, queries[0] if queries else None)
+    value, locations, weights = inputs = [each.to(device.name) for each in on_host]
+    out = device.noise(*locations.shape[:3], value.shape[3])
+    arguments = *inputs, *_detection.levels_of(levels)
+    theirs = partial(detection_scenes.composed, value, locations, weights, levels)
+    if not backward:
+        return Race(device.bind("deformable_attention", out, *arguments), [out], lambda: [theirs()])
+    gradients = [torch.empty_like(each.requires_grad_()) for each in inputs]
+    sums = theirs()
+    return Race(
+        device.bind("deformable_attention_backward", *gradients, out, *arguments),
+        gradients,
+        lambda: torch.autograd.grad(sums, inputs, out, retain_graph=True),
+        outliers=1e-3,
+    )
+
+
 def row(name: str, target: float, prepare: Callable[..., Race], *sizes: int, **how: Any) -> Row:
     return Row(f"{name} {'x'.join(map(str, sizes))}", target, partial(prepare, **how), sizes)
 
@@ -169,6 +190,9 @@ ROWS = [
     row("sample backward", 1.2, sample_backward, *FRAMES),
     row("sample backward attention", 2, sample_backward, *HEADS, scene=attention),
     row("sample linear", 1, sample, 1, 1, 8, 8),
+    row("deformable attention", 1, deformable, 8, 80, 300),
+    row("deformable attention", 1, deformable, 8, 80),
+    row("deformable attention backward", 1, deformable, 8, 80, backward=True),
     row("linear", 1, linear, 8, 256, 256),
     row("linear f16", 0.95, linear, 4096, 4096, 4096, dtype=torch.float16),
     row("linear", 0.95, linear, 4096, 4096, 4096),

@@ -9,7 +9,7 @@ from typing import Any
 
 import anysize
 
-from . import camera, distances, masks, narrow, products, resizing, sampling, search
+from . import camera, detection, distances, masks, narrow, products, resizing, sampling, search
 from .race import Row, best_times, disagreeing, helper, use_one_thread
 
 ROWS = [
@@ -19,11 +19,13 @@ ROWS = [
     *products.ROWS,
     *distances.ROWS,
     *search.ROWS,
+    *detection.ROWS,
     *narrow.ROWS,
     *masks.ROWS,
 ]
 PACKAGES = [
     "torch",
+    "torchvision",
     "onnxruntime",
     "opencv-python-headless",
     "numpy",

@@ -94,7 +94,7 @@ ROWS = [
     Row("mask scatter i32 4x2x16x256x128", 8, partial(scatter, np.int32, LARGE)),
     Row("mask scatter f64 4x2x16x256x128", 4, partial(scatter, np.float64, LARGE)),
     Row("mask scatter f32 128x128", 4, partial(scatter, np.float32, (128, 128))),
-    Row("mask select f32 4x2x16x256x128", 8, select),
+    Row("mask select f32 4x2x16x256x128", 3, select),
     Row("mask fill f32 4x2x16x256x128", 8, fill),
     Row("mask copy f32 4x2x16x256x128", 1, copy),
     Row(
