@@ -28,7 +28,7 @@ Targets:
   fuzz        libFuzzer on each family of operators; needs Clang
   demo        undistort a test chart, or image=FILE
   perf        time each kernel on each instruction set
-  perf-python a tiny call from Python, and a model in ONNX Runtime with and without anysize
+  perf-python a tiny call from Python, and models with and without anysize
   peers       time anysize beside PyTorch, OpenCV, ONNX Runtime and others
   sweep       the same on hundreds of odd cases, the worst first
   count       instructions under target='s emulator, beside that processor's peers
