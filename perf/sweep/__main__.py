@@ -1,4 +1,4 @@
-"""Lists the cases in which a peer, or our own scalar path, does best against us."""
+"""Lists the cases in which a peer, our scalar path or a usual case does best against us."""
 
 import argparse
 import json
@@ -9,10 +9,11 @@ from typing import Any
 import anysize
 from peers.race import Race, Side, best_times, disagreeing, use_one_thread
 
-from . import distances, moves, products, sampling
+from . import detection, distances, moves, neighbours, products, sampling, values
 from .case import Case
 
 FLOOR = 0.9  # of the fastest peer's speed
+USUAL_FLOOR = 0.5
 
 
 def run_case(case: Case) -> dict[str, Any]:
@@ -23,7 +24,8 @@ def run_case(case: Case) -> dict[str, Any]:
     wrong = disagreeing(
         Race(ours[anysize.best_isa()], case.peers, 0, 0, case.tolerance, case.outliers)
     )
-    times = best_times(ours | case.peers, patience=0.05)
+    usual = {"usual": Side(case.usual.bind())} if case.usual else {}
+    times = best_times(ours | case.peers | usual, patience=0.05)
     best = times[anysize.best_isa()]
     peer = min(case.peers, key=times.__getitem__, default=None)
     vector = max((isa for isa in ours if isa != "scalar"), key=times.__getitem__, default="scalar")
@@ -32,6 +34,7 @@ def run_case(case: Case) -> dict[str, Any]:
         "seconds": times,
         "peer": peer,
         "ratio": times[peer] / best if peer else None,
+        "of_usual": times["usual"] / best if usual else None,
         "slowest_isa": vector,
         "over_scalar": times["scalar"] / times[vector],
         "disagreeing": wrong,
@@ -40,7 +43,8 @@ def run_case(case: Case) -> dict[str, Any]:
 
 def badness(result: dict[str, Any]) -> float:
     """Below 1 is a miss."""
-    return float(min((result["ratio"] or float("inf")) / FLOOR, result["over_scalar"]))
+    floors = {"ratio": FLOOR, "of_usual": USUAL_FLOOR, "over_scalar": 1}
+    return float(min(result[name] / floor for name, floor in floors.items() if result[name]))
 
 
 def main() -> int:
@@ -51,19 +55,20 @@ def main() -> int:
     use_one_thread()
     results = [
         run_case(case)
-        for family in (sampling, products, distances, moves)
+        for family in (sampling, products, distances, moves, detection, values, neighbours)
         for case in family.cases()
         if any(part in case.name for part in arguments.filter.split(","))
     ]
     if not results:
         parser.error(f"no case's name contains {arguments.filter!r}")
     results.sort(key=badness)
-    print(f"{'case':<62}{'us':>9}  {'peer / ours':<20}scalar / ours")
+    print(f"{'case':<62}{'us':>9}  {'peer / ours':<20}{'usual / ours':<14}scalar / ours")
     for result in results:
         against = f"{result['ratio']:6.2f} {result['peer']}" if result["peer"] else ""
+        usual = f"{result['of_usual']:6.2f}" if result["of_usual"] else ""
         print(
             f"{result['name']:<62}{result['seconds'][anysize.best_isa()] * 1e6:9.1f}  {against:<20}"
-            f"{result['over_scalar']:6.2f} {result['slowest_isa']}"
+            f"{usual:<14}{result['over_scalar']:6.2f} {result['slowest_isa']}"
             + "".join(f"  WRONG beside {name}" for name in result["disagreeing"])
         )
     print(f"{sum(badness(result) < 1 for result in results)} of {len(results)} cases miss.")

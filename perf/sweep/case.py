@@ -22,6 +22,7 @@ class Case:
     peers: dict[str, Side]
     tolerance: float = 1e-3
     outliers: float = 0
+    usual: "Case | None" = None  # of the same size, and with nothing odd about it
 
 
 def data(shape: tuple[int, ...], dtype: Any = np.float32, scale: float = 1) -> Array:

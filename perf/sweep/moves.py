@@ -74,6 +74,7 @@ def cases() -> Iterator[Case]:
             yield masked(call, dtype, density)
         yield masked(call, np.float32, 0.5, (7,))
         yield masked(call, np.float32, 0.5, (500, 501), turned=True)
+        yield masked(call, np.float32, 0.5, (1024, 1024), turned=True)
         yield masked(call, np.float32, 0.5, (80000, 3), (80000, 1))
         yield masked(call, np.float32, 0.5, (80000, 3), (3,))
         yield masked(call, np.float32, 0.5, (4000, 64), (4000, 1))
@@ -95,5 +96,16 @@ def cases() -> Iterator[Case]:
         (np.int64, np.float32),
         (np.float32, np.float64),
         (np.uint8, np.int16),
+        (np.int32, np.int64),
+        (np.uint8, np.bool_),
+        (np.bool_, np.uint8),
+        (np.bool_, np.int64),
+        (np.uint8, np.int64),
+        (np.int16, np.int32),
+        (np.int64, np.uint8),
+        (np.int64, np.float64),
+        (np.float64, np.int64),
+        (np.uint8, np.float64),
+        (np.float32, np.bool_),
     ]
     yield from (copy(3, source, target, False, False) for source, target in pairs)
