@@ -11,9 +11,13 @@ enum {
     COLUMN_UNIT = 128
 };
 
+typedef enum { SQUARES, ROOTS, WARY_ROOTS } finishing;
+
 /* Whole runs from vector i on. Returns where it stopped: after the last, or at one that may have a
  * sum whose root cannot be trusted. */
-INLINE int fuse_runs(const sum_row *row, int i, real *to, int depth, size_t ahead, bool rooted) {
+INLINE int fuse_runs(const distance_scan *scan, const sum_row *row, int i, real *to, int depth,
+                     finishing how) {
+    const size_t ahead = store_prefetch(scan, 1);
     const real *const panel = row->panel, *const own = row->point;
     for (const int count = row->count; i + RUN <= count; i += RUN) {
         const real *const others = panel + (ptrdiff_t)i * depth;
@@ -28,19 +32,28 @@ INLINE int fuse_runs(const sum_row *row, int i, real *to, int depth, size_t ahea
         for (int v = 0; v < VECTORS; v++) {
             if (v * LANES % LINE_REALS == 0)
                 prefetch(to + (i + v * LANES), ahead);
-            v_store(to + (i + v * LANES), rooted ? v_quick_sqrt(sum[v]) : sum[v]);
+            vreal found = how == SQUARES ? sum[v] : v_quick_sqrt(sum[v]);
+            if (how == WARY_ROOTS) {
+                const vmask is_plain = is_own_root(scan, sum[v], FORMULA_L2);
+                found = v_select(is_plain, with_plain_nan(sum[v]), found);
+                sum[v] = v_select(is_plain, v_set(1), sum[v]);
+            }
+            v_store(to + (i + v * LANES), found);
         }
-        if (rooted && !m_all(are_roots_safe(v_min(v_min(sum[0], sum[1]), v_min(sum[2], sum[3])),
-                                            v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])))))
+        if (how != SQUARES &&
+            !m_all(are_roots_safe(v_min(v_min(sum[0], sum[1]), v_min(sum[2], sum[3])),
+                                  v_add(v_add(sum[0], sum[1]), v_add(sum[2], sum[3])))))
             break;
     }
     return i;
 }
 
-INLINE int fuse_depth(const sum_row *row, int i, real *to, int depth, size_t ahead, bool rooted) {
-    return depth == 2   ? fuse_runs(row, i, to, 2, ahead, rooted)
-           : depth == 3 ? fuse_runs(row, i, to, 3, ahead, rooted)
-                        : fuse_runs(row, i, to, depth, ahead, rooted);
+INLINE int fuse_depth(const distance_scan *scan, const sum_row *row, int i, real *to,
+                      finishing how) {
+    const int depth = (int)scan->loop.depth;
+    return depth == 2   ? fuse_runs(scan, row, i, to, 2, how)
+           : depth == 3 ? fuse_runs(scan, row, i, to, 3, how)
+                        : fuse_runs(scan, row, i, to, depth, how);
 }
 
 static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to, bool rooted) {
@@ -50,19 +63,23 @@ static void fuse_vector(distance_scan *scan, const sum_row *row, int i, real *to
     for (ptrdiff_t k = 0; k < depth; k++)
         sum = l2_term(v_set(row->point[k]), v_load(others + k * NR), sum);
     vmask trusted = v_eq(v_zero(), v_zero());
-    v_store_n(to + i, rooted ? root_of_squares(sum, &trusted) : sum,
-              (int)min64(row->count - i, LANES));
+    vreal found = rooted ? root_of_squares(sum, &trusted) : sum;
+    if (scan->is_wary) {
+        const vmask is_plain = is_own_root(scan, sum, FORMULA_L2);
+        found = v_select(is_plain, with_plain_nan(sum), found);
+        trusted = m_or(trusted, is_plain);
+    }
+    v_store_n(to + i, found, (int)min64(row->count - i, LANES));
     if (!m_all(trusted))
         measure_again(scan, row, i, m_bits(m_not(trusted)) & lanes_within(row->count, i), to);
 }
 
 void KERNEL(asz_finish_fused)(distance_scan *scan, const sum_row *row, real *to) {
     const bool rooted = scan->plan->metric.formula == FORMULA_L2;
-    const int depth = (int)scan->loop.depth;
-    const size_t ahead = store_prefetch(scan, 1);
     for (int i = 0; i < row->count;) {
-        i = rooted ? fuse_depth(row, i, to, depth, ahead, true)
-                   : fuse_depth(row, i, to, depth, ahead, false);
+        i = !rooted         ? fuse_depth(scan, row, i, to, SQUARES)
+            : scan->is_wary ? fuse_depth(scan, row, i, to, WARY_ROOTS)
+                            : fuse_depth(scan, row, i, to, ROOTS);
         for (const int end = (int)min64(i + RUN, row->count); i < end; i += LANES)
             fuse_vector(scan, row, i, to, rooted);
     }

@@ -58,13 +58,21 @@ INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, i
     return metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
 }
 
+/* The lanes of vector i that are NaN, and so lose to each of the k points before them. */
+INLINE unsigned late_nans(const distance_scan *scan, const sum_row *row, int i) {
+    if (IS_SCALAR || scan->centred || row->column + i < scan->plan->wanted.kept)
+        return 0;
+    const vreal sums = v_load(row->sums + i);
+    return m_bits(m_not(v_eq(sums, sums)));
+}
+
 static NOINLINE void offer_vector(screening *s, int i) {
     distance_scan *scan = s->scan;
     const sum_row *row = s->row;
     real least[LANES], limit = limit_of(s);
     v_store(least, squares_at(scan, row, i, -1));
     for (unsigned lanes = m_bits(m_not(is_no_farther(v_set(limit), v_load(least)))) &
-                          lanes_within(row->count, i);
+                          lanes_within(row->count, i) & ~late_nans(scan, row, i);
          lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const real sum = least[at - i];
@@ -115,6 +123,24 @@ INLINE vmask is_far(const distance_scan *scan, const real *sums, int i, vreal ba
     return is_no_farther(bar, v_load(sums + i));
 }
 
+static NOINLINE bool is_lost(const screening *s, real farthest) {
+    const point_pair own = {point_of(&s->scan->x, s->row->row), origin(),
+                            s->scan->plan->metric.dimensions};
+    if (isnan(farthest))
+        return isnan(pair_squares(&own));
+    /* Only an infinity or a NaN makes a NaN of its difference from itself. */
+    return isnan(pair_squares(&(point_pair){own.x, own.x, own.dimensions}));
+}
+
+/* Whether no point from column i on can be nearer, though the screen would pass them: the farthest
+ * is at 0, or is no farther than a query that is not finite is from everything. */
+INLINE bool is_settled(const screening *s, int i) {
+    const real farthest = *distance_at(&s->h, 0);
+    if (!s->squares || farthest <= REAL_MAX)
+        return s->squares && farthest <= 0;
+    return !IS_SCALAR && s->row->column + i >= s->scan->plan->wanted.kept && is_lost(s, farthest);
+}
+
 INLINE void screen(screening *s, bool centred) {
     enum { VECTORS = IS_SCALAR ? 2 : 4 };
     const distance_scan *scan = s->scan;
@@ -133,13 +159,20 @@ INLINE void screen(screening *s, bool centred) {
         }
         unsigned near = 0;
         for (int v = 0; v < VECTORS && i + v * LANES < count; v++)
-            near |= (unsigned)!m_all(is_far(scan, sums, i + v * LANES, bar, centred)) << v;
+            near |= (unsigned)((m_bits(is_far(scan, sums, i + v * LANES, bar, centred)) |
+                                late_nans(scan, s->row, i + v * LANES)) != (1U << LANES) - 1)
+                    << v;
+        if (!near)
+            continue;
         if (!is_lowered && near == (1U << VECTORS) - 1) {
             lower_ceiling(s);
             is_lowered = true;
         }
-        for (; near; near &= near - 1)
+        for (; near; near &= near - 1) {
+            if (is_settled(s, i + lowest_bit(near) * LANES))
+                return;
             offer_vector(s, i + lowest_bit(near) * LANES);
+        }
         bar = bar_of(s, centred);
     }
 }
@@ -180,8 +213,6 @@ static NOINLINE void count_row(distance_scan *scan, const sum_row *row, bool squ
 
 static NOINLINE void offer_row(distance_scan *scan, const sum_row *row, bool squares) {
     screening s = {scan, row, heap_of((neighbour_scan *)scan, row->row), squares, (real)NAN};
-    if (squares && *distance_at(&s.h, 0) <= 0) /* None is nearer, though all near 0 would pass. */
-        return;
     if (!IS_SCALAR && scan->centred)
         screen(&s, true);
     else

@@ -64,13 +64,16 @@ static NOINLINE real in_doubles(const point_pair *pair, double power) {
 }
 
 /* Equal points are the usual reason for a sum of 0, and are told without any double. Their squares
- * are 0, or NaN if they are not finite. */
+ * are 0, or NaN if they are not finite. Every NaN gets the same bits, whichever way it was found.
+ */
 INLINE real rescue_any_p(const point_pair *pair, double power) {
-    return have_same_bits(pair) ? pair_squares(pair) : in_doubles(pair, power);
+    const real found = have_same_bits(pair) ? pair_squares(pair) : in_doubles(pair, power);
+    return isnan(found) ? (real)NAN : found;
 }
 
 static NOINLINE bool has_safe_norm(const point_pair *pair) {
-    return m_all(is_safe(v_set(pair_squares(&(point_pair){pair->x, origin(), pair->dimensions}))));
+    return m_all(
+        is_safe_norm(v_set(pair_squares(&(point_pair){pair->x, origin(), pair->dimensions}))));
 }
 
 static NOINLINE real cosine_in_doubles(const point_pair *pair) { return (real)rescue_cosine(pair); }
@@ -85,5 +88,37 @@ real pair_length(const point_pair *pair) {
     const real squares = pair_squares(pair);
     if (squares >= LEAST_SQUARES && squares <= REAL_MAX)
         return REAL_MATH(sqrt)(squares);
-    return rescue_any_p(pair, 2);
+    return isnan(squares) ? (real)NAN : rescue_any_p(pair, 2);
 }
+
+#if !IS_SCALAR
+/* A set that flushes sees a subnormal number only by its bits. */
+INLINE vmask is_not_zero(vreal size) {
+#if ISA_HAS(FEATURE_FLUSHES)
+    return vi_below(vi_set(0), vi_bits(size));
+#else
+    return v_lt(v_zero(), size);
+#endif
+}
+
+void KERNEL(asz_survey_points)(magnitudes *found, const asz_matrix *points, int64_t first,
+                               int64_t count, int64_t dimensions) {
+    const bool is_one_row = points->row == dimensions * points->column;
+    const int64_t length = is_one_row ? count * dimensions : dimensions;
+    vreal negated = v_set(-found->least), most = v_set(found->most);
+    for (int64_t row = first; row < first + (is_one_row ? 1 : count); row++) {
+        for (int64_t k = 0; k < length; k += CHUNK) {
+            const int n = (int)min64(length - k, CHUNK);
+            real staged[CHUNK];
+            const real *from = coordinates(staged, point_of(points, row), k, n);
+            for (int i = 0; i < n; i += LANES) {
+                const vreal size = v_abs(v_load_n(from + i, (int)min64(n - i, LANES)));
+                const vmask counts = m_and(is_not_zero(size), v_le(size, v_set(REAL_MAX)));
+                negated = v_select(counts, v_max(v_sub(v_zero(), size), negated), negated);
+                most = v_max(v_keep(counts, size), most);
+            }
+        }
+    }
+    *found = (magnitudes){-first_lane(v_largest(negated)), first_lane(v_largest(most))};
+}
+#endif

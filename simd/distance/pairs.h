@@ -15,6 +15,15 @@ real KERNEL(asz_rescue_pair)(const asz_metric_plan *metric, const point_pair *pa
 /* The Euclidean distance, whatever the range. */
 real KERNEL(asz_pair_length)(const point_pair *pair);
 
+/* Of the coordinates that are finite, and not 0. */
+typedef struct {
+    real least, most;
+} magnitudes;
+
+/* Widens the range to take in so many points. Not on the scalar path. */
+void KERNEL(asz_survey_points)(magnitudes *found, const asz_matrix *points, int64_t first,
+                               int64_t count, int64_t dimensions);
+
 #define pair_squares KERNEL(asz_pair_squares)
 #define rescue_pair KERNEL(asz_rescue_pair)
 #define pair_length KERNEL(asz_pair_length)

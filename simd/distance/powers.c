@@ -41,6 +41,7 @@ INLINE void raise_by_halves(vreal x[TOGETHER], int halves) {
 INLINE void add_powers(const block_step *step, int row, int column, int first,
                        const asz_metric_plan *metric, raising how) {
     const vreal p = v_set(NUMBER(metric->power));
+    const vreal scale_down = v_set(1 / (real)metric->unit);
     const real *const b = panel_at(step->panel, step->depth, column);
     const real *const a[2] = {step->a.data + row * step->a.row,
                               step->a.data + min64(row + 1, step->rows - 1) * step->a.row};
@@ -57,6 +58,8 @@ INLINE void add_powers(const block_step *step, int row, int column, int first,
             for (ptrdiff_t i = 0; i < TOGETHER; i++) {
                 term[i] = v_abs(v_sub(v_set(a[i / VECTORS][start + k]),
                                       v_load(b + (start + k) * NR + i % VECTORS * LANES)));
+                if (!IS_SCALAR && how != BELOW_ONE)
+                    term[i] = v_mul(term[i], scale_down);
                 if (how == ABOVE_ONE)
                     staged[k][i] = v_log_ratio(term[i], &scale[k][i]);
             }

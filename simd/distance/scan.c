@@ -5,6 +5,9 @@
  * again, the direct method is quicker. */
 enum { PAIRS_PER_MISS = 48 };
 
+/* A row with more pairs than this to measure again makes the scan wary. */
+enum { MISSES_OF_A_CALM_ROW = 6 };
+
 /* Beside the PLAIN_TERMS within a slice, so many more roundings still keep the bound of 1e-5. */
 enum { PLAIN_SLICES = 16 };
 
@@ -19,9 +22,33 @@ INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, 
         *trusted = is_product_trusted(squares, norms);
         return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
     }
-    return distance_of_sum(formula, &scan->plan->metric, v_load(row->sums + i), v_set(row->norm),
-                           formula == FORMULA_COSINE ? v_load(scan->column_norm + i) : v_zero(),
-                           trusted);
+    const asz_metric_plan *metric = &scan->plan->metric;
+    const vreal found = distance_of_sum(
+        formula, metric, v_load(row->sums + i), v_set(row->norm),
+        formula == FORMULA_COSINE ? v_load(scan->column_norm + i) : v_zero(), trusted);
+    const bool has_unit = !IS_SCALAR && (formula == FORMULA_LP || formula == FORMULA_LP_HALVES);
+    return has_unit ? v_mul(found, v_set((real)metric->unit)) : found;
+}
+
+/* The same for a wary scan. A point is at 1 from one that is zero, and at NaN from one that is not
+ * finite. */
+INLINE vreal wary_distances_at(const distance_scan *scan, const sum_row *row, int i,
+                               asz_formula formula, vmask *trusted) {
+    const vreal found = distances_at(scan, row, i, formula, false, trusted);
+    vreal plain = v_load(row->sums + i);
+    vmask is_plain;
+    if (formula == FORMULA_COSINE) {
+        const vreal x = v_set(row->norm), y = v_load(scan->column_norm + i), both = v_add(x, y),
+                    zero = v_set(scan->true_zero), infinity = v_set(scan->true_infinity);
+        const vmask is_one = m_and(m_or(v_eq(x, zero), v_eq(y, zero)), v_le(both, v_set(REAL_MAX)));
+        is_plain =
+            m_or(m_or(is_one, m_not(v_eq(both, both))), m_or(v_eq(x, infinity), v_eq(y, infinity)));
+        plain = v_select(is_one, v_set(1), v_set((real)NAN));
+    } else {
+        is_plain = is_own_root(scan, plain, formula);
+    }
+    *trusted = m_or(*trusted, is_plain);
+    return v_select(is_plain, with_plain_nan(plain), found);
 }
 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
@@ -66,12 +93,27 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
     }
 }
 
+static NOINLINE void finish_warily(distance_scan *scan, const sum_row *row, real *to) {
+    const asz_formula formula = scan->plan->metric.formula;
+    for (int i = 0; i < row->count; i += LANES) {
+        vmask trusted;
+        v_store_n(to + i,
+                  formula == FORMULA_L2 ? wary_distances_at(scan, row, i, FORMULA_L2, &trusted)
+                                        : wary_distances_at(scan, row, i, formula, &trusted),
+                  (int)min64(row->count - i, LANES));
+        if (!m_all(trusted))
+            measure_again(scan, row, i, m_bits(m_not(trusted)) & lanes_within(row->count, i), to);
+    }
+}
+
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
     const asz_formula formula = scan->plan->metric.formula;
     if (!IS_SCALAR && scan->centred)
         finish_as(scan, row, to, formula, true, true);
     else if (!IS_SCALAR && scan->fused)
         KERNEL(asz_finish_fused)(scan, row, to);
+    else if (!IS_SCALAR && scan->is_wary)
+        finish_warily(scan, row, to);
     else if (formula == FORMULA_L2 && scan->loop.depth > 0)
         finish_as(scan, row, to, FORMULA_L2, false, !IS_SCALAR);
     else if (!IS_SCALAR && formula == FORMULA_NEGATIVE_DOT)
@@ -88,6 +130,56 @@ static NOINLINE real squared_norm(const distance_scan *scan, const asz_matrix *p
         &(point_pair){point_of(points, row), origin(), scan->plan->metric.dimensions});
 }
 
+#if !IS_SCALAR
+/* Two numbers that differ do so by at least half an ulp of the smaller. */
+static NOINLINE void survey(distance_scan *scan, const block_step *step) {
+    const asz_metric_plan *metric = &scan->plan->metric;
+    const int64_t column = scan->left + step->column;
+    if (scan->surveyed_column != column) {
+        scan->of_columns = (magnitudes){REAL_MAX, 0};
+        KERNEL(asz_survey_points)
+        (&scan->of_columns, &scan->y, column, step->columns, metric->dimensions);
+        scan->surveyed_column = column;
+    }
+    magnitudes all = scan->of_columns;
+    KERNEL(asz_survey_points)
+    (&all, &scan->x, scan->top + step->row, step->rows, metric->dimensions);
+    const real scale = 1 / (real)metric->unit, least = all.least * scale * (REAL_EPSILON / 2);
+    const vreal power = v_set(metric->formula == FORMULA_COSINE ? 2 : NUMBER(metric->power));
+    const bool keeps_least =
+                   least >= 1 || (least >= REAL_MIN && all.least * REAL_EPSILON >= 2 * REAL_MIN &&
+                                  first_lane(v_power(v_set(least), power)) > 4 * REAL_MIN),
+               holds_most = first_lane(v_power(v_set(2 * all.most * scale), power)) *
+                                (real)metric->dimensions <
+                            REAL_MAX / 4;
+    scan->true_zero = keeps_least ? 0 : (real)NAN;
+    scan->true_infinity = holds_most ? (real)INFINITY : (real)NAN;
+}
+
+/* knn's heaps take no roots of squares, and count misses of their own. */
+static bool can_be_wary(const distance_scan *scan) {
+    const asz_distance_plan *plan = scan->plan;
+    return needs_finish(plan->metric.formula) && plan->metric.formula != FORMULA_NEGATIVE_DOT &&
+           !(sums_squares(&plan->metric) && plan->selects && !plan->exchanged);
+}
+
+/* After a row that had so many misses. */
+static void review_row(distance_scan *scan, const block_step *step, const sum_row *row,
+                       int misses) {
+    if (scan->centred && scan->misses > step->rows + step->rows * step->columns / PAIRS_PER_MISS) {
+        /* Each row may well meet itself, which is not held against the product. */
+        scan->loop.stop = true;
+        scan->resume_row = row->row + 1;
+        scan->resume_column = row->column;
+        scan->resume_columns = step->columns;
+    } else if (!scan->centred && !scan->is_wary && misses > MISSES_OF_A_CALM_ROW &&
+               can_be_wary(scan)) {
+        scan->is_wary = true;
+        survey(scan, step);
+    }
+}
+#endif
+
 static void scan_epilogue(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const bool needs_norms = scan->plan->metric.formula == FORMULA_COSINE && !scan->has_norms;
@@ -99,7 +191,11 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
     scan->normed_column = row.column;
 
     scan->misses = 0;
-    for (int r = 0; r < step->rows; r++) {
+#if !IS_SCALAR
+    if (scan->is_wary)
+        survey(scan, step);
+#endif
+    for (int r = 0; r < step->rows && !loop->stop; r++) {
         row.row = scan->top + step->row + r;
         row.sums = step->sums + r * step->pitch;
         if (!IS_SCALAR && scan->fused)
@@ -107,15 +203,14 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
         row.norm = needs_norms                        ? squared_norm(scan, &scan->x, row.row)
                    : scan->centred || scan->has_norms ? scan->row_norm[step->row_in_block + r]
                                                       : 0;
+#if IS_SCALAR
         scan->take(scan, &row);
-    }
-
-    /* Each row may well meet itself, which is not held against the product. */
-    if (scan->centred && scan->misses > step->rows + step->rows * step->columns / PAIRS_PER_MISS) {
-        loop->stop = true;
-        scan->resume_row = row.row + 1;
-        scan->resume_column = row.column;
-        scan->resume_columns = step->columns;
+#else
+        const int before = scan->misses;
+        scan->take(scan, &row);
+        if (scan->misses > before)
+            review_row(scan, step, &row, scan->misses - before);
+#endif
     }
 }
 
@@ -147,8 +242,8 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
     const int64_t dimensions = scan->plan->metric.dimensions;
     scan->top = top;
     scan->left = left;
-    scan->centred = scan->fused = scan->has_norms = false;
-    scan->normed_column = -1;
+    scan->centred = scan->fused = scan->has_norms = scan->is_wary = false;
+    scan->normed_column = scan->surveyed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),
         .b = transposed(submatrix(scan->y, 0, left, 0)),

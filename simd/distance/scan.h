@@ -35,6 +35,14 @@ struct distance_scan {
     int misses;         /* pairs of this micropanel that were measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
     int64_t normed_column; /* cosine: the block that column_norm belongs to */
+
+    /* Zeros, infinities and NaN are often the data's own, and no underflow or overflow. Once a row
+     * has had many, the scan is *wary*: it finds from the points' magnitudes which are true. */
+    bool is_wary;
+    int64_t surveyed_column;
+    magnitudes of_columns;
+    real true_zero, true_infinity; /* those numbers, or NaN */
+
     VEC_ALIGNED real column_norm[SCAN_NC];
     real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 };
@@ -69,6 +77,17 @@ INLINE point_pair pair_at(const distance_scan *scan, const sum_row *row, int at)
     return (point_pair){point_of(&scan->x, row->row), point_of(&scan->y, row->column + at),
                         scan->plan->metric.dimensions};
 }
+
+/* For a wary scan: the sums that are their own roots. A general power does not keep an infinity and
+ * a NaN apart. */
+INLINE vmask is_own_root(const distance_scan *scan, vreal sum, asz_formula formula) {
+    const vmask is_zero = v_eq(sum, v_set(scan->true_zero));
+    if (formula == FORMULA_LP)
+        return is_zero;
+    return m_or(is_zero, m_or(v_eq(sum, v_set(scan->true_infinity)), m_not(v_eq(sum, sum))));
+}
+
+INLINE vreal with_plain_nan(vreal x) { return v_select(v_eq(x, x), x, v_set((real)NAN)); }
 
 /* The lanes of vector i that a row has. */
 INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }

@@ -122,18 +122,27 @@ INLINE vreal root_of_squares(vreal sum, vmask *trusted) {
     return v_quick_sqrt(sum);
 }
 
+/* From p = 2 on the root is nearer to 1, and the sum may be as far as v_power and its terms allow.
+ */
 INLINE vreal root_of_powers(vreal sum, const asz_metric_plan *metric, vmask *trusted) {
-    *trusted = is_safe(sum);
+    const bool is_wide = !REAL_IS_F64 && NUMBER(metric->power) >= 2;
+    *trusted = m_and(v_le(v_set(is_wide ? (real)0x1p-80 : SAFE_LOW), sum),
+                     v_le(sum, v_set(is_wide ? (real)0x1p100 : SAFE_HIGH)));
     return v_power(sum, v_set(NUMBER(metric->root)));
+}
+
+/* A dot product is no larger than the larger norm, but for its roundings. */
+INLINE vmask is_safe_norm(vreal squares) {
+    return m_and(v_le(v_set(LEAST_SQUARES), squares), v_le(squares, v_set(REAL_MAX / 4)));
 }
 
 /* Equal points must be at exactly 0, but their product is summed in another order than their norms.
  * So a distance within rounding of 0, between points of just the same norm, is not trusted. */
 INLINE vreal cosine_distance(vreal dot, vreal x_squares, vreal y_squares, vmask *trusted) {
-    const vreal distance = v_sub(v_set(1), v_div(dot, v_sqrt(v_mul(x_squares, y_squares))));
+    const vreal distance = v_sub(v_set(1), v_div(dot, v_mul(v_sqrt(x_squares), v_sqrt(y_squares))));
     const vmask maybe_equal =
         m_and(v_eq(x_squares, y_squares), v_lt(distance, v_set(TWICE_THE_BOUND)));
-    *trusted = m_and(m_and(is_safe(x_squares), is_safe(y_squares)), m_not(maybe_equal));
+    *trusted = m_and(m_and(is_safe_norm(x_squares), is_safe_norm(y_squares)), m_not(maybe_equal));
     return v_clamp(distance, v_zero(), v_set(2));
 }
 

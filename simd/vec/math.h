@@ -6,10 +6,12 @@
 #include "vec/vec.h"
 
 #if REAL_IS_F64
+#define REAL_EPSILON DBL_EPSILON
 #define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_MAX_EXP DBL_MAX_EXP
 #else
+#define REAL_EPSILON FLT_EPSILON
 #define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_MAX_EXP FLT_MAX_EXP

@@ -87,6 +87,7 @@ asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_t
     asz_metric_plan metric = {.formula = formula_of(options),
                               .method = options->method,
                               .dimensions = x->shape[x->ndim - 1],
+                              .unit = 1,
                               .f64 = x->dtype == ASZ_F64};
     metric.exact = (x->dtype == ASZ_U8 || x->dtype == ASZ_I8) &&
                    (metric.formula == FORMULA_L2_SQUARED || metric.formula == FORMULA_NEGATIVE_DOT);

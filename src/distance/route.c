@@ -1,6 +1,7 @@
 /* The routes by which cdist, pdist and knn sum their terms, and every threshold between them. */
 #include <string.h>
 
+#include "core/convert.h"
 #include "distance/planner.h"
 
 enum {
@@ -165,6 +166,29 @@ static bool is_power(const void *plan, const asz_isa_traits *traits) {
     return has_general_p(&p->metric);
 }
 
+/* A power of 255, or of a millionth, soon leaves the range of f32. So the unit is the geometric
+ * mean of a sample of the differences. Any would be correct. */
+static void prepare_powers(void *plan, const asz_isa_traits *traits) {
+    enum { SAMPLES = 16, BIAS = 127, FRACTION_BITS = 23, HARMLESS_BITS = 20, FARTHEST = 60 };
+    asz_distance_plan *p = plan;
+    if (!has_features(traits, FEATURE_SIMD) || p->metric.f64 || p->metric.power.f32 < 2 ||
+        !p->x.data || !p->y.data)
+        return;
+    int sum = 0, count = 0;
+    for (int64_t i = 0; i < SAMPLES; i++) {
+        const int64_t k = 5 * i % p->metric.dimensions;
+        const double x = number_at(p->x.dtype, submatrix(p->x, 0, 3 * i % p->rows, k).data),
+                     y = number_at(p->y.dtype,
+                                   submatrix(p->y, 0, (7 * i + 1) % p->columns, k).data);
+        const float difference = fabsf((float)x - (float)y);
+        if (isnormal(difference))
+            sum += (int)(bits_of_float(difference) >> FRACTION_BITS) - BIAS, count++;
+    }
+    const int mean = count ? (int)min64(max64(sum / count, -FARTHEST), FARTHEST) : 0;
+    if ((float)magnitude(mean) * p->metric.power.f32 > (float)HARMLESS_BITS)
+        p->metric.unit = float_of_bits((uint32_t)(mean + BIAS) << FRACTION_BITS);
+}
+
 static const asz_route routes[] = {
     {"extended_bytes",
      FEATURE_BYTE_DOT,
@@ -191,7 +215,12 @@ static const asz_route routes[] = {
      WITH_SIMD(codes_can_run, codes_prefers, NULL),
      {.setup = KERNEL_TABLE_SIMD_UNTYPED(asz_scan_codes)}},
     {"hamming", 0, is_hamming, NULL, NULL, {.setup = KERNEL_TABLE_UNTYPED(asz_scan_hamming)}},
-    {"powers", 0, is_power, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_powers)}},
+    {"powers",
+     0,
+     is_power,
+     NULL,
+     SIMD_ISAS ? prepare_powers : NULL,
+     {.setup = KERNEL_TABLE(asz_scan_powers)}},
     {"direct", 0, has_tile, NULL, NULL, {.setup = KERNEL_TABLE(asz_scan_direct)}},
 };
 

@@ -34,6 +34,7 @@ typedef enum {
     A_PATH,
     MIXED_SCALES,
     EXTREME,
+    PADDED, /* whole rows of zeros, infinities, NaN, and tiny or huge numbers */
     NOT_FINITE
 } hostility;
 void fill_points(const asz_tensor *t, hostility kind, int64_t groups, double extreme);

@@ -9,14 +9,24 @@
 /* The same for the same arguments, so that x and y can share points. */
 static double scatter(int64_t a, int64_t b) { return sin((double)(a * 7919 + b * b * 104729 + 1)); }
 
+static double padded(double value, int padding, double extreme) {
+    return padding == 1   ? 0
+           : padding == 4 ? value * extreme
+           : value < -0.3 ? value
+           : padding == 2 ? INFINITY
+                          : NAN;
+}
+
 void fill_points(const asz_tensor *t, hostility kind, int64_t groups, double extreme) {
     int64_t group = 0;
     double scale = 1;
+    int padding = 0;
     ORACLE_EACH(t, e) {
         const int64_t k = e.index[t->ndim - 1];
         if (k == 0) {
             group = kit_between(0, groups);
             scale = kit_one_in(12) ? 0 : pow(10, kit_uniform(-4, 4));
+            padding = kind == PADDED ? KIT_PICK(0, 0, 0, 1, 1, 1, 2, 2, 3, groups == 1 ? 0 : 4) : 0;
         }
         double value = kit_uniform(-1, 1);
         switch (t->dtype >= ASZ_U8 && kind != DUPLICATES ? NOT_FINITE + 1 : kind) {
@@ -43,6 +53,9 @@ void fill_points(const asz_tensor *t, hostility kind, int64_t groups, double ext
             break;
         case EXTREME:
             value *= extreme;
+            break;
+        case PADDED:
+            value = padding == 0 ? value : padded(value, padding, extreme);
             break;
         case NOT_FINITE:
             value = kit_one_in(20 * (int)t->shape[t->ndim - 1])
