@@ -1,4 +1,5 @@
 /* asz_copy: moves blocks of equal dtype, and converts others through rows of reals. */
+#include "copy/integers.h"
 #include "copy/plan.h"
 #include "copy/rows.h"
 #include "core/convert.h"
@@ -61,50 +62,73 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
     }
 }
 
-/* Dense rows of integers that one cast converts. Returns how many elements it took. */
-static int cast_integers(const asz_copy_plan *plan, char *dst, const char *src, int count) {
-    const asz_dtype to = plan->dst_dtype, from = plan->src_dtype;
-    ptrdiff_t i = 0;
-    if (IS_SCALAR || plan->columns.stride[COPY_DST] != dtype_size(to) ||
-        plan->columns.stride[COPY_SRC] != dtype_size(from))
-        return 0;
-#if IS_SCALAR
-    (void)dst, (void)src, (void)count;
-#elif REAL_IS_F64
-    typedef int64_t longs __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
-    typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+#if !IS_SCALAR && REAL_IS_F64
+typedef int64_t longs __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+
+/* Between i64 and the floats. Only AVX-512 has these on vectors; elsewhere a compiler may round
+ * them twice. */
+INLINE int cast_longs(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
     typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-    for (; from == ASZ_I64 && to == ASZ_I32 && i + LANES <= count; i += LANES) {
-        const longs x = *(const longs *)(src + 8 * i), beyond = (x > INT32_MAX) | (x < INT32_MIN);
-        *(ints *)(dst + 4 * i) =
-            __builtin_convertvector((x & ~beyond) | (((x < 0) ^ INT32_MAX) & beyond), ints);
-    }
-    /* Only AVX-512 has this on vectors; elsewhere a compiler may round them twice. */
+    typedef double doubles __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+    const int64_t *const whole = (const int64_t *)src;
+    ptrdiff_t i = 0;
     for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F32 && i + LANES <= count; i += LANES)
-        *(floats *)(dst + 4 * i) = __builtin_convertvector(*(const longs *)(src + 8 * i), floats);
-    for (; from == ASZ_I64 && to == ASZ_F32 && i + 8 <= count; i += 8) {
+        *(floats *)(dst + 4 * i) = __builtin_convertvector(*(const longs *)(whole + i), floats);
+    for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F64 && i + LANES <= count; i += LANES)
+        *(doubles *)(dst + 8 * i) = __builtin_convertvector(*(const longs *)(whole + i), doubles);
+    for (; from == ASZ_I64 && dtype_in(to, DTYPES_ARITHMETIC) && i + 8 <= count; i += 8) {
         UNROLL
         for (int k = 0; k < 8; k++)
-            ((float *)dst)[i + k] = (float)((const int64_t *)src)[i + k];
+            if (to == ASZ_F32)
+                ((float *)dst)[i + k] = (float)whole[i + k];
+            else
+                ((double *)dst)[i + k] = (double)whole[i + k];
     }
-#else
-    typedef uint8_t bytes __attribute__((vector_size(2 * LANES), aligned(1), may_alias));
-    typedef uint16_t shorts __attribute__((vector_size(4 * LANES), aligned(2), may_alias));
-    for (; from == ASZ_U8 && (to == ASZ_U16 || to == ASZ_I16) && i + 2L * LANES <= count;
-         i += 2L * LANES)
-        *(shorts *)(dst + 2 * i) = __builtin_convertvector(*(const bytes *)(src + i), shorts);
-#endif
+    /* Adding this rounds a number below 2^51, and leaves it in the low bits. */
+    const double shifter = 0x1.8p52;
+    for (; from == ASZ_F64 && to == ASZ_I64 && i + LANES <= count; i += LANES) {
+        const real *const x = (const real *)src + i;
+        if (m_all(v_lt(v_abs(v_load(x)), v_set(0x1p51))))
+            *(longs *)(dst + 8 * i) =
+                (longs)(*(const doubles *)x + shifter) - INT64_C(0x4338000000000000);
+        else
+            for (int k = 0; k < LANES; k++)
+                ((int64_t *)dst)[i + k] = saturated_integer(x[k], INT64_MIN, INT64_MAX);
+    }
     return (int)i;
+}
+#endif
+
+/* Dense rows that need no row of reals between. Returns how many elements it took. */
+static int cast_directly(const asz_copy_plan *plan, char *dst, const char *src, int count) {
+#if !IS_SCALAR
+    const asz_dtype to = plan->dst_dtype, from = plan->src_dtype;
+    if (plan->columns.stride[COPY_DST] != dtype_size(to) ||
+        plan->columns.stride[COPY_SRC] != dtype_size(from))
+        return 0;
+    if (casts_as_integers(to, from))
+        return KERNEL_F32(asz_cast_integers)(to, dst, from, src, count);
+#endif
+#if !IS_SCALAR && REAL_IS_F64
+    return cast_longs(to, dst, from, src, count);
+#else
+    (void)plan, (void)dst, (void)src, (void)count;
+    return 0;
+#endif
 }
 
 static void convert_row(const asz_copy_plan *plan, char *dst, const char *src, int count) {
     const ptrdiff_t *stride = plan->columns.stride;
+    const int done = cast_directly(plan, dst, src, count);
+    if (done == count)
+        return;
+    dst += done * stride[COPY_DST], src += done * stride[COPY_SRC], count -= done;
     if (plan->dst_dtype == REAL_DTYPE && stride[COPY_DST] == REAL_SIZE) {
         load_any((real *)dst, plan, src, count);
     } else if (plan->src_dtype == REAL_DTYPE && stride[COPY_SRC] == REAL_SIZE) {
         store_any(plan, dst, (const real *)src, count);
     } else {
-        for (int first = cast_integers(plan, dst, src, count); first < count; first += CHUNK) {
+        for (int first = 0; first < count; first += CHUNK) {
             const int n = (int)min64(count - first, CHUNK);
             VEC_ALIGNED real reals[CHUNK];
             load_any(reals, plan, src + first * stride[COPY_SRC], n);

@@ -149,16 +149,22 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
         store_vectors(dtype, dst, stride, reals, count);
 }
 
+INLINE vint u8_words(const real *rows, ptrdiff_t pitch, int channels) {
+    vint words = vi_set(0);
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        if (c < channels)
+            words =
+                vi_or(words, vi_shl(vi_saturate(v_load(rows + c * pitch), 0, UINT8_MAX), 8 * c));
+    return words;
+}
+
 /* The whole vectors of a row of u8 pixels of 3 or 4 channels; returns how many pixels that is. */
 INLINE int store_u8_pixels(uint8_t *dst, const real *rows, ptrdiff_t pitch, int channels,
                            int count) {
     int i = 0;
     for (; i + LANES <= count; i += LANES, dst += (ptrdiff_t)channels * LANES) {
-        vint pixels = vi_set(0);
-        UNROLL
-        for (int c = 0; c < channels; c++)
-            pixels = vi_or(pixels,
-                           vi_shl(vi_saturate(v_load(rows + c * pitch + i), 0, UINT8_MAX), 8 * c));
+        const vint pixels = u8_words(rows + i, pitch, channels);
         if (channels == 3)
             vi_store_24(dst, pixels);
         else
@@ -167,6 +173,25 @@ INLINE int store_u8_pixels(uint8_t *dst, const real *rows, ptrdiff_t pitch, int 
     return i;
 }
 
+/* The same for 1 to 4 channels among more. */
+INLINE int store_u8_channels(char *dst, ptrdiff_t point_stride, const real *rows, ptrdiff_t pitch,
+                             int channels, int count) {
+    int i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        uint8_t packed[LANES][4];
+        vi_store_32(packed[0], u8_words(rows + i, pitch, channels));
+        UNROLL
+        for (ptrdiff_t lane = 0; lane < LANES; lane++, dst += point_stride) {
+            if (channels == 4)
+                memcpy(dst, packed[lane], 4);
+            if (channels & 2)
+                memcpy(dst, packed[lane], 2);
+            if (channels & 1)
+                dst[channels - 1] = (char)packed[lane][channels - 1];
+        }
+    }
+    return i;
+}
 #endif
 
 /* Writes four reals for each point, whatever the number of channels. */
@@ -190,6 +215,11 @@ static int store_direct(asz_dtype dtype, char *dst, ptrdiff_t point_stride, cons
         return store_u8_pixels((uint8_t *)dst, rows, pitch, 3, count);
     if (dtype_is(dtype, ASZ_U8) && channels == 4 && point_stride == 4)
         return store_u8_pixels((uint8_t *)dst, rows, pitch, 4, count);
+    if (dtype_is(dtype, ASZ_U8) && point_stride != channels)
+        return channels == 4   ? store_u8_channels(dst, point_stride, rows, pitch, 4, count)
+               : channels == 3 ? store_u8_channels(dst, point_stride, rows, pitch, 3, count)
+               : channels == 2 ? store_u8_channels(dst, point_stride, rows, pitch, 2, count)
+                               : store_u8_channels(dst, point_stride, rows, pitch, 1, count);
 #endif
     if (dtype != REAL_DTYPE || (channels < 4 && point_stride != channels * REAL_SIZE))
         return 0;
@@ -203,7 +233,7 @@ void store_channels(asz_dtype dtype, char *dst, ptrdiff_t point_stride, ptrdiff_
                     const real *rows, ptrdiff_t pitch, int channels, int count) {
     const ptrdiff_t size = dtype_size(dtype);
     int done = 0;
-    if (!IS_SCALAR && channels > 1 && channel_stride == size) {
+    if (!IS_SCALAR && channel_stride == size && (channels > 1 || (size == 1 && point_stride > 1))) {
         done = store_direct(dtype, dst, point_stride, rows, pitch, channels, count);
         for (; done < count && point_stride == channels * size; done += CHUNK) {
             const int n = (int)min64(count - done, CHUNK);

@@ -18,6 +18,9 @@ enum { PRODUCT_A, PRODUCT_B, PRODUCT_OUT, PRODUCT_C };
  */
 enum { SMALL_DEPTH = 256, SMALL_PACKED_DEPTH = 64, SMALL_PACKED_ROW_BYTES = 64 };
 
+/* The longest side that the route "tiny_halves" takes. */
+enum { TINY_SIDE = 16 };
+
 typedef struct asz_product {
     asz_matrix out, a, b, c; /* c has no data if it is not read */
     int64_t rows, columns, depth;
@@ -41,6 +44,7 @@ static inline bool has_vanishing_factor(const asz_product *plan) {
 }
 
 DECLARE_KERNEL(asz_range_fn, asz_product_small);
+DECLARE_KERNEL(asz_range_fn, asz_product_tiny_halves);
 DECLARE_KERNEL(asz_range_fn, asz_product_blas);
 DECLARE_KERNEL(asz_range_fn, asz_product_one_dot);
 DECLARE_KERNEL(asz_range_fn, asz_product_narrow);

@@ -67,6 +67,13 @@ static bool small_prefers(const void *plan, const asz_isa_traits *traits) {
     return !p->transposed && suits_small(p, traits);
 }
 
+static bool is_tiny_with_halves(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return !has_reals(p) && p->depth > 0 && p->segments.ndim == 0 &&
+           max64(p->depth, max64(p->rows, p->columns)) <= TINY_SIDE;
+}
+
 static int64_t terms_of(const asz_product *p) {
     return mul_saturated(p->rows * p->columns, p->depth);
 }
@@ -157,8 +164,9 @@ bool asz_prefers_transposed(const asz_product *p, const asz_isa_traits *traits) 
     const bool gains = tall || min64(p->rows, p->columns) <= FEW_ROWS
                            ? p->columns < p->rows
                            : magnitude(p->out.column) > magnitude(p->out.row);
-    return gains && !(has_features(traits, FEATURE_SIMD) && small_can_run(p, traits) &&
-                      suits_small(p, traits));
+    return gains && !(has_features(traits, FEATURE_SIMD) &&
+                      ((small_can_run(p, traits) && suits_small(p, traits)) ||
+                       (SIMD_ISAS > 0 && is_tiny_with_halves(p, traits))));
 }
 
 /* ---- Items. No sum depends on where an item ends, so they may follow the number of threads. ----
@@ -185,6 +193,12 @@ static void set_items(asz_product *p, int64_t rows, int64_t columns) {
     p->item_columns = columns;
     p->items_down = ceil_div(p->rows, rows);
     p->items_across = ceil_div(p->columns, columns);
+}
+
+static void keep_whole(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    (void)traits;
+    set_items(p, p->rows, p->columns);
 }
 
 static void cut_rows(void *plan, const asz_isa_traits *traits) {
@@ -232,6 +246,10 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(small_can_run, small_prefers, cut_rows),
      {KERNEL_TABLE_SIMD(asz_product_small)}},
+    {"tiny_halves",
+     FEATURE_SIMD,
+     WITH_SIMD(is_tiny_with_halves, NULL, keep_whole),
+     {KERNEL_TABLE_SIMD_UNTYPED(asz_product_tiny_halves)}},
     {"blas", 0, blas_can_run, blas_prefers, cut_blas_calls, {KERNEL_TABLE(asz_product_blas)}},
     {"one_dot",
      FEATURE_SIMD,
