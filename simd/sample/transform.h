@@ -16,10 +16,13 @@ typedef struct {
     real last, divisor;
 } output_axis;
 
-INLINE output_axis output_axis_of(const asz_points *points, int a) {
-    const int64_t size = points->extent[a];
+INLINE output_axis output_axis_sized(const asz_points *points, int64_t size) {
     return (output_axis){points->coordinates == ASZ_COORDS_NORMALIZED, real_index(size - 1),
                          real_index(max64(size - points->align_corners, 1))};
+}
+
+INLINE output_axis output_axis_of(const asz_points *points, int a) {
+    return output_axis_sized(points, points->extent[a]);
 }
 
 INLINE vreal own_coordinates(output_axis axis, vreal index) {

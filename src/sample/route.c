@@ -175,9 +175,28 @@ static const asz_route routes[] = {
 
 const asz_route_table asz_sample_routes = {"sample", routes, COUNT_OF(routes)};
 
+/* The rows of a small warp would leave packets mostly empty, so they are walked as one. */
+static void merge_short_rows(asz_sample_plan *plan) {
+    enum { SHORT_ROW = 48 };
+    asz_points *points = &plan->points;
+    const int64_t *extent = points->extent;
+    const bool is_warp = points->source == POINTS_AFFINE || points->source == POINTS_HOMOGRAPHY;
+    if (is_warp && points->dims == 2 && extent[0] > 1 && extent[0] < SHORT_ROW &&
+        extent[1] <= F32_AXIS_LIMIT / extent[0] && plan->samples.axis[1] % extent[0] == 0 &&
+        plan->samples.axis[1] / extent[0] == plan->samples.axis[0]) {
+        points->extent[0] *= extent[1];
+        points->extent[1] = 1;
+    }
+}
+
 const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan) {
-    if (!holds_labels(plan->image.dtype))
-        return asz_take_route(call, &asz_sample_routes, plan);
-    prepare_nearest(plan, NULL);
-    return &routes[0];
+    if (holds_labels(plan->image.dtype)) {
+        prepare_nearest(plan, NULL);
+        return &routes[0];
+    }
+    const asz_route *route = asz_take_route(call, &asz_sample_routes, plan);
+    const bool has_packets = route->can_run != bilinear_can_run;
+    if (SIMD_ISAS > 0 && call->isa != ASZ_ISA_SCALAR && has_packets)
+        merge_short_rows(plan);
+    return route;
 }
