@@ -84,6 +84,42 @@ static void move_compact(mover *m, dense_move *c, bool uniform) {
     m->trues_left -= c->room;
 }
 
+/* Where each element is on a cache line of its own, staging a chunk would fetch the lines of the
+ * false positions too, and then all of them again. */
+INLINE bool scatters_in_place(const mover *m) {
+    const asz_mask_plan *plan = m->plan;
+    return !IS_SCALAR && plan->move == MOVE_SCATTER &&
+           magnitude(plan->spread.stride) >= LINE_BYTES && plan->spread.length >= WORD_BITS &&
+           has_dense_rows(&plan->mask) && has_dense_rows(&plan->other) &&
+           cursor_row_left(&m->other) >= m->trues_left;
+}
+
+INLINE const char *scatter_strided(char *to, ptrdiff_t stride, const char *from, const char *mask,
+                                   int64_t count, size_t size) {
+    for (int64_t i = 0; i < count; i += WORD_BITS)
+        for (uint64_t bits = mask_word(mask + i, count - i); bits; bits &= bits - 1, from += size)
+            memcpy(to + (i + lowest_bit(bits)) * stride, from, size);
+    return from;
+}
+
+static NOINLINE int64_t scatter_in_place(mover *m, int64_t most) {
+    const asz_sequence *spread = &m->plan->spread;
+    const int64_t count =
+        min64(most, min64(cursor_row_left(&m->spread), cursor_row_left(&m->mask)));
+    char *const to = cursor_address(&m->spread);
+    const char *const from = cursor_address(&m->other), *const mask = cursor_address(&m->mask),
+                      *const end = spread->size == 4
+                                       ? scatter_strided(to, spread->stride, from, mask, count, 4)
+                                       : scatter_strided(to, spread->stride, from, mask, count,
+                                                         (size_t)spread->size);
+    const int64_t trues = (end - from) / spread->size;
+    cursor_advance(&m->spread, count);
+    cursor_advance(&m->mask, count);
+    cursor_advance(&m->other, trues);
+    m->trues_left -= trues;
+    return count;
+}
+
 /* Moves the next chunk of at most `most` positions, and returns its length. */
 static int64_t move_next(mover *m, int64_t most) {
     const asz_mask_plan *plan = m->plan;
@@ -133,5 +169,6 @@ void KERNEL(asz_move_parts)(const void *job, int64_t begin, int64_t end) {
         asz_move_elements(m.values, plan->spread.size, plan->value, 0, plan->spread.size,
                           WORD_BITS / plan->spread.size);
     while (position < last && m.trues_left > 0)
-        position += move_next(&m, last - position);
+        position += scatters_in_place(&m) ? scatter_in_place(&m, last - position)
+                                          : move_next(&m, last - position);
 }
