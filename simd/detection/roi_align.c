@@ -93,13 +93,37 @@ static void add_lanes(band *sums, const tile_taps *tile, int channel) {
     }
 }
 
+/* So few reals would not repay a vector's gather. */
+static void add_singly(band *sums, const tile_taps *tile, int channel) {
+    const tap_list rows = tile->rows;
+    for (int bin = 0; bin < tile->columns->bins; bin++) {
+        const tap_list columns = taps_of_bin(tile->columns, bin);
+        for (int c = channel; c < tile->channels; c++) {
+            const char *const plane = tile->pixels + c * tile->plan->image.channel;
+            real sum = sums[bin][c];
+            for (int r = 0; r < rows.count; r++) {
+                real of_row = 0;
+                for (int t = 0; t < columns.count; t++)
+                    of_row += columns.weight[t] *
+                              *(const real *)(plane + rows.offset[r] + columns.offset[t]);
+                sum += rows.weight[r] * of_row;
+            }
+            sums[bin][c] = sum;
+        }
+    }
+}
+
 static void add_across(band *sums, const tile_taps *tile) {
     const asz_field *image = &tile->plan->image;
     int done = 0;
     if (loads_vectors(image->dtype, image->channel))
         done = WITH_FLOAT_DTYPE(image->dtype, add_whole_vectors, sums, tile);
     for (; !IS_SCALAR && done < tile->channels; done += LANES)
-        add_lanes(sums, tile, done);
+        if (image->dtype == REAL_DTYPE && (image->channel != REAL_SIZE || tile->channels == 1) &&
+            tile->channels - done <= LANES / 2)
+            add_singly(sums, tile, done);
+        else
+            add_lanes(sums, tile, done);
 }
 
 /* ---- runs ---- */
@@ -158,6 +182,10 @@ static void store_tile(const asz_field *out, char *to, band *sums, int bins, int
             v_store4((real *)(to + done * out->channel) + bin, out->channel / REAL_SIZE, four);
         }
     }
+    if (!IS_SCALAR && out->dtype == REAL_DTYPE && channels - done <= LANES / 2)
+        for (; done < channels; done++)
+            for (int bin = 0; bin < bins; bin++)
+                *(real *)(to + bin * out->axis[0] + done * out->channel) = sums[bin][done];
     for (int bin = 0; bin < bins && done < channels; bin++)
         store_pixel(out->dtype, to + bin * out->axis[0] + done * out->channel, out->channel,
                     sums[bin] + done, channels - done);
