@@ -94,30 +94,49 @@ INLINE bool scatters_in_place(const mover *m) {
            cursor_row_left(&m->other) >= m->trues_left;
 }
 
-INLINE const char *scatter_strided(char *to, ptrdiff_t stride, const char *from, const char *mask,
-                                   int64_t count, size_t size) {
-    for (int64_t i = 0; i < count; i += WORD_BITS)
-        for (uint64_t bits = mask_word(mask + i, count - i); bits; bits &= bits - 1, from += size)
-            memcpy(to + (i + lowest_bit(bits)) * stride, from, size);
-    return from;
+/* So many rows go together, since in a transposed tensor they share those lines. */
+enum { MOST_ROWS = 32 };
+
+INLINE void scatter_rows(char *to, ptrdiff_t pitch, ptrdiff_t stride, const char **from,
+                         const char *mask, int rows, int64_t count, size_t size) {
+    for (int64_t i = 0; i < count; i += WORD_BITS) {
+        for (int r = 0; r < rows; r++) {
+            const char *next = from[r];
+            for (uint64_t bits = mask_word(mask + r * count + i, count - i); bits;
+                 bits &= bits - 1, next += size)
+                memcpy(to + r * pitch + (i + lowest_bit(bits)) * stride, next, size);
+            from[r] = next;
+        }
+    }
 }
 
 static NOINLINE int64_t scatter_in_place(mover *m, int64_t most) {
     const asz_sequence *spread = &m->plan->spread;
-    const int64_t count =
-        min64(most, min64(cursor_row_left(&m->spread), cursor_row_left(&m->mask)));
+    const asz_loop_dim down =
+        spread->rows.ndim ? spread->rows.dim[spread->rows.ndim - 1] : (asz_loop_dim){.size = 1};
+    most = min64(most, cursor_row_left(&m->mask));
+    const int64_t count = min64(most, cursor_row_left(&m->spread));
+    const int rows = count < spread->length
+                         ? 1
+                         : (int)min64(min64(most / count, MOST_ROWS),
+                                      down.size - m->spread.row_index % down.size);
+    const char *const mask = cursor_address(&m->mask), *from[MOST_ROWS];
     char *const to = cursor_address(&m->spread);
-    const char *const from = cursor_address(&m->other), *const mask = cursor_address(&m->mask),
-                      *const end = spread->size == 4
-                                       ? scatter_strided(to, spread->stride, from, mask, count, 4)
-                                       : scatter_strided(to, spread->stride, from, mask, count,
-                                                         (size_t)spread->size);
-    const int64_t trues = (end - from) / spread->size;
-    cursor_advance(&m->spread, count);
-    cursor_advance(&m->mask, count);
+    int64_t trues = 0;
+    for (int r = 0; r < rows; r++) {
+        from[r] = cursor_address(&m->other) + trues * spread->size;
+        trues += count_chunk(mask + r * count, count);
+        cursor_advance(&m->spread, count);
+    }
+    if (spread->size == 4)
+        scatter_rows(to, down.stride[0], spread->stride, from, mask, rows, count, 4);
+    else
+        scatter_rows(to, down.stride[0], spread->stride, from, mask, rows, count,
+                     (size_t)spread->size);
+    cursor_advance(&m->mask, rows * count);
     cursor_advance(&m->other, trues);
     m->trues_left -= trues;
-    return count;
+    return rows * count;
 }
 
 /* Moves the next chunk of at most `most` positions, and returns its length. */

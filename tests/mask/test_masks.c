@@ -91,6 +91,19 @@ TEST(mask, generated) { kit_generate(6000, small_masks); }
 
 TEST(mask, on_threads) { kit_generate_large(30, large_masks); }
 
+/* Rows that share their cache lines are scattered to together, but not across a plane's end. */
+TEST(mask, a_scatter_into_transposed_planes) {
+    for (int form = 0; form < 2; form++) {
+        const asz_tensor planes = KIT_DENSE(form ? ASZ_F64 : ASZ_F32, 3, 70, 45),
+                         mask = KIT_DENSE(ASZ_BOOL, 3, 45, 70);
+        ORACLE_EACH(&mask, e) {
+            *(uint8_t *)e.address = kit_one_in(2);
+        }
+        check_masking((masking){SCATTER, random_bits(asz_transpose(&planes, 1, 2)),
+                                random_bits(KIT_DENSE(planes.dtype, oracle_count(&mask))), mask});
+    }
+}
+
 TEST(mask, index_order_and_not_memory_order) {
     const masking m = {SCATTER, KIT_WITH(kit_dense_with_last(ASZ_F32, KIT_SHAPE(2, 3), 0), 0),
                        KIT_WITH(KIT_DENSE(ASZ_F32, 4), 1, 2, 3, 4),
