@@ -19,10 +19,6 @@ typedef struct {
     real query[MOST_TREE_DIMENSIONS];
 } walk;
 
-INLINE bool has_squares(asz_formula formula) {
-    return formula == FORMULA_L2 || formula == FORMULA_L2_SQUARED;
-}
-
 /* The least nearness of an entry that may be within the distance. A NaN lets all in. */
 INLINE real nearness_for(asz_formula formula, real distance) {
     const real sum = has_squares(formula) ? surely_beyond(formula, distance) : distance;

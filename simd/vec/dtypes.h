@@ -7,8 +7,7 @@
 #include "core/dtype.h"
 #include "vec/vec.h"
 
-#define DTYPES_NARROW \
-    (DTYPES_HALF | DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_I8) | DTYPE_BIT(ASZ_U16) | DTYPE_BIT(ASZ_I16))
+#define DTYPES_NARROW (DTYPES_HALF | DTYPES_BYTE | DTYPE_BIT(ASZ_U16) | DTYPE_BIT(ASZ_I16))
 
 #if REAL_IS_F64
 

@@ -41,8 +41,12 @@ typedef struct asz_metric_plan {
 /* So many terms of bytes have a sum that an f32 holds. A centred square has two such sums. */
 enum { EXACT_TERMS = 256, EXACT_CENTRED_TERMS = EXACT_TERMS / 2 };
 
+SHARED_INLINE bool has_squares(asz_formula formula) {
+    return formula == FORMULA_L2 || formula == FORMULA_L2_SQUARED;
+}
+
 SHARED_INLINE bool sums_squares(const asz_metric_plan *metric) {
-    return metric->formula == FORMULA_L2 || metric->formula == FORMULA_L2_SQUARED;
+    return has_squares(metric->formula);
 }
 
 SHARED_INLINE bool sums_products(const asz_metric_plan *metric) {

@@ -5,7 +5,7 @@
 #include "core/check.h"
 #include "distance/plan.h"
 
-#define DTYPES_POINTS (DTYPES_FLOAT | DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_I8))
+#define DTYPES_POINTS (DTYPES_FLOAT | DTYPES_BYTE)
 
 /* Checks the options, x, y and the dtype of `out`; y is NULL for pdist. Sets the rank and the shape
  * of `matrix` to those of all their distances: [..., P, R], or for pdist [..., P (P - 1) / 2]. */

@@ -6,8 +6,6 @@
 #include "core/route.h"
 #include "matmul/quantized.h"
 
-#define DTYPES_BYTE (DTYPE_BIT(ASZ_U8) | DTYPE_BIT(ASZ_I8))
-
 /* The operands of a forward call, in this order. */
 enum { FORWARD_OUT, FORWARD_A, FORWARD_B, FORWARD_C, FORWARD_OPERANDS };
 
