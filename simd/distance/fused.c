@@ -2,6 +2,8 @@
  * place in one pass, so that its sums, its roots and its stores overlap. */
 #include "distance/scan.h"
 
+#if !IS_SCALAR
+
 enum {
     /* Independent sums, to hide their latency and that of their roots. */
     VECTORS = 4,
@@ -91,3 +93,5 @@ void KERNEL(asz_scan_fused)(void *loop) {
     scan->loop.nc =
         PANEL_BYTES / ((int)scan->loop.depth * (int)sizeof(real)) / COLUMN_UNIT * COLUMN_UNIT;
 }
+
+#endif

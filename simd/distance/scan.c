@@ -30,6 +30,7 @@ INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, 
     return has_unit ? v_mul(found, v_set((real)metric->unit)) : found;
 }
 
+#if !IS_SCALAR
 /* The same for a wary scan. A point is at 1 from one that is zero, and at NaN from one that is not
  * finite. */
 INLINE vreal wary_distances_at(const distance_scan *scan, const sum_row *row, int i,
@@ -50,6 +51,7 @@ INLINE vreal wary_distances_at(const distance_scan *scan, const sum_row *row, in
     *trusted = m_or(*trusted, is_plain);
     return v_select(is_plain, with_plain_nan(plain), found);
 }
+#endif
 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
                             real *to) {
@@ -93,6 +95,7 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
     }
 }
 
+#if !IS_SCALAR
 static NOINLINE void finish_warily(distance_scan *scan, const sum_row *row, real *to) {
     const asz_formula formula = scan->plan->metric.formula;
     for (int i = 0; i < row->count; i += LANES) {
@@ -105,6 +108,7 @@ static NOINLINE void finish_warily(distance_scan *scan, const sum_row *row, real
             measure_again(scan, row, i, m_bits(m_not(trusted)) & lanes_within(row->count, i), to);
     }
 }
+#endif
 
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
     const asz_formula formula = scan->plan->metric.formula;
@@ -112,8 +116,10 @@ void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
         finish_as(scan, row, to, formula, true, true);
     else if (!IS_SCALAR && scan->fused)
         KERNEL(asz_finish_fused)(scan, row, to);
-    else if (!IS_SCALAR && scan->is_wary)
+#if !IS_SCALAR
+    else if (scan->is_wary)
         finish_warily(scan, row, to);
+#endif
     else if (formula == FORMULA_L2 && scan->loop.depth > 0)
         finish_as(scan, row, to, FORMULA_L2, false, !IS_SCALAR);
     else if (!IS_SCALAR && formula == FORMULA_NEGATIVE_DOT)
@@ -175,6 +181,7 @@ static void review_row(distance_scan *scan, const block_step *step, const sum_ro
     } else if (!scan->centred && !scan->is_wary && misses > MISSES_OF_A_CALM_ROW &&
                can_be_wary(scan)) {
         scan->is_wary = true;
+        scan->surveyed_column = -1;
         survey(scan, step);
     }
 }
@@ -243,7 +250,7 @@ static void scan_rectangle(distance_scan *scan, int64_t top, int64_t rows, int64
     scan->top = top;
     scan->left = left;
     scan->centred = scan->fused = scan->has_norms = scan->is_wary = false;
-    scan->normed_column = scan->surveyed_column = -1;
+    scan->normed_column = -1;
     scan->loop = (block_loop){
         .a = submatrix(scan->x, 0, top, 0),
         .b = transposed(submatrix(scan->y, 0, left, 0)),

@@ -32,16 +32,18 @@ struct distance_scan {
     bool centred;       /* the sums are dot products of centred points */
     bool began_centred; /* and may since have gone direct */
     bool has_norms;     /* cosine: the route sums them */
+    bool is_wary;       /* see below; never on the scalar path */
     int misses;         /* pairs of this micropanel that were measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
     int64_t normed_column; /* cosine: the block that column_norm belongs to */
 
     /* Zeros, infinities and NaN are often the data's own, and no underflow or overflow. Once a row
      * has had many, the scan is *wary*: it finds from the points' magnitudes which are true. */
-    bool is_wary;
+#if !IS_SCALAR
     int64_t surveyed_column;
     magnitudes of_columns;
     real true_zero, true_infinity; /* those numbers, or NaN */
+#endif
 
     VEC_ALIGNED real column_norm[SCAN_NC];
     real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
@@ -78,6 +80,7 @@ INLINE point_pair pair_at(const distance_scan *scan, const sum_row *row, int at)
                         scan->plan->metric.dimensions};
 }
 
+#if !IS_SCALAR
 /* For a wary scan: the sums that are their own roots. A general power does not keep an infinity and
  * a NaN apart. */
 INLINE vmask is_own_root(const distance_scan *scan, vreal sum, asz_formula formula) {
@@ -88,6 +91,7 @@ INLINE vmask is_own_root(const distance_scan *scan, vreal sum, asz_formula formu
 }
 
 INLINE vreal with_plain_nan(vreal x) { return v_select(v_eq(x, x), x, v_set((real)NAN)); }
+#endif
 
 /* The lanes of vector i that a row has. */
 INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }

@@ -33,7 +33,7 @@ typedef struct asz_metric_plan {
     double p;
     asz_number power, root; /* p and 1 / p */
     float unit;             /* a power of two, in which the route "powers" measures differences */
-    int halves;             /* 2 p */
+    int16_t halves;         /* 2 p */
     bool f64;
     bool exact; /* its terms are whole, and only their total may be rounded */
 } asz_metric_plan;

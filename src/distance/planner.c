@@ -95,7 +95,7 @@ asz_metric_plan asz_plan_metric(const asz_distance_options *options, const asz_t
     metric.power = number_of(metric.p, metric.f64);
     if (metric.formula == FORMULA_L3 || has_general_p(&metric)) {
         metric.root = number_of(1 / metric.p, metric.f64);
-        metric.halves = metric.formula == FORMULA_LP ? 0 : (int)(2 * metric.p);
+        metric.halves = (int16_t)(metric.formula == FORMULA_LP ? 0 : 2 * metric.p);
     }
     return metric;
 }
