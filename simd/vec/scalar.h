@@ -129,7 +129,10 @@ INLINE vlong vl_widen(vint x) { return (int32_t)x; }
 
 /* Offsets on lanes of a pointer's width. `index` is whole, at least 0, and below 2^31 in f32 or
  * 2^63 in f64. */
-INLINE vlong vl_mul(vreal index, ptrdiff_t stride) { return (ptrdiff_t)((int64_t)index * stride); }
+INLINE vlong vl_mul(vreal index, ptrdiff_t stride) {
+    /* A 32-bit processor would take an f32 to 64 bits by way of doubles. */
+    return (ptrdiff_t)((REAL_IS_F64 ? (int64_t)index : (int32_t)index) * stride);
+}
 INLINE vlong vl_add(vlong a, vlong b) { return a + b; }
 INLINE void vl_store(ptrdiff_t *p, vlong x) { *p = x; }
 
