@@ -33,7 +33,7 @@ struct bin_samples {
 };
 
 template <bool BACKWARD> struct roi_job {
-    static constexpr int THREADS = 128, BLOCKS = 4;
+    static constexpr int THREADS = 128, BLOCKS = REAL_IS_F64 ? 2 : 4;
     using shared = no_shared_memory;
     asz_roi_plan plan;
     int64_t groups, items, blocks; /* of one box. A group's channels are `groups` apart. */

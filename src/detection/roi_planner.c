@@ -84,13 +84,17 @@ asz_status asz_plan_roi(asz_roi_plan *plan, asz_call *call, const char *name,
 /* The boxes are not read for this. Where the samples adapt, a box is taken to be a quarter of the
  * image each way. */
 int64_t asz_roi_work(const asz_roi_plan *plan) {
-    int64_t taps = mul_saturated(plan->box_count, plan->channels + 16) / 4;
-    for (int a = 0; a < 2; a++) {
-        const int64_t of_bin =
+    enum { LISTING_COSTS_CHANNELS = 16, TAPS_PER_STEP = 4 };
+    int64_t factors[6] = {plan->box_count,
+                          min64(plan->channels, INT32_MAX) + LISTING_COSTS_CHANNELS,
+                          plan->bin_count[0], plan->bin_count[1]},
+            taps = 1;
+    for (int a = 0; a < 2; a++)
+        factors[4 + a] =
             plan->samples ? 2 * (int64_t)plan->samples : plan->size[a] / 4 / plan->bin_count[a] + 2;
-        taps = mul_saturated(taps, mul_saturated(plan->bin_count[a], of_bin));
-    }
-    return taps;
+    for (int i = 0; i < COUNT_OF(factors); i++)
+        taps = mul_saturated(taps, factors[i]);
+    return taps / TAPS_PER_STEP;
 }
 
 static int lanes_of(const asz_roi_plan *plan, const asz_isa_traits *traits) {
