@@ -36,8 +36,7 @@ class Emulator:
         """What the program prints; None if it has no way to do the workload."""
         on_board = self.command[-1] == "-kernel"
         arguments = ["-append", " ".join(words)] if on_board else words
-        before = self.command[:-1] if on_board else self.command
-        command = [*before, *options, *self.command[len(before) :], program, *arguments]
+        command = [self.command[0], *options, *self.command[1:], program, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode not in (0, ABSENT):
             raise SystemExit(f"{program} failed with {done.returncode}:\n{done.stderr}")

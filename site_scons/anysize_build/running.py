@@ -12,6 +12,9 @@ from SCons.Environment import Environment
 
 from .library import Library
 
+# Before version 2.76, glib's own allocator can hang qemu in the child of a fork.
+FOR_QEMU = {"G_SLICE": "always-malloc"}
+
 
 def run(env: Environment, name: str, needs: Any, *commands: Sequence[str], **variables: str) -> Any:
     """A target that runs commands in turn, with no shell between, every time it is asked for."""
@@ -19,7 +22,7 @@ def run(env: Environment, name: str, needs: Any, *commands: Sequence[str], **var
     def action(**_: Any) -> int:
         for command in commands:
             sys.stdout.flush()
-            status = subprocess.call(command, env=os.environ | variables)
+            status = subprocess.call(command, env=os.environ | FOR_QEMU | variables)
             if status:
                 return status
         return 0

@@ -117,6 +117,4 @@ def emulator_of(target: str, system: str) -> list[str]:
     processor = target.split("-")[0]
     # qemu's AVX2 is faulty, and a processor without it is the one worth emulating.
     models = {"x86_64": "Nehalem", "riscv64": "rv64,v=true,vlen=128,vext_spec=v1.0"}
-    model = ["-cpu", models[processor]] if processor in models else []
-    # Before version 2.76, glib's own allocator can hang qemu in the child of a fork.
-    return ["env", "G_SLICE=always-malloc", f"qemu-{processor}", *model]
+    return [f"qemu-{processor}", *(["-cpu", models[processor]] if processor in models else [])]
