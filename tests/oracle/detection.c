@@ -191,8 +191,9 @@ void oracle_roi_align(oracle_answer *answer, bool backward, const asz_tensor *bi
         listed = box;
         const tap_list columns = lists[0][e.index[3]], rows = lists[1][e.index[2]];
         const long double gradient = backward ? oracle_read(bins->dtype, e.address) : 0;
-        for (const tap *y = rows.taps; y < rows.taps + rows.count; y++) {
-            for (const tap *x = columns.taps; x < columns.taps + columns.count; x++) {
+        for (int64_t j = 0; j < rows.count; j++) {
+            for (int64_t i = 0; i < columns.count; i++) {
+                const tap *x = &columns.taps[i], *y = &rows.taps[j];
                 const int64_t at[] = {(int64_t)which, e.index[1], y->pixel, x->pixel};
                 const long double term =
                     y->weight * x->weight * (backward ? gradient : oracle_at(image, at));
