@@ -78,7 +78,7 @@ def cases() -> Iterator[Case]:
         yield masked(call, np.float32, 0.5, (80000, 3), (80000, 1))
         yield masked(call, np.float32, 0.5, (80000, 3), (3,))
         yield masked(call, np.float32, 0.5, (4000, 64), (4000, 1))
-    pairs = [
+    pairs: list[tuple[Any, Any]] = [
         (np.float32, np.float32),
         (np.uint8, np.uint8),
         (np.uint8, np.float32),

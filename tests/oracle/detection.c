@@ -125,9 +125,9 @@ static void add_tap(tap_list *list, int64_t pixel, long double weight) {
     list->count += weight != 0;
 }
 
-/* The samples from `first` to `last`. Halves that miss the image are passed over. */
-static void list_samples(tap_list *list, const box_side *side, int64_t bin,
-                         int64_t first, /* NOLINT(misc-no-recursion) */
+/* The samples from `first` to `last`. Halves that miss the image are passed over.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static void list_samples(tap_list *list, const box_side *side, int64_t bin, int64_t first,
                          int64_t last) {
     const double a = position_of(side, bin, first), b = position_of(side, bin, last);
     if (fmax(a, b) < -1 || fmin(a, b) > (double)side->size)
@@ -184,7 +184,7 @@ void oracle_roi_align(oracle_answer *answer, bool backward, const asz_tensor *bi
         const long double which = images ? ORACLE_AT(images, box) : 0;
         if (which < 0 || which >= image->shape[0])
             continue;
-        for (int axis = 0; axis < 2 && listed != box; axis++) {
+        for (int axis = 0; axis < 2 && (listed != box || !lists[axis]); axis++) {
             const box_side side = side_of(bins, image, boxes, box, axis, options);
             lists[axis] = taps_of_bins(&side, bins->shape[3 - axis]);
         }
