@@ -36,6 +36,8 @@ struct distance_scan {
     int misses;         /* pairs of this micropanel that were measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
     int64_t normed_column; /* cosine: the block that column_norm belongs to */
+    VEC_ALIGNED real column_norm[SCAN_NC];
+    real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 
     /* Zeros, infinities and NaN are often the data's own, and no underflow or overflow. Once a row
      * has had many, the scan is *wary*: it finds from the points' magnitudes which are true. */
@@ -44,9 +46,6 @@ struct distance_scan {
     magnitudes of_columns;
     real true_zero, true_infinity; /* those numbers, or NaN */
 #endif
-
-    VEC_ALIGNED real column_norm[SCAN_NC];
-    real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 };
 
 /* Scans rows [top, top + rows) against columns [left, left + columns), given the fields up to

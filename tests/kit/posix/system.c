@@ -11,11 +11,12 @@
 
 size_t kit_page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
-/* Left to itself qemu never uses an address twice, and keeps gigabytes of tables for them. Asked for
- * one that is taken, it lets the kernel choose. */
+/* Left to itself qemu never uses an address twice, and keeps gigabytes of tables for them. Asked
+ * for one that is taken, it lets the kernel choose. */
 char *kit_reserve(size_t bytes) {
     static char taken;
-    char *pages = mmap(sizeof(char *) < 8 ? NULL : &taken, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *pages = mmap(sizeof(char *) < 8 ? NULL : &taken, bytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     REQUIRE(pages != MAP_FAILED || sizeof pages < 8, "cannot map %zu bytes", bytes);
     return pages == MAP_FAILED ? NULL : pages;
 }
