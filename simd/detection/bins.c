@@ -3,6 +3,9 @@
 
 #include "vec/compensated.h"
 
+/* So few need no compensation. */
+enum { PLAIN_SAMPLES = 8 };
+
 /* Neighbouring samples share pixels. These two are open, until a sample has passed them. */
 typedef struct {
     bin_table *table;
@@ -41,8 +44,13 @@ INLINE box_index list_samples(listing *list, const box_axis *axis, box_index bin
                 close_pixel(list);
             list->pixel = taps.pixel;
         }
-        add_compensated(&list->weight[0], 1 - taps.fraction);
-        add_compensated(&list->weight[1], taps.fraction);
+        if (!IS_SCALAR && axis->samples <= PLAIN_SAMPLES) {
+            list->weight[0].sum += 1 - taps.fraction;
+            list->weight[1].sum += taps.fraction;
+        } else {
+            add_compensated(&list->weight[0], 1 - taps.fraction);
+            add_compensated(&list->weight[1], taps.fraction);
+        }
     }
     close_pixel(list);
     close_pixel(list);

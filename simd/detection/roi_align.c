@@ -5,59 +5,23 @@ typedef void add_fn(band *sums, const tile_taps *tile);
 
 /* ---- across ---- */
 
-/* So many vectors make a block, where they go from the registers straight to out. */
-enum { BLOCK = TRAIT(REGISTERS, ASZ_KERNEL_ISA) >= 32 ? 2 * VECTORS : VECTORS };
-
-INLINE void add_bin(vreal *sum, int vectors, asz_dtype dtype, const char *pixels, ptrdiff_t step,
-                    tap_list rows, tap_list columns) {
-    for (int r = 0; r < rows.count && columns.count > 0; r++) {
-        vreal of_row[BLOCK];
-        sum_taps(of_row, vectors, dtype, pixels + rows.offset[r], step, columns);
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sum[v] = v_fma(of_row[v], v_set(rows.weight[r]), sum[v]);
-    }
-}
-
 INLINE void add_vectors(real *sums, const tile_taps *tile, asz_dtype dtype, tap_list columns,
                         int channel, int vectors) {
     const ptrdiff_t stride = tile->plan->image.channel;
-    vreal sum[VECTORS];
+    vreal sum[VECTORS], of_row[VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++)
         sum[v] = v_load(sums + channel + (ptrdiff_t)v * LANES);
-    add_bin(sum, vectors, dtype, tile->pixels + channel * stride, vector_step(dtype, stride),
-            tile->rows, columns);
+    for (int r = 0; r < tile->rows.count && columns.count > 0; r++) {
+        sum_taps(of_row, vectors, dtype, tile->pixels + channel * stride + tile->rows.offset[r],
+                 vector_step(dtype, stride), columns);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sum[v] = v_fma(of_row[v], v_set(tile->rows.weight[r]), sum[v]);
+    }
     UNROLL
     for (int v = 0; v < vectors; v++)
         v_store(sums + channel + (ptrdiff_t)v * LANES, sum[v]);
-}
-
-/* With both tensors interleaved, and no tile between. Returns how many channels that covers. */
-INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box_strip *strip,
-                        asz_dtype dtype) {
-    const int channels =
-        (int)(strip->end_channel - strip->first_channel) / (BLOCK * LANES) * (BLOCK * LANES);
-    const ptrdiff_t size = dtype_size(dtype), step = LANES * size;
-    const char *const pixels = pixels_of(plan, strip->image, strip->first_channel);
-    for (int row = 0; row < t->rows.bins; row++) {
-        char *to = bins_of(plan, t, row, strip->first_channel);
-        for (int bin = 0; bin < t->columns.bins; bin++, to += plan->bins.axis[0]) {
-            const tap_list rows = taps_of_bin(&t->rows, row),
-                           columns = taps_of_bin(&t->columns, bin);
-            for (ptrdiff_t at = 0; at < channels * size; at += BLOCK * step) {
-                vreal sum[BLOCK];
-                UNROLL
-                for (int v = 0; v < BLOCK; v++)
-                    sum[v] = v_zero();
-                add_bin(sum, BLOCK, dtype, pixels + at, step, rows, columns);
-                UNROLL
-                for (int v = 0; v < BLOCK; v++)
-                    v_store_as(dtype, to + at + v * step, sum[v]);
-            }
-        }
-    }
-    return channels;
 }
 
 /* Returns how many channels that covers. */
@@ -124,6 +88,67 @@ static void add_across(band *sums, const tile_taps *tile) {
             add_singly(sums, tile, done);
         else
             add_lanes(sums, tile, done);
+}
+
+/* ---- Small bins between two interleaved tensors go from the registers straight to out. ---- */
+
+enum {
+    BLOCK = TRAIT(REGISTERS, ASZ_KERNEL_ISA) / 2, /* vectors */
+    /* One plain sum of so many taps keeps the error bound. */
+    PLAIN_TAPS = 49,
+    PREFETCH_OUT_BYTES = 2048
+};
+
+INLINE void align_block(char *to, const char *pixels, tap_list rows, tap_list columns,
+                        asz_dtype dtype, int vectors) {
+    const ptrdiff_t step = (ptrdiff_t)LANES * dtype_size(dtype);
+    vreal sum[BLOCK];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] = v_zero();
+    for (int r = 0; r < rows.count; r++) {
+        for (int t = 0; t < columns.count; t++) {
+            const char *const pixel = pixels + rows.offset[r] + columns.offset[t];
+            const vreal weight = v_mul(v_set(rows.weight[r]), v_set(columns.weight[t]));
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sum[v] = v_fma(v_load_as(dtype, pixel + v * step), weight, sum[v]);
+        }
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        if (v * LANES % LINE_REALS == 0)
+            prefetch(to + v * step, PREFETCH_OUT_BYTES);
+        v_store_as(dtype, to + v * step, sum[v]);
+    }
+}
+
+/* Returns how many channels that covers. */
+INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box_strip *strip,
+                        asz_dtype dtype) {
+    const int channels = (int)(strip->end_channel - strip->first_channel) / BAND * BAND;
+    const ptrdiff_t size = dtype_size(dtype);
+    const char *const pixels = pixels_of(plan, strip->image, strip->first_channel);
+    for (int row = 0; row < t->rows.bins; row++) {
+        char *to = bins_of(plan, t, row, strip->first_channel);
+        for (int bin = 0; bin < t->columns.bins; bin++, to += plan->bins.axis[0]) {
+            const tap_list rows = taps_of_bin(&t->rows, row),
+                           columns = taps_of_bin(&t->columns, bin);
+            int c = 0;
+            for (; c + BLOCK * LANES <= channels; c += BLOCK * LANES)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, BLOCK);
+            for (; c < channels; c += BAND)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, VECTORS);
+        }
+    }
+    return channels;
+}
+
+static int most_taps(const bin_table *table) {
+    int most = is_in_pieces(table) ? TABLE_TAPS : 1;
+    for (int bin = 0; bin < table->bins; bin++)
+        most = (int)max64(most, taps_of_bin(table, bin).count);
+    return most;
 }
 
 /* ---- runs ---- */
@@ -221,8 +246,8 @@ static NOINLINE void align_tiles(const asz_roi_plan *plan, box_tables *t, const 
     const asz_dtype dtype = plan->image.dtype;
     int64_t first = strip->first_channel;
     if (!IS_SCALAR && loads_vectors(dtype, plan->image.channel) &&
-        loads_vectors(dtype, plan->bins.channel) && !is_in_pieces(&t->rows) &&
-        !is_in_pieces(&t->columns))
+        loads_vectors(dtype, plan->bins.channel) &&
+        most_taps(&t->rows) * most_taps(&t->columns) <= PLAIN_TAPS)
         first += WITH_FLOAT_DTYPE(dtype, align_blocks, plan, t, strip);
     for (int row = 0; row < t->rows.bins; row++)
         for (int64_t channel = first; channel < strip->end_channel; channel += BAND)

@@ -7,10 +7,16 @@ static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
            p->size[0] >= 2 * (int64_t)traits->f32_lanes;
 }
 
+/* A window is so quick that listing its bins takes more planes to repay. */
+static void prepare_windows(void *plan, const asz_isa_traits *traits) {
+    asz_prepare_roi_runs(plan, traits);
+    ((asz_roi_plan *)plan)->group *= 2;
+}
+
 static const asz_route routes[] = {
     {"windows",
      FEATURE_WIDE_PERMUTE,
-     WITH_SIMD(windows_can_run, NULL, asz_prepare_roi_runs),
+     WITH_SIMD(windows_can_run, NULL, prepare_windows),
      {KERNEL_TABLE_SIMD_UNTYPED(asz_roi_windows)}},
     {"runs",
      FEATURE_SIMD,

@@ -131,6 +131,18 @@ static void roi_case(bool backward, bool large) {
     check_roi_align(&a, NULL);
 }
 
+/* Enough interleaved channels for the widest blocks, in bins that are small and that are not. */
+static void deep_pixels(void) {
+    const asz_dtype dtype = kit_any_float();
+    const int64_t channels = kit_between(250, 400);
+    const aligning a = {kit_dense_with_last(dtype, KIT_SHAPE(2, channels, 1, 2), 1),
+                        kit_dense_with_last(dtype, KIT_SHAPE(1, channels, 9, 14), 1),
+                        KIT_DENSE(ASZ_F32, 2, 4)};
+    kit_fill_uniform(&a.image, -1, 1);
+    fill_boxes(&a);
+    check_roi_align(&a, NULL);
+}
+
 static void small_attention(void) { attention_case(false, false); }
 static void small_attention_backward(void) { attention_case(true, false); }
 static void large_attention(void) { attention_case(kit_one_in(2), true); }
@@ -144,5 +156,6 @@ TEST(detection, attention_backward) {
 }
 TEST(detection, attention_on_threads) { kit_generate_large(kit_gpu ? 4 : 30, large_attention); }
 TEST(detection, roi_align) { kit_generate(2000, small_roi); }
+TEST(detection, deep_pixels) { kit_generate(40, deep_pixels); }
 TEST(detection, roi_align_backward) { kit_generate(kit_gpu ? 400 : 1500, small_roi_backward); }
 TEST(detection, roi_align_on_threads) { kit_generate_large(kit_gpu ? 4 : 20, large_roi); }
