@@ -17,7 +17,7 @@
 
 enum {
     /* What the stack limits leave, beside the frames of the callers and the hooks. */
-    WORKSPACE_BYTES = IS_SCALAR     ? 768
+    WORKSPACE_BYTES = IS_SCALAR     ? (REAL_IS_F64 ? 640 : 768)
                       : LARGE_STACK ? 80 * 1024
                                     : 7 * 1024,
     WORKSPACE = WORKSPACE_BYTES / (int)sizeof(real),
