@@ -32,8 +32,9 @@ typedef struct {
     asz_dtype dtype;
 } point;
 
+/* A point without coordinates has no data. */
 INLINE point point_of(const asz_matrix *points, int64_t row) {
-    return (point){points->data + row * points->row, points->column, points->dtype};
+    return (point){submatrix(*points, 0, row, 0).data, points->column, points->dtype};
 }
 
 /* It has no data. */
