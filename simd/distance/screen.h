@@ -18,6 +18,12 @@ INLINE real surely_beyond(asz_formula formula, real distance) {
     return square_of(formula, distance) * (1 + SCREEN_MARGIN) + 2 * LEAST_SQUARES;
 }
 
+/* The same from the squares of distances. It is NaN where no finite sum would do. */
+INLINE vreal v_surely_beyond(vreal squares) {
+    const vreal sum = v_fma(squares, v_set(1 + SCREEN_MARGIN), v_set(2 * LEAST_SQUARES));
+    return v_select(v_le(sum, v_set(REAL_MAX)), sum, v_set((real)NAN));
+}
+
 /* Sums below this are nearer than the distance. */
 INLINE real surely_within(asz_formula formula, real distance) {
     return square_of(formula, distance) * (1 - SCREEN_MARGIN) - 2 * LEAST_SQUARES;

@@ -3,7 +3,7 @@
 #include "distance/planner.h"
 
 enum {
-    /* "nearest" counts the points in lanes of f32. */
+    /* Lists of lanes count the points in lanes of f32. */
     MOST_COUNTED_POINTS = 1 << 24,
     /* Each point passes all of a query's places. An item has whole vectors of queries. */
     MOST_NEAREST = 8,
@@ -19,11 +19,22 @@ enum {
     MOST_ITEM_ROWS = 1032
 };
 
-static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
-    const asz_distance_plan *p = plan;
-    (void)traits;
-    return p->wanted.width > 0 && p->wanted.width <= min64(MOST_NEAREST, p->columns) &&
+static void set_items(asz_distance_plan *p, int64_t rows, int64_t parts) {
+    p->parts = (int)parts;
+    p->item_rows = rows;
+    p->item_columns = p->columns;
+    p->items_down = ceil_div(p->rows, rows);
+    p->items_across = 1;
+}
+
+static bool fits_lane_lists(const asz_distance_plan *p, int ranks) {
+    return p->wanted.width > 0 && p->wanted.width <= min64(ranks, p->columns) &&
            !p->wanted.counts && p->columns <= MOST_COUNTED_POINTS;
+}
+
+static bool nearest_can_run(const void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    return fits_lane_lists(plan, MOST_NEAREST);
 }
 
 static bool nearest_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -41,6 +52,29 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
         min64(NEAREST_PLACES / p->wanted.width / QUERY_UNIT * QUERY_UNIT, MOST_ITEM_QUERIES);
     p->items_down = 1;
     p->items_across = ceil_div(p->columns, p->item_columns);
+}
+
+static bool sieve_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    (void)traits;
+    return fits_lane_lists(p, SIEVE_RANKS) && sums_squares(&p->metric) &&
+           p->y.dtype == p->out.dtype && p->metric.dimensions > 0 &&
+           p->metric.dimensions <= SIEVE_DIMENSIONS;
+}
+
+static int sieve_queries(const asz_distance_plan *p, const asz_isa_traits *traits) {
+    return SIEVE_VECTORS * traits->f32_lanes >> p->metric.f64;
+}
+
+/* Idle lanes cost as much as busy ones. */
+static bool sieve_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_distance_plan *p = plan;
+    return p->rows >= sieve_queries(p, traits) * 3 / 4;
+}
+
+static void prepare_sieve(void *plan, const asz_isa_traits *traits) {
+    asz_distance_plan *p = plan;
+    set_items(p, sieve_queries(p, traits), 1);
 }
 
 /* Each part needs k points of its own, and room for k candidates a query. */
@@ -61,14 +95,6 @@ static bool parts_can_run(const void *plan, const asz_isa_traits *traits) {
 static bool parts_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     return p->threads > 1 && p->rows <= (int64_t)traits->mr * p->threads;
-}
-
-static void set_items(asz_distance_plan *p, int64_t rows, int64_t parts) {
-    p->parts = (int)parts;
-    p->item_rows = rows;
-    p->item_columns = p->columns;
-    p->items_down = ceil_div(p->rows, rows);
-    p->items_across = 1;
 }
 
 static void prepare_parts(void *plan, const asz_isa_traits *traits) {
@@ -92,6 +118,10 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(nearest_can_run, nearest_prefers, prepare_nearest),
      {KERNEL_TABLE_SIMD(asz_knn_nearest)}},
+    {"sieve",
+     FEATURE_SIMD,
+     WITH_SIMD(sieve_can_run, sieve_prefers, prepare_sieve),
+     {KERNEL_TABLE_SIMD(asz_knn_sieve)}},
     {"parts",
      FEATURE_SIMD,
      WITH_SIMD(parts_can_run, parts_prefers, prepare_parts),

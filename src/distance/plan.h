@@ -122,6 +122,10 @@ SHARED_INLINE void find_gradient_entry(asz_gradient_entry *found, const asz_grad
 enum {
     FUSED_DIMENSIONS = 12,
     NEAREST_PLACES = ASZ_SMALL_STACK ? 128 : 256, /* for all of an item's queries */
+    /* For knn's route "sieve": an item's vectors of queries, their coordinates and their places. */
+    SIEVE_VECTORS = 4,
+    SIEVE_DIMENSIONS = 12,
+    SIEVE_RANKS = ASZ_SMALL_STACK ? 12 : 32,
     GRADIENT_ITEM_POINTS = 128,
     /* For the gradient route "rows": coordinates, and own points of an item. */
     FEW_DIMENSIONS = 16,
@@ -141,6 +145,7 @@ DECLARE_KERNEL(asz_setup_fn, asz_scan_hamming);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_powers);
 DECLARE_KERNEL(asz_setup_fn, asz_scan_direct);
 
+DECLARE_KERNEL(asz_range_fn, asz_knn_sieve);
 DECLARE_KERNEL(asz_range_fn, asz_knn_nearest);
 DECLARE_KERNEL(asz_range_fn, asz_knn_heaps);
 

@@ -32,8 +32,9 @@ static const route_case cases[] = {
     {"distance", "direct", {20, 30, 20}},
 
     {"knn", "nearest", {200, 10, 3, 2}},
+    {"knn", "sieve", {60, 200, 3, 4}},
     {"knn", "parts", {1, 500, 8, 10}},
-    {"knn", "heaps", {60, 100, 8, 5}},
+    {"knn", "heaps", {60, 100, 16, 5}},
 
     {"gradient", "cosine", {20, 30, 20}, .metric = {ASZ_METRIC_COSINE}},
     {"gradient", "dot", {20, 30, 20}, .metric = {ASZ_METRIC_NEGATIVE_DOT}},
