@@ -74,9 +74,58 @@ static NOINLINE void blend_packet(const asz_sample_plan *plan, const sample_pack
     }
 }
 
+/* As strips count them: rows that were not merged end with a whole one. */
+INLINE int64_t row_length(const asz_sample_plan *plan) {
+    return plan->points.extent[0] > plan->row_points ? plan->row_points
+                                                     : round_up(plan->row_points, STRIP_POINTS);
+}
+
+/* Takes a band of rows column by column, a packet wide, so that each packet finds the cache lines
+ * of the one above. The packets stay as they were, and with them every bit of the result. Returns
+ * the strip after the band. */
+static NOINLINE int64_t blend_band(const asz_sample_plan *plan, sample_packet *packet,
+                                   int64_t begin, int64_t end, blend_fn *blend) {
+    enum { BAND_ROWS = 96 };
+    const int64_t length = row_length(plan);
+    const int most = packet->walk.most;
+    for (int64_t x = 0; x < length + STRIP_POINTS; x += most) {
+        for (int64_t y = 0; y < BAND_ROWS; y++) {
+            const int64_t strip = begin + y * length / STRIP_POINTS + x / STRIP_POINTS;
+            if (strip >= min64(begin + (y + 1) * length / STRIP_POINTS, end))
+                continue;
+            packet->walk = walk_from(&plan->points, strip, strip + 1);
+            packet->walk.at[0] += x % STRIP_POINTS;
+            if (packet->walk.at[0] < plan->points.extent[0] && next_packet(plan, packet))
+                blend_packet(plan, packet, blend);
+        }
+    }
+    return min64(begin + BAND_ROWS * length / STRIP_POINTS, end);
+}
+
+/* Whether the packet ends a strip, and runs down a column of an image whose rows share a few sets
+ * of the cache. Those cannot keep a whole output row's lines for the next. At any other slope or
+ * stride, bands cost more than they save. */
+INLINE bool calls_for_band(const asz_sample_plan *plan, const sample_packet *packet) {
+    enum { SHORTEST_ROW = 512, LONGEST_ROW = 1 << 20, ALIASING_BYTES = 1024, DRIFT_BYTES = 64 };
+    const packet_walk *walk = &packet->walk;
+    if (plan->image.axis[1] % ALIASING_BYTES != 0 || plan->row_points < SHORTEST_ROW ||
+        plan->row_points > LONGEST_ROW || packet->edges ||
+        (walk->at[0] + walk->count) % STRIP_POINTS != 0)
+        return false;
+    const uint64_t apart = magnitude(packet->offset[walk->count - 1] - packet->offset[0]);
+    return is_steep(plan, packet, 0, walk->count) &&
+           (apart + DRIFT_BYTES) % magnitude(plan->image.axis[1]) < UINT64_C(2) * DRIFT_BYTES;
+}
+
 void blend_strips(const asz_sample_plan *plan, int64_t begin, int64_t end, blend_fn *blend) {
     VEC_ALIGNED sample_packet packet;
     packet.walk = walk_from(&plan->points, begin, end);
-    while (next_packet(plan, &packet))
+    while (next_packet(plan, &packet)) {
         blend_packet(plan, &packet, blend);
+        if (!IS_SCALAR && calls_for_band(plan, &packet)) {
+            const int64_t next = end - packet.walk.strips_left + 1;
+            packet.walk =
+                walk_from(&plan->points, blend_band(plan, &packet, next, end, blend), end);
+        }
+    }
 }

@@ -156,6 +156,14 @@ INLINE bool is_edge(const sample_packet *packet, int point) {
     return packet->edges >> ((unsigned)point / LANES) & 1;
 }
 
+/* Whether the inner points [begin, end) cut steeply across the long rows of an image. */
+INLINE bool is_steep(const asz_sample_plan *plan, const sample_packet *packet, int begin, int end) {
+    enum { LONG_ROW_BYTES = 2048, STEEP_POINTS_PER_ROW = 4 };
+    const uint64_t row = magnitude(plan->image.axis[1]);
+    return row >= LONG_ROW_BYTES && magnitude(packet->offset[end - 1] - packet->offset[begin]) >=
+                                        row / STEEP_POINTS_PER_ROW * (uint64_t)(end - begin);
+}
+
 /* A bit for each lane of the vector at `first` that holds a point of the packet. */
 INLINE unsigned point_lanes(const sample_packet *packet, int first) {
     return (1U << min64(packet->walk.count - first, LANES)) - 1;

@@ -112,12 +112,7 @@ static void blend_together(const channel_group *group, int begin, int end) {
 /* Points that cut steeply across long rows each touch lines of their own, and those of several
  * planes would push one another out of the cache. */
 static void blend(const channel_group *group, int begin, int end) {
-    enum { LONG_ROW_BYTES = 2048, STEEP_POINTS_PER_ROW = 4 };
-    const ptrdiff_t *offset = group->packet->offset;
-    const uint64_t row = magnitude(group->plan->image.axis[1]);
-    if (IS_SCALAR || row < LONG_ROW_BYTES ||
-        magnitude(offset[end - 1] - offset[begin]) <
-            row / STEEP_POINTS_PER_ROW * (uint64_t)(end - begin)) {
+    if (IS_SCALAR || !is_steep(group->plan, group->packet, begin, end)) {
         blend_together(group, begin, end);
         return;
     }

@@ -196,6 +196,30 @@ static void steep_warps(void) {
     check_forward(&s, NULL);
 }
 
+/* Long output rows that run down the columns of an image with a stride of 2048 bytes. Those go in
+ * bands, of which the tallest outputs have several. */
+static void quarter_turns(void) {
+    const asz_dtype dtype = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F64, ASZ_U8);
+    const int64_t batch = kit_between(1, 2), width = kit_between(512, 800),
+                  height = kit_one_in(6) ? 100 / batch : kit_between(1, 4);
+    const double step = 0.3;
+    const asz_tensor turn = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2, 3), 0, 0.05, 1.5, step, 0, 1.25);
+    sampling s = {kit_any_output(dtype, KIT_SHAPE(batch, 1, height, width), -1),
+                  KIT_DENSE(dtype, batch, 1, 245, 2048 / (int64_t)asz_dtype_size(dtype)), turn,
+                  any_sample_options()};
+    s.options.coordinates = ASZ_COORDS_PIXELS;
+    s.input.shape[3] = 12;
+    fill_image(&s.input);
+    if (kit_one_in(2)) {
+        s.map = KIT_DENSE(ASZ_F32, 1, height, width, 2);
+        ORACLE_EACH(&s.map, e) {
+            *(float *)e.address = (float)(e.index[3] ? 1.25 + step * (double)e.index[2]
+                                                     : 1.5 + 0.05 * (double)e.index[1]);
+        }
+    }
+    check_forward(&s, NULL);
+}
+
 /* Depth maps with holes, shifted by whole pixels along some axes and by fractions along the others.
  */
 static void shifted_holes(void) {
@@ -236,6 +260,7 @@ TEST(sample, warps) { kit_generate(1500, warps); }
 TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
 TEST(sample, plain_pictures) { kit_generate(1500, plain_pictures); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
+TEST(sample, quarter_turns) { kit_generate(30, quarter_turns); }
 TEST(sample, shifted_holes) { kit_generate(200, shifted_holes); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
 TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
