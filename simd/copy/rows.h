@@ -25,4 +25,13 @@ void KERNEL(asz_store_channels)(asz_dtype dtype, char *dst, ptrdiff_t point_stri
 #define store_row KERNEL(asz_store_row)
 #define store_channels KERNEL(asz_store_channels)
 
+/* The first n elements, then zeros. */
+INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
+    if (dtype == REAL_DTYPE)
+        return v_load_n((const real *)p, n);
+    real lanes[LANES] = {0};
+    load_row(lanes, dtype, p, dtype_size(dtype), n);
+    return v_load(lanes);
+}
+
 #endif

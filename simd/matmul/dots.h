@@ -22,15 +22,6 @@ enum {
     STREAMED_COLUMNS = 64
 };
 
-/* The first n elements, then zeros. */
-INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
-    if (dtype == REAL_DTYPE)
-        return v_load_n((const real *)p, n);
-    real lanes[LANES] = {0};
-    load_row(lanes, dtype, p, dtype_size(dtype), n);
-    return v_load(lanes);
-}
-
 /* One dot product on its own, in four chains. */
 INLINE real dot_of(const real *a, const real *b, int depth) {
     vreal sum[4] = {v_zero(), v_zero(), v_zero(), v_zero()};

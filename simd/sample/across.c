@@ -1,5 +1,6 @@
-/* The route "across": an interleaved image with many channels. Vectors run along a point's
- * channels, with no gather. */
+/* The route "across": an interleaved image with more than four channels. Vectors run along a
+ * point's channels, with no gather. */
+#include "copy/rows.h"
 #include "sample/blend.h"
 
 /* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
@@ -8,6 +9,11 @@ enum { KEPT_TAPS = 16 };
 
 /* Vectors of channels that share each tap's address and weight. */
 enum { VECTORS = 4 };
+
+/* Whether a pixel is less than a vector. */
+INLINE bool has_thin_pixels(const asz_sample_plan *plan) {
+    return LANES > CHANNELS_IN_A_LOAD && plan->channels < LANES;
+}
 
 INLINE void spread_weights(const tap_set *f, stencil s, lanes_of_real weight[KEPT_TAPS + 4]) {
     if (s.count > KEPT_TAPS) {
@@ -36,10 +42,9 @@ typedef struct {
     lanes_of_real start;
 } blending;
 
-INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, ptrdiff_t first,
-                           int vectors) {
-    const ptrdiff_t from_size = dtype_size(b->from), to_size = dtype_size(b->to);
-    vreal sum[VECTORS];
+INLINE void sum_taps(vreal *sum, const blending *b, stencil s, int lane, ptrdiff_t first,
+                     int vectors, int lanes) {
+    const ptrdiff_t from_size = dtype_size(b->from);
     UNROLL
     for (int v = 0; v < vectors; v++)
         sum[v] = v_set(b->start.lane[lane]);
@@ -51,11 +56,48 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
         const vreal weight = v_set(share);
         UNROLL
         for (int v = 0; v < vectors; v++)
-            sum[v] = v_fma(v_load_as(b->from, tap + v * from_size * LANES), weight, sum[v]);
+            sum[v] = v_fma(lanes == LANES ? v_load_as(b->from, tap + v * from_size * LANES)
+                                          : v_load_tail(b->from, tap, lanes),
+                           weight, sum[v]);
     }
+}
+
+INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, ptrdiff_t first,
+                           int vectors) {
+    const ptrdiff_t to_size = dtype_size(b->to);
+    vreal sum[VECTORS];
+    sum_taps(sum, b, s, lane, first, vectors, LANES);
     UNROLL
     for (int v = 0; v < vectors; v++)
         v_store_as(b->to, out + (first + (ptrdiff_t)v * LANES) * to_size, sum[v]);
+}
+
+/* A pixel of less than a vector is stored as a whole one where that only spills onto later points
+ * of its packet. Returns the first point that may not. */
+INLINE int spilling_points(const asz_sample_plan *plan, const sample_packet *packet) {
+    const int channels = (int)plan->channels;
+    return plan->samples.axis[0] == channels * plan->samples.channel
+               ? packet->walk.count - (LANES - 1) / channels
+               : 0;
+}
+
+static NOINLINE void store_pixel(const asz_sample_plan *plan, char *out, const real *lanes) {
+    store_row(plan->samples.dtype, out, plan->samples.channel, lanes, (int)plan->channels);
+}
+
+INLINE void blend_thin_pixels(const blending *b, stencil s, const asz_sample_plan *plan, char *out,
+                              int points, int spilling, int readable) {
+    const ptrdiff_t point_stride = plan->samples.axis[0];
+    for (int lane = 0; lane < points; lane++, out += point_stride) {
+        vreal sum;
+        sum_taps(&sum, b, s, lane, 0, 1, readable);
+        if (lane < spilling) {
+            v_store_as(b->to, out, sum);
+        } else {
+            const lanes_of_real pixel = {sum};
+            store_pixel(plan, out, pixel.lane);
+        }
+    }
 }
 
 INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packet, int i, stencil s,
@@ -76,6 +118,11 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packe
     char *const out =
         field_at(&plan->samples, packet->walk.entry, packet->walk.at) + i * point_stride;
     const int points = (int)min64(packet->walk.count - i, LANES);
+    if (has_thin_pixels(plan)) {
+        blend_thin_pixels(&b, s, plan, out, points, spilling_points(plan, packet) - i,
+                          s.edge && !edge->may_overread ? (int)channels : LANES);
+        return;
+    }
     for (int lane = 0; lane < points; lane++) {
         ptrdiff_t c = 0;
         for (; channels - c >= (ptrdiff_t)VECTORS * LANES; c += (ptrdiff_t)VECTORS * LANES)
@@ -89,12 +136,16 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packe
 static void fill_vector(const asz_sample_plan *plan, const sample_packet *packet, int i) {
     const asz_field *out = &plan->samples;
     char *const first = field_at(out, packet->walk.entry, packet->walk.at);
-    for (int point = i; point < min64(i + LANES, packet->walk.count); point++)
-        for (int64_t c = 0; c < plan->channels; c += LANES)
-            v_store_as(out->dtype,
-                       first + point * out->axis[0] +
-                           min64(c, plan->channels - LANES) * out->channel,
-                       v_set(NUMBER(plan->fill)));
+    const lanes_of_real fill = {v_set(NUMBER(plan->fill))};
+    const int whole = has_thin_pixels(plan) ? spilling_points(plan, packet) : PACKET_F32;
+    const int64_t last = max64(plan->channels - LANES, 0);
+    for (int point = i; point < min64(i + LANES, packet->walk.count); point++) {
+        char *const pixel = first + point * out->axis[0];
+        if (point >= whole)
+            store_pixel(plan, pixel, fill.lane);
+        for (int64_t c = 0; point < whole && c < plan->channels; c += LANES)
+            v_store_as(out->dtype, pixel + min64(c, last) * out->channel, fill.all);
+    }
 }
 
 INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet, asz_dtype from,
@@ -121,6 +172,8 @@ static NOINLINE void blend(const asz_sample_plan *plan, const sample_packet *pac
         blend_packet(plan, packet, REAL_DTYPE, REAL_DTYPE);
     else if (dtype_is(from, ASZ_F16) && to == ASZ_F16)
         blend_packet(plan, packet, ASZ_F16, ASZ_F16);
+    else if (dtype_is(from, ASZ_U8) && to == ASZ_U8)
+        blend_packet(plan, packet, ASZ_U8, ASZ_U8);
     else
         blend_packet(plan, packet, from, to);
 }

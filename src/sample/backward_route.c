@@ -1,6 +1,11 @@
 /* The routes of the two gradients of asz_grid_sample. */
 #include "sample/planner.h"
 
+static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    return asz_runs_across(p, traits->f32_lanes >> p->f64);
+}
+
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     (void)traits;
@@ -14,7 +19,7 @@ static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
 static const asz_route of_grid[] = {
     {"across",
      FEATURE_SIMD,
-     WITH_SIMD(asz_across_can_run, asz_across_prefers, NULL),
+     WITH_SIMD(across_can_run, asz_across_prefers, NULL),
      {KERNEL_TABLE_SIMD(asz_grad_grid_across)}},
     {"windows",
      FEATURE_WIDE_PERMUTE,
@@ -27,7 +32,7 @@ static const asz_route of_grid[] = {
 static const asz_route of_input[] = {
     {"across",
      FEATURE_SIMD,
-     WITH_SIMD(asz_across_can_run, asz_across_prefers, NULL),
+     WITH_SIMD(across_can_run, asz_across_prefers, NULL),
      {KERNEL_TABLE_SIMD(asz_grad_input_across)}},
     {"elements", 0, NULL, NULL, NULL, {KERNEL_TABLE(asz_grad_input_elements)}},
 };

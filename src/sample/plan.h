@@ -17,6 +17,8 @@ enum {
     STRIP_POINTS = 256,
     /* In pixels: what one wide permutation spans. */
     WINDOW_WIDTH = 32,
+    /* One load a lane takes up to so many channels, which then beats running across them. */
+    CHANNELS_IN_A_LOAD = 4,
     /* The largest pixel that the route "nearest" moves. */
     MOST_MOVED_BYTES = 32
 };

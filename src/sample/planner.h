@@ -47,7 +47,8 @@ extern const asz_route_table asz_sample_routes, asz_grad_grid_routes, asz_grad_i
 const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan);
 
 /* The routes "across" and "windows" serve the forward call and the backward one alike. */
-asz_route_test asz_across_can_run, asz_across_prefers, asz_windows_can_run, asz_windows_prefers;
+bool asz_runs_across(const asz_sample_plan *plan, int least_channels);
+asz_route_test asz_across_prefers, asz_windows_can_run, asz_windows_prefers;
 void asz_prepare_windows(void *plan, const asz_isa_traits *traits);
 
 /* An index as a double that is never above it, so that no rounding leads outside the image. */

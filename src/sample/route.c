@@ -83,14 +83,14 @@ static bool bilinear_prefers(const void *plan, const asz_isa_traits *traits) {
 
 /* Lets loads run on past their element. That stays within the view everywhere but in the last row
  * or so before its highest byte. Points there stop being inner, and are read exactly. */
-static void allow_overreads(asz_sample_plan *p) {
+static void allow_overreads(asz_sample_plan *p, int elements) {
     const ptrdiff_t *stride = p->image.axis;
     int outer = 0;
     for (int a = 1; a < p->points.dims; a++)
         if (magnitude(stride[a]) > magnitude(stride[outer]))
             outer = a;
     asz_axis *axis = &p->axis[outer];
-    const int64_t reach = LOADED_ELEMENTS * (int64_t)element_of(p),
+    const int64_t reach = elements * (int64_t)element_of(p),
                   step = (int64_t)magnitude(stride[outer]);
     const int64_t tight = step == 0 || !is_little_endian() ? axis->size
                           : step >= reach                  ? 1
@@ -117,9 +117,24 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
     p->moved_planes = whole ? 1 : p->channels;
 }
 
+static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    return asz_runs_across(p, (int)min64(traits->f32_lanes >> p->f64, CHANNELS_IN_A_LOAD + 1));
+}
+
+/* "pixels" takes four bytes with each load, and so is quicker until a pixel has two such. */
+static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    return asz_across_prefers(plan, traits) &&
+           (p->image.dtype != ASZ_U8 || p->channels >= min64(2 * WORD_BYTES, traits->f32_lanes));
+}
+
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
-    (void)traits;
-    allow_rims(plan);
+    asz_sample_plan *p = plan;
+    const int lanes = traits->f32_lanes >> p->f64;
+    allow_rims(p);
+    if (p->channels < lanes)
+        allow_overreads(p, lanes);
 }
 
 static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
@@ -128,7 +143,7 @@ static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
     if (!p->transparent)
         allow_rims(p);
     if (element_of(p) < WORD_BYTES || (p->reads_pixels && p->channels % LOADED_ELEMENTS != 0))
-        allow_overreads(p);
+        allow_overreads(p, LOADED_ELEMENTS);
 }
 
 static void prepare_windows(void *plan, const asz_isa_traits *traits) {
@@ -151,7 +166,7 @@ static const asz_route routes[] = {
      {KERNEL_TABLE_UNTYPED(asz_sample_bilinear)}},
     {"across",
      FEATURE_SIMD,
-     WITH_SIMD(asz_across_can_run, asz_across_prefers, prepare_across),
+     WITH_SIMD(across_can_run, across_prefers, prepare_across),
      {KERNEL_TABLE_SIMD(asz_sample_across)}},
     {"windows",
      FEATURE_WIDE_PERMUTE,

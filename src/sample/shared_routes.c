@@ -2,8 +2,6 @@
 #include "sample/planner.h"
 
 enum {
-    /* One load a lane takes up to so many channels, which then beats running across them. */
-    CHANNELS_IN_A_LOAD = 4,
     /* A window finds its lanes' places in f32, which holds twice this stride exactly, with room to
      * spare. */
     LONGEST_WINDOW_STRIDE = 1 << 22,
@@ -11,12 +9,10 @@ enum {
     SHORTEST_WINDOWED_ROW = WINDOW_WIDTH / 2
 };
 
-bool asz_across_can_run(const void *plan, const asz_isa_traits *traits) {
-    const asz_sample_plan *p = plan;
+bool asz_runs_across(const asz_sample_plan *p, int least_channels) {
     return p->image.channel == dtype_size(p->image.dtype) &&
-           p->samples.channel == dtype_size(p->samples.dtype) &&
-           p->channels >= traits->f32_lanes >> p->f64 && !p->scale.data && !p->bias.data &&
-           !p->transparent;
+           p->samples.channel == dtype_size(p->samples.dtype) && p->channels >= least_channels &&
+           !p->scale.data && !p->bias.data && !p->transparent;
 }
 
 bool asz_across_prefers(const void *plan, const asz_isa_traits *traits) {
