@@ -181,7 +181,7 @@ template <class Index, int DIMS, int TAPS> struct tap_set {
             UNROLL
             for (int k = 0; k < TAPS; k++)
                 absent += axis[a].present[k] ? 0 : weight[a][k];
-            outside = v_fma(absent, 1 - outside, outside);
+            outside = join_outside(outside, absent);
         }
         return somewhere ? outside : 1;
     }

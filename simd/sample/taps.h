@@ -134,7 +134,7 @@ INLINE vreal outside_weight(const tap_set *f, stencil s) {
         for (int k = 0; k < s.taps; k++)
             absent =
                 v_add(absent, v_keep(m_not(edge_truth(&f->edge->present[a][k])), f->weight[a][k]));
-        outside = v_fma(absent, v_sub(v_set(1), outside), outside);
+        outside = join_outside(outside, absent);
     }
     return v_select(edge_truth(&f->edge->somewhere), outside, v_set(1));
 }

@@ -24,6 +24,13 @@ INLINE void tap_weights(int taps, vreal t, vreal weight[4]) {
     }
 }
 
+/* The weight of the taps outside an image, from that of the axes so far and that of one more. It
+ * is exactly 1 if either is. */
+INLINE vreal join_outside(vreal so_far, vreal of_axis) {
+    const vreal one = v_set(1);
+    return v_select(v_eq(of_axis, one), one, v_fma(of_axis, v_sub(one, so_far), so_far));
+}
+
 /* The derivatives of those weights by t, for 2 or 4 taps. */
 INLINE void tap_slopes(int taps, vreal t, vreal slope[4]) {
     if (taps == 2) {

@@ -237,6 +237,20 @@ TEST(sample_cases, transparent_padding_lays_the_image_over_the_output) {
     }
 }
 
+/* One row above the image, cubic taps reach it with weight 0, whatever their weights along x. */
+TEST(sample_cases, transparent_padding_keeps_every_bit_outside) {
+    enum { WIDTH = 150 };
+    for (int f64 = 0; f64 <= 1; f64++) {
+        const asz_dtype dtype = f64 ? ASZ_F64 : ASZ_F32;
+        const sampling s = {
+            KIT_WITH(KIT_DENSE(dtype, 1, 1, 1, WIDTH), 1.75),
+            KIT_WITH(KIT_DENSE(dtype, 1, 1, 4, 4), 9),
+            KIT_WITH(KIT_DENSE(dtype, 1, 2, 3), 1.0 / WIDTH, 0, 0, 0, 0, -1),
+            {ASZ_INTERP_CUBIC, ASZ_PAD_TRANSPARENT, .coordinates = ASZ_COORDS_PIXELS}};
+        check_forward(&s, NULL);
+    }
+}
+
 TEST(sample_cases, labels_and_their_fill_keep_every_bit) {
     const sampling s = {
         KIT_DENSE(ASZ_I32, 1, 2, 1, 3),
