@@ -92,4 +92,33 @@ INLINE int64_t move_dense(asz_mask_move move, int size, const dense_move *chunk)
     return done;
 }
 
+INLINE int64_t move_sized(asz_mask_move move, int size, const dense_move *chunk) {
+    switch (size) {
+    case 1:
+        return move_dense(move, 1, chunk);
+    case 2:
+        return move_dense(move, 2, chunk);
+    case 4:
+        return move_dense(move, 4, chunk);
+    case 8:
+        return move_dense(move, 8, chunk);
+    default:
+        return move_dense(move, 16, chunk);
+    }
+}
+
+static inline int64_t move_masked_chunk(asz_mask_move move, int size, const dense_move *c) {
+    switch (move) {
+    case MOVE_SCATTER:
+        return move_sized(MOVE_SCATTER, size, c);
+    case MOVE_SELECT:
+        return move_sized(MOVE_SELECT, size, c);
+    case MOVE_FILL:
+        return move_sized(MOVE_FILL, size, c);
+    case MOVE_COPY:
+        break;
+    }
+    return move_sized(MOVE_COPY, size, c);
+}
+
 #endif

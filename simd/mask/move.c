@@ -1,34 +1,5 @@
 /* One part of a masked move, chunk by chunk. */
-#include "mask/dense.h"
-
-INLINE int64_t move_sized(asz_mask_move move, int size, const dense_move *chunk) {
-    switch (size) {
-    case 1:
-        return move_dense(move, 1, chunk);
-    case 2:
-        return move_dense(move, 2, chunk);
-    case 4:
-        return move_dense(move, 4, chunk);
-    case 8:
-        return move_dense(move, 8, chunk);
-    default:
-        return move_dense(move, 16, chunk);
-    }
-}
-
-static int64_t move_masked_chunk(asz_mask_move move, int size, const dense_move *c) {
-    switch (move) {
-    case MOVE_SCATTER:
-        return move_sized(MOVE_SCATTER, size, c);
-    case MOVE_SELECT:
-        return move_sized(MOVE_SELECT, size, c);
-    case MOVE_FILL:
-        return move_sized(MOVE_FILL, size, c);
-    case MOVE_COPY:
-        break;
-    }
-    return move_sized(MOVE_COPY, size, c);
-}
+#include "mask/bands.h"
 
 /* A chunk without a mask has all its positions alike: `uniform`. */
 static int64_t move_chunk(asz_mask_move move, int size, const dense_move *c, bool uniform) {
@@ -84,55 +55,41 @@ static void move_compact(mover *m, dense_move *c, bool uniform) {
     m->trues_left -= c->room;
 }
 
-/* Where each element is on a cache line of its own, staging a chunk would fetch the lines of the
- * false positions too, and then all of them again. */
-INLINE bool scatters_in_place(const mover *m) {
+INLINE bool moves_by_bands(const mover *m) {
     const asz_mask_plan *plan = m->plan;
-    return !IS_SCALAR && plan->move == MOVE_SCATTER &&
+    return !IS_SCALAR && is_compacting(plan->move) &&
            magnitude(plan->spread.stride) >= LINE_BYTES && plan->spread.length >= WORD_BITS &&
            has_dense_rows(&plan->mask) && has_dense_rows(&plan->other) &&
            cursor_row_left(&m->other) >= m->trues_left;
 }
 
-/* So many rows go together, since in a transposed tensor they share those lines. */
-enum { MOST_ROWS = 32 };
-
-INLINE void scatter_rows(char *to, ptrdiff_t pitch, ptrdiff_t stride, const char **from,
-                         const char *mask, int rows, int64_t count, size_t size) {
-    for (int64_t i = 0; i < count; i += WORD_BITS) {
-        for (int r = 0; r < rows; r++) {
-            const char *next = from[r];
-            for (uint64_t bits = mask_word(mask + r * count + i, count - i); bits;
-                 bits &= bits - 1, next += size)
-                memcpy(to + r * pitch + (i + lowest_bit(bits)) * stride, next, size);
-            from[r] = next;
-        }
-    }
-}
-
-static NOINLINE int64_t scatter_in_place(mover *m, int64_t most) {
+static NOINLINE int64_t move_next_band(mover *m, int64_t most) {
     const asz_sequence *spread = &m->plan->spread;
     const asz_loop_dim down =
         spread->rows.ndim ? spread->rows.dim[spread->rows.ndim - 1] : (asz_loop_dim){.size = 1};
     most = min64(most, cursor_row_left(&m->mask));
     const int64_t count = min64(most, cursor_row_left(&m->spread));
-    const int rows = count < spread->length
-                         ? 1
-                         : (int)min64(min64(most / count, MOST_ROWS),
-                                      down.size - m->spread.row_index % down.size);
-    const char *const mask = cursor_address(&m->mask), *from[MOST_ROWS];
-    char *const to = cursor_address(&m->spread);
+    const int rows =
+        count < spread->length
+            ? 1
+            : (int)min64(min64(most / count, min64(LINE_BYTES / spread->size, MOST_ROWS)),
+                         down.size - m->spread.row_index % down.size);
+    band b = {.move = m->plan->move,
+              .size = spread->size,
+              .rows = rows,
+              .count = count,
+              .spread = cursor_address(&m->spread),
+              .pitch = down.stride[0],
+              .stride = spread->stride,
+              .mask = cursor_address(&m->mask)};
     int64_t trues = 0;
     for (int r = 0; r < rows; r++) {
-        from[r] = cursor_address(&m->other) + trues * spread->size;
-        trues += count_chunk(mask + r * count, count);
+        b.next[r] = cursor_address(&m->other) + trues * b.size;
+        trues += count_chunk(b.mask + r * count, count);
+        b.end[r] = cursor_address(&m->other) + trues * b.size;
         cursor_advance(&m->spread, count);
     }
-    if (spread->size == 4)
-        scatter_rows(to, down.stride[0], spread->stride, from, mask, rows, count, 4);
-    else
-        scatter_rows(to, down.stride[0], spread->stride, from, mask, rows, count,
-                     (size_t)spread->size);
+    move_band(&b, trues);
     cursor_advance(&m->mask, rows * count);
     cursor_advance(&m->other, trues);
     m->trues_left -= trues;
@@ -188,6 +145,6 @@ void KERNEL(asz_move_parts)(const void *job, int64_t begin, int64_t end) {
         asz_move_elements(m.values, plan->spread.size, plan->value, 0, plan->spread.size,
                           WORD_BITS / plan->spread.size);
     while (position < last && m.trues_left > 0)
-        position += scatters_in_place(&m) ? scatter_in_place(&m, last - position)
-                                          : move_next(&m, last - position);
+        position += moves_by_bands(&m) ? move_next_band(&m, last - position)
+                                       : move_next(&m, last - position);
 }

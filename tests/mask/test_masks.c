@@ -91,18 +91,21 @@ TEST(mask, generated) { kit_generate(6000, small_masks); }
 
 TEST(mask, on_threads) { kit_generate_large(30, large_masks); }
 
-/* Rows that share their cache lines are scattered to together, but not across a plane's end. */
-TEST(mask, a_scatter_into_transposed_planes) {
-    for (int form = 0; form < 2; form++) {
-        const asz_tensor planes = KIT_DENSE(form ? ASZ_F64 : ASZ_F32, 3, 70, 45),
-                         mask = KIT_DENSE(ASZ_BOOL, 3, 45, 70);
-        ORACLE_EACH(&mask, e) {
-            *(uint8_t *)e.address = kit_one_in(2);
-        }
-        check_masking((masking){SCATTER, random_bits(asz_transpose(&planes, 1, 2)),
-                                random_bits(KIT_DENSE(planes.dtype, oracle_count(&mask))), mask});
-    }
+static void transposed_planes(void) {
+    const int64_t length = kit_between(64, 140), rows = kit_between(64, 70);
+    const asz_dtype dtype =
+        (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F64, ASZ_F16, ASZ_U8, ASZ_C128);
+    const asz_tensor planes = KIT_DENSE(dtype, 2, length, rows);
+    masking m = {kit_one_in(2) ? SCATTER : SELECT, random_bits(asz_transpose(&planes, 1, 2)),
+                 .mask = KIT_DENSE(ASZ_BOOL, 2, rows, length)};
+    fill_mask(&m.mask);
+    const int64_t room = count_trues(&m) + KIT_PICK(0, 70);
+    m.compact = random_bits(KIT_DENSE(dtype, room));
+    check_masking(m);
 }
+
+/* Rows that share their cache lines move together, but not across a plane's end. */
+TEST(mask, transposed_planes) { kit_generate(60, transposed_planes); }
 
 TEST(mask, index_order_and_not_memory_order) {
     const masking m = {SCATTER, KIT_WITH(kit_dense_with_last(ASZ_F32, KIT_SHAPE(2, 3), 0), 0),
