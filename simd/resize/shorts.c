@@ -285,7 +285,7 @@ void KERNEL(asz_resize_shorts)(const void *job, int64_t begin, int64_t end) {
             weigh_band(&b, p, item.band);
         weigh_rows(&in, p, &item, &b);
         const int64_t lowest = item.group * p->group + (p->out.channel < 0 ? p->group - 1 : 0);
-        r.to = (uint8_t *)pixel_of(&p->out, item.image, lowest, b.first_column, item.y, 0);
+        r.to = (uint8_t *)pixel_of(&p->out, item.image, lowest, b.first_column, item.y, item.z);
         r.rows = in.count;
         blend(&r, &w, &in, &b, form);
     }

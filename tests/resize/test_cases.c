@@ -37,6 +37,15 @@ TEST(resize_cases, a_hole_does_not_grow) {
     check_resize(&r, KIT_ANSWER(&r.out, 0, 1, 1.5, 2, NAN, NAN, NAN, 4));
 }
 
+TEST(resize_cases, one_slice_fills_a_volume) {
+    for (int form = 0; form < 2; form++) {
+        const asz_dtype dtype = form ? ASZ_U8 : ASZ_F32;
+        const resizing r = {KIT_DENSE(dtype, 1, 1, 3, 9, 6), KIT_DENSE(dtype, 1, 1, 1, 6, 7)};
+        kit_fill_uniform(&r.input, 0, 200);
+        check_resize(&r, NULL);
+    }
+}
+
 TEST(resize_cases, equal_sizes_keep_every_bit) {
     for (int filter = 0; filter <= ASZ_FILTER_AREA; filter++) {
         const resizing r = {ROW(ASZ_F32, 5),
