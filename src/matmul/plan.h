@@ -43,6 +43,10 @@ static inline bool has_vanishing_factor(const asz_product *plan) {
                                           (plan->beta != 0 && (float)plan->beta == 0));
 }
 
+/* The most depth and columns of the route "thin". */
+enum { THIN_SIDE = 4 };
+
+DECLARE_KERNEL(asz_range_fn, asz_product_thin);
 DECLARE_KERNEL(asz_range_fn, asz_product_small);
 DECLARE_KERNEL(asz_range_fn, asz_product_tiny_halves);
 DECLARE_KERNEL(asz_range_fn, asz_product_blas);

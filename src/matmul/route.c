@@ -15,6 +15,8 @@ enum {
     TALL_ROWS_PER_COLUMN = 8,
     /* Rows of b that are shorter would leave "rows" with little but its partial vectors. */
     NARROW_COLUMNS = 16,
+    /* "thin" copies its last rows, which so many others repay. */
+    LEAST_THIN_ROWS = 128,
     /* "small" reads all of b for every tile of rows, so b must stay in the nearest cache. */
     SMALL_B_BYTES = 20 * 1024,
     /* On a Zen 3, our own kernels are more than a tenth ahead of OpenBLAS below 256 cubed. From
@@ -40,6 +42,24 @@ static bool is_one_dot(const void *plan, const asz_isa_traits *traits) {
     (void)traits;
     return has_reals(p) && p->rows == 1 && p->columns == 1 && has_dense_rows(p->a, p->depth) &&
            has_dense_rows(transposed(p->b), p->depth);
+}
+
+/* A row's load and store run on into the next row, and no further. */
+static bool thin_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    const ptrdiff_t size = size_of(p->out);
+    (void)traits;
+    return has_reals(p) && p->a.dtype == p->b.dtype && p->segments.ndim == 0 &&
+           min64(p->depth, p->columns) >= THIN_SIDE / 2 &&
+           max64(p->depth, p->columns) <= THIN_SIDE && p->a.column == size &&
+           p->a.row >= p->depth * size && p->out.column == size &&
+           p->out.row == p->columns * size && (!p->c.data || p->c.row == 0);
+}
+
+static bool thin_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->rows >= LEAST_THIN_ROWS;
 }
 
 static bool small_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -242,6 +262,10 @@ static void cut_panels(void *plan, const asz_isa_traits *traits) {
 }
 
 static const asz_route routes[] = {
+    {"thin",
+     FEATURE_SIMD,
+     WITH_SIMD(thin_can_run, thin_prefers, cut_rows),
+     {KERNEL_TABLE_SIMD(asz_product_thin)}},
     {"small",
      FEATURE_SIMD,
      WITH_SIMD(small_can_run, small_prefers, cut_rows),

@@ -4,6 +4,7 @@
 #include "kit/test.h"
 
 static const route_case cases[] = {
+    {"product", "thin", {200, 3, 3}},
     {"product", "small", {16, 16, 16}},
     {"product", "tiny_halves", {4, 4, 4}, .dtype = ASZ_F16},
     {"product", "blas", {256, 256, 256}},

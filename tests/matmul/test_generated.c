@@ -39,6 +39,27 @@ static void spoil(const asz_tensor *t) {
     }
 }
 
+/* Points of a few coordinates, some with more beside them, times a small matrix. */
+static void thin_products(void) {
+    const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
+    const int64_t batch = kit_between(1, 2), rows = kit_size(600), depth = kit_between(2, 4),
+                  columns = kit_between(2, 4);
+    const asz_tensor wider = KIT_DENSE(dtype, batch, rows, depth + KIT_PICK(0, 0, 1, 5)),
+                     bias = any_factor(dtype, KIT_SHAPE(columns));
+    product p = {.form = kit_one_in(2) ? ADDMM : LINEAR,
+                 .out = KIT_DENSE(dtype, batch, rows, columns),
+                 .a = asz_slice(&wider, 2, 0, depth, 1),
+                 .c = kit_one_in(3) ? NULL : &bias,
+                 .alpha = -1.5,
+                 .beta = 0.25};
+    p.beta = p.c ? p.beta : 0;
+    kit_fill_uniform(&p.a, -1, 1);
+    p.b = p.form == LINEAR ? any_factor(dtype, KIT_SHAPE(columns, depth))
+                           : any_factor(dtype, KIT_SHAPE(batch, depth, columns));
+    p.activation = (asz_activation)(p.form == LINEAR ? kit_between(0, 3) : 0);
+    check_product(&p, NULL);
+}
+
 static void product_case(int64_t budget, bool large) {
     const asz_dtype of_b = kit_any_float(), dtype = maybe_widened(of_b);
     product p = {.form = KIT_PICK(ADDMM, ADDMM, ADDMM, LINEAR, LINEAR, ADDMV)};
@@ -130,6 +151,7 @@ static void small_gradients(void) { backward_case(20000, false); }
 static void large_gradients(void) { backward_case(600000, true); }
 
 TEST(matmul, products) { kit_generate(4000, small_products); }
+TEST(matmul, thin_products) { kit_generate(300, thin_products); }
 TEST(matmul, decoding) { kit_generate_large(20, decoding); }
 /* bf16's own instruction would take these as 0. */
 TEST(matmul, one_tiny_bf16_counts) {
