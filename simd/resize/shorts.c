@@ -88,59 +88,52 @@ static void weigh_rows(input_rows *in, const asz_resize_plan *p, const asz_resiz
 
 /* ---- The first pass ---- */
 
-/* Blocks go in twos where they can, to share the weights. Each has the sums of its even bytes, and
- * then those of its odd ones. */
+/* Blocks go in twos where they can, to share the weights. The even bytes and the odd ones are
+ * summed apart. */
 enum { MOST_BLOCKS = 2 };
-typedef vshort row_sums[2 * MOST_BLOCKS];
+typedef vshort row_sums[2][MOST_BLOCKS];
 
-INLINE void add_tap(row_sums sum, const uint8_t *from, int16_t weight, int blocks, bool is_first) {
-    UNROLL
-    for (ptrdiff_t block = 0; block < blocks; block++) {
-        vshort bytes[2];
-        vs_load_centred(from + block * BLOCK, bytes);
-        UNROLL
-        for (int parity = 0; parity < 2; parity++) {
-            const vshort term = vs_scale(bytes[parity], vs_set(weight));
-            sum[2 * block + parity] = is_first ? term : vs_add(sum[2 * block + parity], term);
-        }
-    }
-}
-
-INLINE void sum_row(row_sums sums, const row_taps *row, ptrdiff_t stride, ptrdiff_t at, int taps,
-                    int blocks) {
-    row_sums sum;
+INLINE void sum_two_blocks(row_sums sums, const row_taps *row, ptrdiff_t stride, ptrdiff_t at,
+                           int taps) {
     const uint8_t *from = row->first + at;
+    vshort_pair bytes[2];
     prefetch(from, PREFETCH_BYTES);
-    add_tap(sum, from, row->weight[0], blocks, true);
+    vsp_load_centred(from, bytes);
+    vshort_pair even = vsp_scale(bytes[0], row->weight[0]),
+                odd = vsp_scale(bytes[1], row->weight[0]);
     for (ptrdiff_t k = 1; k < taps; k++) {
         from += stride;
         prefetch(from, PREFETCH_BYTES);
-        add_tap(sum, from, row->weight[k], blocks, false);
+        vsp_load_centred(from, bytes);
+        even = vsp_add(even, vsp_scale(bytes[0], row->weight[k]));
+        odd = vsp_add(odd, vsp_scale(bytes[1], row->weight[k]));
     }
-    UNROLL
-    for (int v = 0; v < (ptrdiff_t)2 * blocks; v++)
-        sums[v] = sum[v];
+    vsp_store(sums[0], even);
+    vsp_store(sums[1], odd);
 }
 
-INLINE void sum_rows(row_sums *restrict sums, const input_rows *restrict in, ptrdiff_t at,
-                     int blocks) {
+INLINE void sum_rows(row_sums *restrict sums, const input_rows *restrict in, ptrdiff_t at) {
     for (const row_taps *row = in->row; row < in->row + in->count; row++, sums++) {
         if (row->count == 2)
-            sum_row(*sums, row, in->stride, at, 2, blocks);
+            sum_two_blocks(*sums, row, in->stride, at, 2);
         else
-            sum_row(*sums, row, in->stride, at, row->count, blocks);
+            sum_two_blocks(*sums, row, in->stride, at, row->count);
     }
 }
 
 /* The end of a row is read through a copy. */
-static void sum_short_rows(row_sums *sums, const input_rows *in, ptrdiff_t at) {
+INLINE void sum_one_block(row_sums *sums, const input_rows *in, ptrdiff_t at, bool is_cut) {
     uint8_t copy[BLOCK] = {0};
-    for (int i = 0; i < in->count; i++) {
-        const row_taps *row = &in->row[i];
+    for (const row_taps *row = in->row; row < in->row + in->count; row++, sums++) {
+        vshort even = vs_set(0), odd = even, bytes[2];
         for (ptrdiff_t k = 0; k < row->count; k++) {
-            memcpy(copy, row->first + at + k * in->stride, (size_t)(in->readable - at));
-            add_tap(sums[i], copy, row->weight[k], 1, k == 0);
+            const uint8_t *from = row->first + at + k * in->stride;
+            vs_load_centred(is_cut ? memcpy(copy, from, (size_t)(in->readable - at)) : from, bytes);
+            even = vs_add(even, vs_scale(bytes[0], vs_set(row->weight[k])));
+            odd = vs_add(odd, vs_scale(bytes[1], vs_set(row->weight[k])));
         }
+        (*sums)[0][0] = even;
+        (*sums)[1][0] = odd;
     }
 }
 
@@ -148,13 +141,14 @@ static void sum_short_rows(row_sums *sums, const input_rows *in, ptrdiff_t at) {
 static void sum_blocks(vshort *columns, row_sums sums[SHORT_LANES], const input_rows *in,
                        ptrdiff_t at, int blocks) {
     if (blocks == MOST_BLOCKS)
-        sum_rows(sums, in, at, MOST_BLOCKS);
+        sum_rows(sums, in, at);
     else if (at + BLOCK <= in->readable)
-        sum_rows(sums, in, at, 1);
+        sum_one_block(sums, in, at, false);
     else
-        sum_short_rows(sums, in, at);
+        sum_one_block(sums, in, at, true);
     for (ptrdiff_t v = 0; v < (ptrdiff_t)2 * blocks; v++)
-        vs_transpose(columns + v / 2 * BLOCK + v % 2, sizeof(vshort[2]), &sums[0][v], sizeof *sums);
+        vs_transpose(columns + v / 2 * BLOCK + v % 2, sizeof(vshort[2]), &sums[0][v % 2][v / 2],
+                     sizeof *sums);
 }
 
 /* The band's bytes from `first` up to `end`. */

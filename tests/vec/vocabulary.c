@@ -337,6 +337,14 @@ static void shorts(void) {
     SHORTS(vs_pack(x, y), level_of(a[i]) + 256 * level_of(b[i]));
     for (int step = 1; step <= 4; step *= 2)
         SHORTS(vs_load_spaced(bytes + 1, step), bytes[1 + i * step] * 256);
+    vshort_pair centred[2];
+    vshort halves[2];
+    vsp_load_centred(bytes + 1, centred);
+    vsp_store(halves, vsp_add(centred[0], vsp_scale(centred[1], 1 << 14)));
+    for (int half = 0; half < 2; half++) {
+        const uint8_t *const own = bytes + 1 + (ptrdiff_t)half * SHORT_BYTES;
+        SHORTS(halves[half], (own[i + i] - 128) * 256 + (own[i + i + 1] - 128) * 128);
+    }
     uint8_t triples[3 * SHORT_BYTES];
     vs_store_triples(triples, x, y, vs_load(square[2]));
     for (int i = 0; i < COUNT_OF(triples); i++)

@@ -16,6 +16,22 @@ INLINE vshort vs_xor(vshort a, vshort b) { return _mm256_xor_si256(a, b); }
 INLINE vshort vs_shl(vshort x, int bits) { return _mm256_slli_epi16(x, bits); }
 INLINE vshort vs_sar(vshort x, int bits) { return _mm256_srai_epi16(x, bits); }
 
+#if ISA_IS(avx512)
+#define HAS_SHORT_PAIRS
+typedef __m512i vshort_pair;
+
+INLINE void vsp_load_centred(const uint8_t *p, vshort_pair out[2]) {
+    const __m512i bytes = _mm512_xor_si512(_mm512_loadu_si512(p), _mm512_set1_epi16(-0x7f80));
+    out[0] = _mm512_slli_epi16(bytes, 8);
+    out[1] = _mm512_and_si512(bytes, _mm512_set1_epi16(-0x100));
+}
+INLINE vshort_pair vsp_scale(vshort_pair x, int16_t factor) {
+    return _mm512_mulhrs_epi16(x, _mm512_set1_epi16(factor));
+}
+INLINE vshort_pair vsp_add(vshort_pair a, vshort_pair b) { return _mm512_add_epi16(a, b); }
+INLINE void vsp_store(vshort p[2], vshort_pair x) { _mm512_storeu_si512(p, x); }
+#endif
+
 INLINE vshort vs_load_spaced(const uint8_t *p, int step) {
     if (step == 1)
         return vs_shl(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)p)), 8);
