@@ -7,13 +7,15 @@
 enum {
     BAND = RESIZE_BAND_BYTES(!IS_SCALAR) / (int)sizeof(real),
     WEIGHTS = RESIZE_WEIGHT_BYTES(!IS_SCALAR) / (int)sizeof(real),
+    /* The line, and at the end the weights. */
+    ROOM = RESIZE_LINE_REALS + WEIGHTS,
     ACROSS_REALS = ACROSS_BYTES / (int)sizeof(real)
 };
 
 /* Every column has as many taps, the spare ones of weight 0. */
 typedef struct {
-    VEC_ALIGNED real weights[WEIGHTS]; /* by vector of columns, tap and lane */
-    ptrdiff_t offsets[BAND];           /* of each column's first tap in the line, in bytes */
+    real *weights;           /* by vector of columns, tap and lane */
+    ptrdiff_t offsets[BAND]; /* of each column's first tap in the line, in bytes */
     int64_t index, first_column, first_pixel;
     int columns, taps, pixels;
 } band;
@@ -27,7 +29,6 @@ static void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
     b->index = index;
     b->first_column = index * p->band;
     b->columns = (int)min64(p->band, x->outputs - b->first_column);
-    b->taps = (int)padded_taps(x, p->layout);
     memset(b->weights, 0, (size_t)(whole_vectors(b->columns) * b->taps) * sizeof(real));
     memset(b->offsets, 0, (size_t)whole_vectors(b->columns) * sizeof(ptrdiff_t));
     const ptrdiff_t pixel_bytes = pitches_of(p, 1).pixel * REAL_SIZE;
@@ -93,7 +94,7 @@ INLINE bool blend_window(real *restrict results, const real *line, const band *r
     enum { HALF = 2 * LANES, WINDOW = 2 * HALF };
     const ptrdiff_t first = b->offsets[i] / REAL_SIZE;
     if (i + LANES > b->columns || b->offsets[i + LANES - 1] / REAL_SIZE + 2 > first + WINDOW ||
-        (channels - 1) * pitch + first + WINDOW > RESIZE_LINE_REALS)
+        (channels - 1) * pitch + first + WINDOW > ROOM)
         return false;
     const vint start = vi_add(vi_shr(vi_narrow(b->offsets + i), 2), vi_set((int32_t)-first));
     for (ptrdiff_t c = 0; c < channels; c++) {
@@ -198,9 +199,11 @@ static void blend_across(char *out, real *results, const real *line, const band 
 
 void KERNEL(asz_resize_bands)(const void *job, int64_t begin, int64_t end) {
     const asz_resize_plan *p = job;
-    VEC_ALIGNED real line[RESIZE_LINE_REALS] = {0}, results[RESIZE_GROUP * BAND];
+    VEC_ALIGNED real line[ROOM] = {0}, results[RESIZE_GROUP * BAND];
     finish f = {{0}, {0}};
     band b;
+    b.taps = (int)padded_taps(&p->axis[0], p->layout);
+    b.weights = line + ROOM - (ptrdiff_t)whole_vectors((int)p->band) * b.taps;
     asz_resize_item item = resize_item_at(p, begin);
     for (int64_t index = begin; index < end; index++, next_resize_item(p, &item)) {
         if (index == begin || item.band != b.index)

@@ -16,9 +16,20 @@ static int lanes_of(const asz_resize_plan *p, const asz_isa_traits *traits) {
     return is_simd(traits) ? traits->f32_lanes * 4 / real_size(p) : 1;
 }
 
+/* What the weights of the widest band leave of their room, for its line. */
+static int spare_bytes(const asz_resize_plan *p, const asz_isa_traits *traits,
+                       asz_line_layout layout) {
+    const int most_taps = RESIZE_WEIGHT_BYTES(true) / RESIZE_BAND_BYTES(true);
+    return SIMD_ISAS > 0 && is_simd(traits)
+               ? (int)max64(most_taps - padded_taps(&p->axis[0], layout), 0) *
+                     RESIZE_BAND_BYTES(true)
+               : 0;
+}
+
 /* A long sum of rows also needs room for its next part, and for what its additions have lost. */
-static int line_reals(const asz_resize_plan *p, const asz_isa_traits *traits) {
-    const int room = RESIZE_LINE_BYTES(is_simd(traits)) / real_size(p), lanes = lanes_of(p, traits);
+static int line_reals(const asz_resize_plan *p, const asz_isa_traits *traits, int spare) {
+    const int room = (RESIZE_LINE_BYTES(is_simd(traits)) + spare) / real_size(p),
+              lanes = lanes_of(p, traits);
     const int64_t rows = mul_saturated(p->axis[1].taps, p->axis[2].taps);
     return rows <= RESIZE_ROW_TAPS(is_simd(traits)) ? room : room / 3 / lanes * lanes;
 }
@@ -39,7 +50,8 @@ static int64_t group_of(const asz_resize_plan *p, asz_line_layout layout) {
 static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                        asz_line_layout layout, int64_t group) {
     const asz_resize_axis *x = &p->axis[0];
-    const int lanes = lanes_of(p, traits), room = line_reals(p, traits);
+    const int lanes = lanes_of(p, traits),
+              room = line_reals(p, traits, spare_bytes(p, traits, layout));
     const int64_t pixels =
         layout == LINE_PIXELS
             ? (room - PIXEL_REALS) / (p->input.axis[0] / dtype_size(p->input.dtype))
@@ -59,7 +71,14 @@ static void prepare(asz_resize_plan *p, const asz_isa_traits *traits, asz_line_l
     p->layout = layout;
     p->group = group;
     p->band = band_of(p, traits, layout, group);
-    p->line_reals = line_reals(p, traits);
+    p->line_reals = line_reals(p, traits, spare_bytes(p, traits, layout));
+}
+
+static void prepare_without_weights(asz_resize_plan *p, const asz_isa_traits *traits,
+                                    asz_line_layout layout) {
+    p->layout = layout;
+    p->group = group_of(p, layout);
+    p->line_reals = line_reals(p, traits, 0);
 }
 
 static bool moves_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -152,7 +171,7 @@ static bool doubled_can_run(const void *plan, const asz_isa_traits *traits) {
 static void prepare_doubled(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
     const int lanes = lanes_of(p, traits);
-    prepare(p, traits, LINE_PLANES, group_of(p, LINE_PLANES));
+    prepare_without_weights(p, traits, LINE_PLANES);
     p->band = INT64_C(2) * (plane_pixels(p, p->line_reals, (int)p->group, lanes) - 2 * lanes);
 }
 
@@ -180,7 +199,7 @@ static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {
 
 static void prepare_long_rows(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
-    prepare(p, traits, has_pixels(p) ? LINE_PIXELS : LINE_PLANES, group_of(p, LINE_PLANES));
+    prepare_without_weights(p, traits, has_pixels(p) ? LINE_PIXELS : LINE_PLANES);
     p->band = 1;
 }
 
