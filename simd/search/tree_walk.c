@@ -194,6 +194,38 @@ INLINE void walk_with(walk *w, bool in_space) {
     }
 }
 
+/* A query with an infinity is equally far from all points, and so finds the lowest indices. Here
+ * nearness is minus the index, whose rounding keeps order. */
+static NOINLINE void walk_from_infinity(walk *w) {
+    const asz_tree *tree = &w->plan->tree;
+    VEC_ALIGNED real nearness[MOST_LEVELS][FAN];
+    real least = FARTHEST, taken;
+    ptrdiff_t block = 0;
+    bool is_new = true;
+    for (int level = tree->levels - 1; level < tree->levels;) {
+        char *const entries = block_of(tree, level, block);
+        const int row = (level > 0 ? 2 : 1) * tree->dimensions;
+        for (int i = 0; is_new && i < FAN; i++) {
+            const int64_t index = entry_index(tree, entries, row, i);
+            nearness[level][i] =
+                (uint64_t)index < (uint64_t)tree->points ? -(real)index : -(real)INFINITY;
+        }
+        const int entry = take_nearest(nearness[level], least, &taken);
+        is_new = entry >= 0 && level > 0 && block * FAN + entry < tree->blocks[level - 1];
+        if (is_new) {
+            level--;
+            block = block * FAN + entry;
+        } else if (entry < 0) {
+            level++;
+            block >>= FAN_BITS;
+        } else if (level == 0) {
+            offer(&w->found, &w->plan->wanted, (real)INFINITY,
+                  entry_index(tree, entries, row, entry));
+            least = index_at(&w->found, 0) < 0 ? least : -(real)index_at(&w->found, 0);
+        }
+    }
+}
+
 static NOINLINE void walk_in_space(walk *w) { walk_with(w, true); }
 static NOINLINE void walk_anywhere(walk *w) { walk_with(w, false); }
 
@@ -204,13 +236,18 @@ static void search_for(const asz_walk_plan *plan, const ptrdiff_t *offset) {
     w.plan = plan;
     w.found = heap_in_row(&distances, &indices, 0);
     w.count = 0;
-    bool has_neighbours = plan->tree.levels > 0;
+    bool has_neighbours = plan->tree.levels > 0, is_infinite = false;
     for (int d = 0; d < plan->tree.dimensions; d++) {
         w.query[d] = *(const real *)submatrix(plan->queries, offset[WALK_QUERY], 0, d).data;
         has_neighbours &= !isnan(w.query[d]);
+        is_infinite |= !IS_SCALAR && isinf(w.query[d]);
     }
     open_heap(&w.found, &plan->wanted);
-    if (has_neighbours && !IS_SCALAR && plan->tree.dimensions == 3 && has_squares(plan->formula))
+    if (has_neighbours && is_infinite && !plan->wanted.counts && plan->wanted.kept > 0 &&
+        counts_as_found(&plan->wanted, (real)INFINITY))
+        walk_from_infinity(&w);
+    else if (has_neighbours && !IS_SCALAR && plan->tree.dimensions == 3 &&
+             has_squares(plan->formula))
         walk_in_space(&w);
     else if (has_neighbours)
         walk_anywhere(&w);
