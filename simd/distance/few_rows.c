@@ -1,4 +1,5 @@
-/* The route "few_rows": so few points of x that y is read in place, along its coordinates. */
+/* The route "few_rows": so few points of x, or of y, that y is read in place, along its
+ * coordinates. */
 #include "distance/scan.h"
 #include "matmul/dots.h"
 

@@ -33,11 +33,12 @@ static asz_status measure_all(bool condensed, const asz_context *ctx, const asz_
     asz_plan_distances(&plan, out, NULL, x, y, options);
     if (gpu_of(&call))
         return gpu_of(&call)->distances(&call, &plan);
-    asz_plan_matrix(&plan, asz_traits_of(call.isa));
-    asz_route_distances(&call, &plan);
+    const int64_t work = asz_distance_work(&plan.metric, pairs);
+    plan.threads = asz_useful_threads(&call.context->threads, work);
+    asz_route_matrix(&call, &plan);
     asz_parallel(&call.context->threads,
-                 loop_count(&plan.batch) * plan.items_down * plan.items_across,
-                 asz_distance_work(&plan.metric, pairs), kernels[call.isa][plan.metric.f64], &plan);
+                 loop_count(&plan.batch) * plan.items_down * plan.items_across, work,
+                 kernels[call.isa][plan.metric.f64], &plan);
     return ASZ_OK;
 }
 

@@ -72,7 +72,7 @@ typedef struct asz_distance_plan {
     bool selects;   /* knn or search */
     asz_byte_kernel bytes; /* for the routes of that name */
     asz_selection wanted;
-    int threads, parts;  /* knn: how many the work can keep busy, and the parts of the points */
+    int threads, parts;  /* that the items follow; for knn, the parts of the points */
     asz_setup_fn *setup; /* the kernel of the distance route, which sets up each scan */
     int64_t item_rows, item_columns, items_down, items_across;
 } asz_distance_plan;

@@ -31,10 +31,11 @@ int64_t asz_distance_work(const asz_metric_plan *metric, int64_t pairs);
 /* How the sums of cdist, pdist and knn are made; how knn picks from them; and the gradients. */
 extern const asz_route_table asz_distance_routes, asz_knn_routes, asz_gradient_routes;
 
-/* For cdist and pdist: exchanges the points if that is quicker, and cuts the matrix into items. */
-void asz_plan_matrix(asz_distance_plan *plan, const asz_isa_traits *traits);
+/* For cdist and pdist: exchanges the points if that is quicker, takes a route, and cuts the matrix
+ * into items. */
+void asz_route_matrix(const asz_call *call, asz_distance_plan *plan);
 
-/* Chooses among asz_distance_routes, for a plan that has its items. */
+/* Chooses among asz_distance_routes, for a plan that has its items' width. */
 void asz_route_distances(const asz_call *call, asz_distance_plan *plan);
 
 /* The matmul method, in distances and in their gradients. `large` says whether there are enough

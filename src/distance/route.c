@@ -18,6 +18,8 @@ enum {
     /* A sum across the lanes ends each distance of "few_rows", which only this much depth repays.
      */
     DIMENSIONS_PER_ROW = 12,
+    /* So few vectors of y's points would leave most of the register tile idle. */
+    MOST_DOT_VECTORS = 2,
     /* "bytes" packs y and finds its norms, which so many rows and coordinates repay. Its results
        must fit an i32. */
     LEAST_BYTE_ROWS = 12,
@@ -111,6 +113,12 @@ static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
            p->wanted.kept <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR && !has_many_equal_points(p);
 }
 
+/* Each item of a matrix is centred on its own, so those must not follow the threads. */
+static void prepare_centred(void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    ((asz_distance_plan *)plan)->threads = 1;
+}
+
 static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
@@ -138,8 +146,12 @@ static bool few_rows_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     /* The other terms take their rows one by one. */
     const bool shares_loads = sums_squares(&p->metric) || sums_products(&p->metric);
-    return p->rows <= (shares_loads ? traits->mr : 2) &&
-           p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows;
+    const bool starves_tile =
+        dtype_in(p->y.dtype, DTYPES_ARITHMETIC) &&
+        p->columns <= (int64_t)MOST_DOT_VECTORS * traits->f32_lanes >> p->metric.f64 &&
+        p->metric.dimensions >= DIMENSIONS_PER_ROW * p->columns;
+    return starves_tile || (p->rows <= (shares_loads ? traits->mr : 2) &&
+                            p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows);
 }
 
 static bool is_hamming(const void *plan, const asz_isa_traits *traits) {
@@ -200,7 +212,7 @@ static const asz_route routes[] = {
      {.setup = KERNEL_TABLE_SIMD_UNTYPED(asz_scan_bytes)}},
     {"centred",
      FEATURE_SIMD,
-     WITH_SIMD(centred_can_run, centred_prefers, NULL),
+     WITH_SIMD(centred_can_run, centred_prefers, prepare_centred),
      {.setup = KERNEL_TABLE_SIMD(asz_scan_centred)}},
     {"fused",
      FEATURE_SIMD,
@@ -231,7 +243,7 @@ void asz_route_distances(const asz_call *call, asz_distance_plan *plan) {
     plan->setup = route->kernel.setup[call->isa][plan->metric.f64];
 }
 
-/* ---- Items. "centred" centres each on its own, so they depend on the shapes alone. ---- */
+/* ---- Items ---- */
 
 enum {
     /* An item's rows share each panel, and its columns are about one panel. */
@@ -258,15 +270,20 @@ static int item_columns_of(const asz_distance_plan *plan) {
     return plan->metric.dimensions <= SHALLOW_DIMENSIONS ? SHALLOW_ITEM_COLUMNS : ITEM_COLUMNS;
 }
 
-void asz_plan_matrix(asz_distance_plan *plan, const asz_isa_traits *traits) {
+void asz_route_matrix(const asz_call *call, asz_distance_plan *plan) {
+    const asz_isa_traits *traits = asz_traits_of(call->isa);
     if (has_features(traits, FEATURE_SIMD) && plan->columns <= FEW_POINTS &&
         plan->rows > EXCHANGE_RATIO * plan->columns) {
         asz_exchange_points(plan);
         plan->out = transposed(plan->out);
     }
     const int most_rows = plan->metric.dimensions < THIN_DIMENSIONS ? THIN_ITEM_ROWS : ITEM_ROWS;
-    plan->item_rows = round_up(ceil_div(plan->rows, ceil_div(plan->rows, most_rows)), traits->mr);
     plan->item_columns = item_columns_of(plan);
-    plan->items_down = ceil_div(plan->rows, plan->item_rows);
     plan->items_across = ceil_div(plan->columns, plan->item_columns);
+    asz_route_distances(call, plan);
+    const int64_t down =
+        max64(ceil_div(plan->rows, most_rows),
+              ceil_div(plan->threads, loop_count(&plan->batch) * plan->items_across));
+    plan->item_rows = round_up(ceil_div(plan->rows, down), traits->mr);
+    plan->items_down = ceil_div(plan->rows, plan->item_rows);
 }
