@@ -82,8 +82,11 @@ static bool equal_points(const measuring *m, const int64_t *query, int64_t a, in
     return true;
 }
 
-/* Whether a distance this far from the truth's (-1 or 1 times its bound) would be found. */
+/* Whether a distance this far from the truth's (-1 or 1 times its bound) would be found. A dot
+ * product whose terms overflow may come out as NaN or as either infinity. */
 static bool is_found(const measuring *m, oracle_answer truth, int side) {
+    if (truth.or_not_finite && isfinite(truth.value))
+        return side < 0;
     return !m->radius || oracle_round(m->out.dtype, truth.value + side * truth.bound) <= *m->radius;
 }
 
