@@ -56,7 +56,7 @@ void KERNEL(asz_attention_grad_points)(const void *job, int64_t begin, int64_t e
                 for (int64_t channel = 0; channel < plan->channels; channel += BAND)
                     add_dots(NUMBER(dots), &plan->value, &chunk, h, channel, gradient,
                              load_gradient(gradient, plan, &chunk, h, channel));
-            FOR_POSITIONS(plan, asz_store_point_gradients)(wanted, &chunk, &dots);
+            FOR_POSITIONS(plan->f64_positions, asz_store_point_gradients)(wanted, &chunk, &dots);
         }
     }
 }

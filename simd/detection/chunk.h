@@ -44,12 +44,6 @@ typedef void slopes_fn(const asz_attention_gradients *wanted, point_chunk *chunk
                        const per_tap *dots);
 slopes_fn KERNEL_F32(asz_store_point_gradients), KERNEL_F64(asz_store_point_gradients);
 
-#if REAL_IS_F64 || !TRAIT(F64, ASZ_KERNEL_ISA)
-#define FOR_POSITIONS(plan, name) KERNEL(name)
-#else
-#define FOR_POSITIONS(plan, name) ((plan)->f64_positions ? KERNEL_F64(name) : KERNEL_F32(name))
-#endif
-
 INLINE int heads_per_chunk(const asz_attention_plan *plan) {
     return plan->points < POINTS ? POINTS / (int)plan->points : 1;
 }
@@ -80,7 +74,7 @@ INLINE void locate_from(point_chunk *chunk, const asz_attention_plan *plan, int6
         return;
     chunk->first_point = first_point;
     chunk->points = (int)min64(plan->points - first_point, POINTS);
-    FOR_POSITIONS(plan, asz_locate_points)(plan, chunk);
+    FOR_POSITIONS(plan->f64_positions, asz_locate_points)(plan, chunk);
 }
 
 /* A step of the chunk's head h, in a field whose rows are queries. */

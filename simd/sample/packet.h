@@ -125,19 +125,11 @@ typedef bool resolve_fn(const asz_sample_plan *plan, const sample_packet *packet
 locate_fn KERNEL_F32(asz_locate), KERNEL_F64(asz_locate);
 resolve_fn KERNEL_F32(asz_resolve), KERNEL_F64(asz_resolve);
 
-/* The copy of a kernel that has the arithmetic of the plan's positions. */
-#if TRAIT(F64, ASZ_KERNEL_ISA)
-#define FOR_POSITIONS(plan, name) \
-    (REAL_IS_F64 || (plan)->points.f64 ? KERNEL_F64(name) : KERNEL_F32(name))
-#else
-#define FOR_POSITIONS(plan, name) KERNEL_F32(name)
-#endif
-
 /* Steps to the next packet and locates it; false after the last. */
 INLINE bool next_packet(const asz_sample_plan *plan, sample_packet *packet) {
     if (!walk_on(&packet->walk, &plan->points))
         return false;
-    FOR_POSITIONS(plan, asz_locate)(plan, packet);
+    FOR_POSITIONS(plan->points.f64, asz_locate)(plan, packet);
     return true;
 }
 
@@ -149,7 +141,7 @@ INLINE bool resolve_edge(const asz_sample_plan *plan, const sample_packet *packe
                          sample_edge *edge) {
     if (is_all_fill(packet, first))
         return false;
-    return FOR_POSITIONS(plan, asz_resolve)(plan, packet, first, edge);
+    return FOR_POSITIONS(plan->points.f64, asz_resolve)(plan, packet, first, edge);
 }
 
 INLINE bool is_edge(const sample_packet *packet, int point) {

@@ -77,6 +77,13 @@ typedef float real;
 #define KERNEL_NAME(name, isa, type) KERNEL_JOIN(name, isa, type)
 #define KERNEL_JOIN(name, isa, type) name##_##isa##_##type
 
+/* The copy for positions, which may be f64 where this compilation is not. */
+#if REAL_IS_F64 || !TRAIT(F64, ASZ_KERNEL_ISA)
+#define FOR_POSITIONS(are_f64, name) KERNEL(name)
+#else
+#define FOR_POSITIONS(are_f64, name) ((are_f64) ? KERNEL_F64(name) : KERNEL_F32(name))
+#endif
+
 #include "vec/offsets.h"
 
 #if ISA_IS(avx512) && defined(ASZ_AVX512_STAND_IN)

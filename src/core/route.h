@@ -48,6 +48,11 @@ static inline bool has_features(const asz_isa_traits *traits, unsigned features)
     return (traits->features & features) == features;
 }
 
+/* The reals of a vector. */
+static inline int real_lanes(const asz_isa_traits *traits, bool f64) {
+    return (traits->f32_lanes + f64) >> f64;
+}
+
 /* Chooses the plan's route, and prepares the plan for it. */
 const asz_route *asz_take_route(const asz_call *call, const asz_route_table *table, void *plan);
 

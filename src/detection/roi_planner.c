@@ -97,13 +97,10 @@ int64_t asz_roi_work(const asz_roi_plan *plan) {
     return taps / TAPS_PER_STEP;
 }
 
-static int lanes_of(const asz_roi_plan *plan, const asz_isa_traits *traits) {
-    return (int)max64(traits->f32_lanes >> (plan->image.dtype == ASZ_F64), 1);
-}
-
 bool asz_roi_runs_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_roi_plan *p = plan;
-    return p->image.axis[0] == dtype_size(p->image.dtype) && p->size[0] >= lanes_of(p, traits);
+    return p->image.axis[0] == dtype_size(p->image.dtype) &&
+           p->size[0] >= real_lanes(traits, p->image.dtype == ASZ_F64);
 }
 
 /* All boxes read a few planes while those are in the cache. */

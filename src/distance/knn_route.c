@@ -63,7 +63,7 @@ static bool sieve_can_run(const void *plan, const asz_isa_traits *traits) {
 }
 
 static int sieve_queries(const asz_distance_plan *p, const asz_isa_traits *traits) {
-    return SIEVE_VECTORS * traits->f32_lanes >> p->metric.f64;
+    return SIEVE_VECTORS * real_lanes(traits, p->metric.f64);
 }
 
 /* Idle lanes cost as much as busy ones. */

@@ -148,7 +148,7 @@ static bool few_rows_prefers(const void *plan, const asz_isa_traits *traits) {
     const bool shares_loads = sums_squares(&p->metric) || sums_products(&p->metric);
     const bool starves_tile =
         dtype_in(p->y.dtype, DTYPES_ARITHMETIC) &&
-        p->columns <= (int64_t)MOST_DOT_VECTORS * traits->f32_lanes >> p->metric.f64 &&
+        p->columns <= (int64_t)MOST_DOT_VECTORS * real_lanes(traits, p->metric.f64) &&
         p->metric.dimensions >= DIMENSIONS_PER_ROW * p->columns;
     return starves_tile || (p->rows <= (shares_loads ? traits->mr : 2) &&
                             p->metric.dimensions >= DIMENSIONS_PER_ROW * p->rows);

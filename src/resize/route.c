@@ -12,10 +12,6 @@ enum {
 static int real_size(const asz_resize_plan *p) { return p->f64 ? 8 : 4; }
 static bool is_simd(const asz_isa_traits *traits) { return has_features(traits, FEATURE_SIMD); }
 
-static int lanes_of(const asz_resize_plan *p, const asz_isa_traits *traits) {
-    return is_simd(traits) ? traits->f32_lanes * 4 / real_size(p) : 1;
-}
-
 /* What the weights of the widest band leave of their room, for its line. */
 static int spare_bytes(const asz_resize_plan *p, const asz_isa_traits *traits,
                        asz_line_layout layout) {
@@ -29,7 +25,7 @@ static int spare_bytes(const asz_resize_plan *p, const asz_isa_traits *traits,
 /* A long sum of rows also needs room for its next part, and for what its additions have lost. */
 static int line_reals(const asz_resize_plan *p, const asz_isa_traits *traits, int spare) {
     const int room = (RESIZE_LINE_BYTES(is_simd(traits)) + spare) / real_size(p),
-              lanes = lanes_of(p, traits);
+              lanes = real_lanes(traits, p->f64);
     const int64_t rows = mul_saturated(p->axis[1].taps, p->axis[2].taps);
     return rows <= RESIZE_ROW_TAPS(is_simd(traits)) ? room : room / 3 / lanes * lanes;
 }
@@ -50,7 +46,7 @@ static int64_t group_of(const asz_resize_plan *p, asz_line_layout layout) {
 static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                        asz_line_layout layout, int64_t group) {
     const asz_resize_axis *x = &p->axis[0];
-    const int lanes = lanes_of(p, traits),
+    const int lanes = real_lanes(traits, p->f64),
               room = line_reals(p, traits, spare_bytes(p, traits, layout));
     const int64_t pixels =
         layout == LINE_PIXELS
@@ -170,7 +166,7 @@ static bool doubled_can_run(const void *plan, const asz_isa_traits *traits) {
 /* Two vectors of each plane's room are left for the pixels beside the band. */
 static void prepare_doubled(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
-    const int lanes = lanes_of(p, traits);
+    const int lanes = real_lanes(traits, p->f64);
     prepare_without_weights(p, traits, LINE_PLANES);
     p->band = INT64_C(2) * (plane_pixels(p, p->line_reals, (int)p->group, lanes) - 2 * lanes);
 }
@@ -187,7 +183,7 @@ static bool planes_can_run(const void *plan, const asz_isa_traits *traits) {
 static void prepare_planes(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
     const int64_t group = group_of(p, LINE_PLANES),
-                  enough = min64(p->axis[0].outputs, INT64_C(2) * lanes_of(p, traits));
+                  enough = min64(p->axis[0].outputs, INT64_C(2) * real_lanes(traits, p->f64));
     prepare(p, traits, LINE_PLANES,
             band_of(p, traits, LINE_PLANES, group) >= enough ? group : least_group(p));
 }

@@ -3,7 +3,7 @@
 
 static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
-    return asz_runs_across(p, traits->f32_lanes >> p->f64);
+    return asz_runs_across(p, real_lanes(traits, p->f64));
 }
 
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {

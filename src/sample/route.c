@@ -119,7 +119,7 @@ static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
 
 static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
-    return asz_runs_across(p, (int)min64(traits->f32_lanes >> p->f64, CHANNELS_IN_A_LOAD + 1));
+    return asz_runs_across(p, (int)min64(real_lanes(traits, p->f64), CHANNELS_IN_A_LOAD + 1));
 }
 
 /* "pixels" takes four bytes with each load, and so is quicker until a pixel has two such. */
@@ -131,7 +131,7 @@ static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
 
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
-    const int lanes = traits->f32_lanes >> p->f64;
+    const int lanes = real_lanes(traits, p->f64);
     allow_rims(p);
     if (p->channels < lanes)
         allow_overreads(p, lanes);
