@@ -42,6 +42,16 @@ static void merge_axes(asz_points *points, asz_field *const *fields, int count) 
     }
 }
 
+void asz_merge_short_rows(asz_sample_plan *plan) {
+    enum { SHORT_ROW = 48 };
+    asz_points *points = &plan->points;
+    const int64_t *extent = points->extent;
+    const bool is_warp = points->source == POINTS_AFFINE || points->source == POINTS_HOMOGRAPHY;
+    if (is_warp && points->dims == 2 && extent[0] > 1 && extent[0] < SHORT_ROW &&
+        extent[1] <= F32_AXIS_LIMIT / extent[0])
+        merge_axes(points, (asz_field *[]){&plan->samples}, 1);
+}
+
 void asz_plan_samples(asz_sample_plan *plan, const asz_operand *operands,
                       const asz_sample_options *options, asz_field *grad_grid) {
     const asz_tensor *out = operands[SAMPLE_OUT].view, *input = operands[SAMPLE_INPUT].view,

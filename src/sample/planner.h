@@ -43,6 +43,9 @@ int64_t asz_sample_work(const asz_sample_plan *plan);
 /* All three take an asz_sample_plan. */
 extern const asz_route_table asz_sample_routes, asz_grad_grid_routes, asz_grad_input_routes;
 
+/* The rows of a small warp would leave packets mostly empty, so SIMD paths walk them as one. */
+void asz_merge_short_rows(asz_sample_plan *plan);
+
 /* Of the forward call. Labels have just one. */
 const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan);
 

@@ -102,6 +102,12 @@ static void allow_overreads(asz_sample_plan *p, int elements) {
     p->overreads = true;
 }
 
+/* For every route that takes packets. */
+static void fill_packets(asz_sample_plan *p, const asz_isa_traits *traits) {
+    if (SIMD_ISAS > 0 && has_features(traits, FEATURE_SIMD))
+        asz_merge_short_rows(p);
+}
+
 /* In the modes for which moved_inside holds. */
 static void allow_rims(asz_sample_plan *p) {
     p->rims = p->taps == 1 || p->padding == ASZ_PAD_REFLECTION ||
@@ -110,7 +116,7 @@ static void allow_rims(asz_sample_plan *p) {
 
 static void prepare_nearest(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
-    (void)traits;
+    fill_packets(p, traits);
     allow_rims(p);
     const bool whole = !holds_labels(p->image.dtype) || moves_whole_pixels(p);
     p->moved_bytes = (whole ? (int)p->channels : 1) * element_of(p);
@@ -132,6 +138,7 @@ static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
     const int lanes = real_lanes(traits, p->f64);
+    fill_packets(p, traits);
     allow_rims(p);
     if (p->channels < lanes)
         allow_overreads(p, lanes);
@@ -139,7 +146,7 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
 
 static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
-    (void)traits;
+    fill_packets(p, traits);
     if (!p->transparent)
         allow_rims(p);
     if (element_of(p) < WORD_BYTES || (p->reads_pixels && p->channels % LOADED_ELEMENTS != 0))
@@ -190,28 +197,9 @@ static const asz_route routes[] = {
 
 const asz_route_table asz_sample_routes = {"sample", routes, COUNT_OF(routes)};
 
-/* The rows of a small warp would leave packets mostly empty, so they are walked as one. */
-static void merge_short_rows(asz_sample_plan *plan) {
-    enum { SHORT_ROW = 48 };
-    asz_points *points = &plan->points;
-    const int64_t *extent = points->extent;
-    const bool is_warp = points->source == POINTS_AFFINE || points->source == POINTS_HOMOGRAPHY;
-    if (is_warp && points->dims == 2 && extent[0] > 1 && extent[0] < SHORT_ROW &&
-        extent[1] <= F32_AXIS_LIMIT / extent[0] && plan->samples.axis[1] % extent[0] == 0 &&
-        plan->samples.axis[1] / extent[0] == plan->samples.axis[0]) {
-        points->extent[0] *= extent[1];
-        points->extent[1] = 1;
-    }
-}
-
 const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan) {
-    if (holds_labels(plan->image.dtype)) {
-        prepare_nearest(plan, NULL);
-        return &routes[0];
-    }
-    const asz_route *route = asz_take_route(call, &asz_sample_routes, plan);
-    const bool has_packets = route->can_run != bilinear_can_run;
-    if (SIMD_ISAS > 0 && call->isa != ASZ_ISA_SCALAR && has_packets)
-        merge_short_rows(plan);
-    return route;
+    if (!holds_labels(plan->image.dtype))
+        return asz_take_route(call, &asz_sample_routes, plan);
+    prepare_nearest(plan, asz_traits_of(call->isa));
+    return &routes[0];
 }
