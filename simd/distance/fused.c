@@ -1,6 +1,6 @@
 /* The route "fused": Euclidean distances in a few dimensions. A row goes from the panel to its
  * place in one pass, so that its sums, its roots and its stores overlap. */
-#include "distance/scan.h"
+#include "distance/wary.h"
 
 #if !IS_SCALAR
 

@@ -1,6 +1,8 @@
 /* Runs a scan, and turns its sums into distances. */
 #include "distance/scan.h"
 
+#include "distance/wary.h"
+
 /* A pair on its own costs about ten of a tile's. Once more than one in so many must be measured
  * again, the direct method is quicker. */
 enum { PAIRS_PER_MISS = 48 };
@@ -12,46 +14,6 @@ enum { MISSES_OF_A_CALM_ROW = 6 };
 enum { PLAIN_SLICES = 16 };
 
 static_assert((int)MAX_KC <= (int)EXACT_TERMS, "a slice of bytes has an exact sum");
-
-/* The distances of vector i, and which of them can be trusted. */
-INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_formula formula,
-                          bool centred, vmask *trusted) {
-    if (centred) {
-        vreal norms;
-        const vreal squares = centred_squares(scan, row, i, &norms);
-        *trusted = is_product_trusted(squares, norms);
-        return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
-    }
-    const asz_metric_plan *metric = &scan->plan->metric;
-    const vreal found = distance_of_sum(
-        formula, metric, v_load(row->sums + i), v_set(row->norm),
-        formula == FORMULA_COSINE ? v_load(scan->column_norm + i) : v_zero(), trusted);
-    const bool has_unit = !IS_SCALAR && (formula == FORMULA_LP || formula == FORMULA_LP_HALVES);
-    return has_unit ? v_mul(found, v_set((real)metric->unit)) : found;
-}
-
-#if !IS_SCALAR
-/* The same for a wary scan. A point is at 1 from one that is zero, and at NaN from one that is not
- * finite. */
-INLINE vreal wary_distances_at(const distance_scan *scan, const sum_row *row, int i,
-                               asz_formula formula, vmask *trusted) {
-    const vreal found = distances_at(scan, row, i, formula, false, trusted);
-    vreal plain = v_load(row->sums + i);
-    vmask is_plain;
-    if (formula == FORMULA_COSINE) {
-        const vreal x = v_set(row->norm), y = v_load(scan->column_norm + i), both = v_add(x, y),
-                    zero = v_set(scan->true_zero), infinity = v_set(scan->true_infinity);
-        const vmask is_one = m_and(m_or(v_eq(x, zero), v_eq(y, zero)), v_le(both, v_set(REAL_MAX)));
-        is_plain =
-            m_or(m_or(is_one, m_not(v_eq(both, both))), m_or(v_eq(x, infinity), v_eq(y, infinity)));
-        plain = v_select(is_one, v_set(1), v_set((real)NAN));
-    } else {
-        is_plain = is_own_root(scan, plain, formula);
-    }
-    *trusted = m_or(*trusted, is_plain);
-    return v_select(is_plain, with_plain_nan(plain), found);
-}
-#endif
 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
                             real *to) {
@@ -95,21 +57,6 @@ INLINE void finish_as(distance_scan *scan, const sum_row *original, real *to, as
     }
 }
 
-#if !IS_SCALAR
-static NOINLINE void finish_warily(distance_scan *scan, const sum_row *row, real *to) {
-    const asz_formula formula = scan->plan->metric.formula;
-    for (int i = 0; i < row->count; i += LANES) {
-        vmask trusted;
-        v_store_n(to + i,
-                  formula == FORMULA_L2 ? wary_distances_at(scan, row, i, FORMULA_L2, &trusted)
-                                        : wary_distances_at(scan, row, i, formula, &trusted),
-                  (int)min64(row->count - i, LANES));
-        if (!m_all(trusted))
-            measure_again(scan, row, i, m_bits(m_not(trusted)) & lanes_within(row->count, i), to);
-    }
-}
-#endif
-
 void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
     const asz_formula formula = scan->plan->metric.formula;
     if (!IS_SCALAR && scan->centred)
@@ -118,7 +65,7 @@ void finish_distances(distance_scan *scan, const sum_row *row, real *to) {
         KERNEL(asz_finish_fused)(scan, row, to);
 #if !IS_SCALAR
     else if (scan->is_wary)
-        finish_warily(scan, row, to);
+        KERNEL(asz_finish_warily)(scan, row, to);
 #endif
     else if (formula == FORMULA_L2 && scan->loop.depth > 0)
         finish_as(scan, row, to, FORMULA_L2, false, !IS_SCALAR);
@@ -137,36 +84,11 @@ static NOINLINE real squared_norm(const distance_scan *scan, const asz_matrix *p
 }
 
 #if !IS_SCALAR
-/* Two numbers that differ do so by at least half an ulp of the smaller. */
-static NOINLINE void survey(distance_scan *scan, const block_step *step) {
-    const asz_metric_plan *metric = &scan->plan->metric;
-    const int64_t column = scan->left + step->column;
-    if (scan->surveyed_column != column) {
-        scan->of_columns = (magnitudes){REAL_MAX, 0};
-        KERNEL(asz_survey_points)
-        (&scan->of_columns, &scan->y, column, step->columns, metric->dimensions);
-        scan->surveyed_column = column;
-    }
-    magnitudes all = scan->of_columns;
-    KERNEL(asz_survey_points)
-    (&all, &scan->x, scan->top + step->row, step->rows, metric->dimensions);
-    const real scale = 1 / (real)metric->unit, least = all.least * scale * (REAL_EPSILON / 2);
-    const vreal power = v_set(metric->formula == FORMULA_COSINE ? 2 : NUMBER(metric->power));
-    const bool keeps_least =
-                   least >= 1 || (least >= REAL_MIN && all.least * REAL_EPSILON >= 2 * REAL_MIN &&
-                                  first_lane(v_power(v_set(least), power)) > 4 * REAL_MIN),
-               holds_most = first_lane(v_power(v_set(2 * all.most * scale), power)) *
-                                (real)metric->dimensions <
-                            REAL_MAX / 4;
-    scan->true_zero = keeps_least ? 0 : (real)NAN;
-    scan->true_infinity = holds_most ? (real)INFINITY : (real)NAN;
-}
-
 /* knn's heaps take no roots of squares, and count misses of their own. */
 static bool can_be_wary(const distance_scan *scan) {
     const asz_distance_plan *plan = scan->plan;
     return needs_finish(plan->metric.formula) && plan->metric.formula != FORMULA_NEGATIVE_DOT &&
-           !(sums_squares(&plan->metric) && plan->selects && !plan->exchanged);
+           !(sums_squares(&plan->metric) && screens_sums(plan));
 }
 
 /* After a row that had so many misses. */
@@ -182,7 +104,7 @@ static void review_row(distance_scan *scan, const block_step *step, const sum_ro
                can_be_wary(scan)) {
         scan->is_wary = true;
         scan->surveyed_column = -1;
-        survey(scan, step);
+        KERNEL(asz_survey_step)(scan, step);
     }
 }
 #endif
@@ -200,7 +122,7 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
     scan->misses = 0;
 #if !IS_SCALAR
     if (scan->is_wary)
-        survey(scan, step);
+        KERNEL(asz_survey_step)(scan, step);
 #endif
     for (int r = 0; r < step->rows && !loop->stop; r++) {
         row.row = scan->top + step->row + r;

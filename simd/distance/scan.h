@@ -32,16 +32,14 @@ struct distance_scan {
     bool centred;       /* the sums are dot products of centred points */
     bool began_centred; /* and may since have gone direct */
     bool has_norms;     /* cosine: the route sums them */
-    bool is_wary;       /* see below; never on the scalar path */
+    bool is_wary;       /* see wary.h; never on the scalar path */
     int misses;         /* pairs of this micropanel that were measured again; `take` may add */
     int64_t resume_row, resume_column, resume_columns; /* where a centred loop gave up */
     int64_t normed_column; /* cosine: the block that column_norm belongs to */
     VEC_ALIGNED real column_norm[SCAN_NC];
     real centre[IS_SCALAR ? 1 : (MAX_KC + 3) / 4 * 4], row_norm[IS_SCALAR ? 1 : SCAN_MC];
 
-    /* Zeros, infinities and NaN are often the data's own, and no underflow or overflow. Once a row
-     * has had many, the scan is *wary*: it finds from the points' magnitudes which are true. */
-#if !IS_SCALAR
+#if !IS_SCALAR /* for a wary scan */
     int64_t surveyed_column;
     magnitudes of_columns;
     real true_zero, true_infinity; /* those numbers, or NaN */
@@ -74,23 +72,27 @@ INLINE vreal centred_squares(const distance_scan *scan, const sum_row *row, int 
     return v_fma(v_load(row->sums + i), v_set(-2), *norms);
 }
 
+/* The distances of vector i, and which of them can be trusted. */
+INLINE vreal distances_at(const distance_scan *scan, const sum_row *row, int i, asz_formula formula,
+                          bool centred, vmask *trusted) {
+    if (centred) {
+        vreal norms;
+        const vreal squares = centred_squares(scan, row, i, &norms);
+        *trusted = is_product_trusted(squares, norms);
+        return formula == FORMULA_L2_SQUARED ? squares : v_quick_sqrt(squares);
+    }
+    const asz_metric_plan *metric = &scan->plan->metric;
+    const vreal found = distance_of_sum(
+        formula, metric, v_load(row->sums + i), v_set(row->norm),
+        formula == FORMULA_COSINE ? v_load(scan->column_norm + i) : v_zero(), trusted);
+    const bool has_unit = !IS_SCALAR && (formula == FORMULA_LP || formula == FORMULA_LP_HALVES);
+    return has_unit ? v_mul(found, v_set((real)metric->unit)) : found;
+}
+
 INLINE point_pair pair_at(const distance_scan *scan, const sum_row *row, int at) {
     return (point_pair){point_of(&scan->x, row->row), point_of(&scan->y, row->column + at),
                         scan->plan->metric.dimensions};
 }
-
-#if !IS_SCALAR
-/* For a wary scan: the sums that are their own roots. A general power does not keep an infinity and
- * a NaN apart. */
-INLINE vmask is_own_root(const distance_scan *scan, vreal sum, asz_formula formula) {
-    const vmask is_zero = v_eq(sum, v_set(scan->true_zero));
-    if (formula == FORMULA_LP)
-        return is_zero;
-    return m_or(is_zero, m_or(v_eq(sum, v_set(scan->true_infinity)), m_not(v_eq(sum, sum))));
-}
-
-INLINE vreal with_plain_nan(vreal x) { return v_select(v_eq(x, x), x, v_set((real)NAN)); }
-#endif
 
 /* The lanes of vector i that a row has. */
 INLINE unsigned lanes_within(int count, int i) { return (1U << min64(count - i, LANES)) - 1; }

@@ -77,6 +77,11 @@ typedef struct asz_distance_plan {
     int64_t item_rows, item_columns, items_down, items_across;
 } asz_distance_plan;
 
+/* knn's heaps screen the sums themselves. Everything else takes finished distances. */
+static inline bool screens_sums(const asz_distance_plan *plan) {
+    return plan->selects && !plan->exchanged;
+}
+
 /* The operands of a gradient's loops. */
 enum { PAIRS_OTHERS, PAIRS_GRADIENT, PAIRS_DISTANCES, PAIRS_OWN };
 

@@ -44,9 +44,6 @@ bool asz_prefers_centring(const asz_metric_plan *metric, bool large) {
                                              : metric->method == ASZ_METHOD_MATMUL;
 }
 
-/* knn's heaps screen the sums themselves. Everything else takes finished distances. */
-static bool screens(const asz_distance_plan *p) { return p->selects && !p->exchanged; }
-
 static bool bytes_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
@@ -80,7 +77,7 @@ static bool centred_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
     return asz_can_centre(&p->metric) &&
-           (p->selects ? screens(p)
+           (p->selects ? screens_sums(p)
                        : !p->metric.exact || p->metric.dimensions <= EXACT_CENTRED_TERMS);
 }
 
@@ -122,7 +119,7 @@ static void prepare_centred(void *plan, const asz_isa_traits *traits) {
 static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     (void)traits;
-    return sums_squares(&p->metric) && p->metric.dimensions <= FUSED_DIMENSIONS && !screens(p);
+    return sums_squares(&p->metric) && p->metric.dimensions <= FUSED_DIMENSIONS && !screens_sums(p);
 }
 
 static bool fused_prefers(const void *plan, const asz_isa_traits *traits) {
