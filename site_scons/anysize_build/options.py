@@ -64,6 +64,7 @@ OPTIONS = {
     "filter": ("", "tests and benchmarks: run only the names that contain this"),
     "budget": ("", "footprint: limits in KiB of flash, such as 32,128; see docs/embedding.md"),
     "seconds": ("600", "fuzz: how long for each family"),
+    "inputs": ("", "fuzz: so many for each family instead, the same ones in every run"),
     "device": ("cpu", "peers: cuda races PyTorch on a GPU, and needs no other peer"),
     "json": ("", "perf, peers, sweep: also write the results to this file; report reads it"),
     "verbose": ("no", "print whole commands: yes or no"),
@@ -106,6 +107,7 @@ class Settings:
     filter: str
     budget: str
     seconds: str
+    inputs: str
     device: str
     json: str
     verbose: bool
@@ -192,6 +194,7 @@ def read(arguments: dict[str, str], targets: list[str]) -> tuple[Settings, str]:
         filter=given["filter"],
         budget=given["budget"],
         seconds=given["seconds"],
+        inputs=given["inputs"],
         device=choice("device", "cpu", "cuda"),
         json=_path(given["json"]),
         verbose=choice("verbose", "yes", "no") == "yes",

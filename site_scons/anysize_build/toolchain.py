@@ -226,7 +226,8 @@ def configure(settings: Settings) -> tuple[Environment, Found]:
         sanitize = [f"-fsanitize={settings.sanitize}", "-fno-sanitize-recover=all"]
     if "fuzzer" in settings.sanitize:
         # No input byte is compared as it is, so watching comparisons would only cost time.
-        sanitize += ["-fno-sanitize-coverage=trace-cmp"]
+        # The stack's depth varies with its random address, and would keep a run from repeating.
+        sanitize += ["-fno-sanitize-coverage=trace-cmp,stack-depth"]
     env.Replace(
         CC=settings.cc,
         LINK=settings.cc,
