@@ -15,13 +15,22 @@ enum { PLAIN_SLICES = 16 };
 
 static_assert((int)MAX_KC <= (int)EXACT_TERMS, "a slice of bytes has an exact sum");
 
+/* Whether a cosine distance was doubted only because its points may be equal. */
+INLINE bool may_be_equal(const distance_scan *scan, const sum_row *row, int at) {
+    return scan->plan->metric.formula == FORMULA_COSINE && row->norm == scan->column_norm[at] &&
+           m_all(is_safe_norm(v_set(row->norm)));
+}
+
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
                             real *to) {
     const asz_metric_plan *metric = &scan->plan->metric;
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const point_pair pair = pair_at(scan, row, at);
-        to[at] = scan->centred ? pair_distance(metric, &pair) : rescue_pair(metric, &pair);
+        if (!IS_SCALAR && may_be_equal(scan, row, at))
+            to[at] = pair_squares(&pair) == 0 ? 0 : to[at];
+        else
+            to[at] = scan->centred ? pair_distance(metric, &pair) : rescue_pair(metric, &pair);
         scan->misses++;
     }
 }
