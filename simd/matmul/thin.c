@@ -13,11 +13,21 @@ typedef struct {
     asz_activation activation;
 } thin_map;
 
-/* It reads THIN_SIDE elements of each row of a, and writes as many to each of out. */
-INLINE void map_rows(real *out, const char *a, lane_offsets rows, const thin_map *m, int depth,
+/* Either a's columns are contiguous, or its rows are, and then THIN_SIDE of each are read. */
+INLINE void load_rows(vreal own[THIN_SIDE], asz_matrix a, lane_offsets rows, int depth) {
+    if (a.row != REAL_SIZE) {
+        gather_run(REAL_DTYPE, a.data, rows, THIN_SIDE, own);
+        return;
+    }
+    UNROLL
+    for (int k = 0; k < THIN_SIDE; k++)
+        own[k] = k < depth ? v_load((const real *)(a.data + k * a.column)) : v_zero();
+}
+
+/* It writes THIN_SIDE elements from each row of out on. */
+INLINE void map_rows(real *out, const vreal own[THIN_SIDE], const thin_map *m, int depth,
                      int columns) {
-    vreal own[THIN_SIDE], result[THIN_SIDE];
-    gather_run(REAL_DTYPE, a, rows, THIN_SIDE, own);
+    vreal result[THIN_SIDE];
     UNROLL
     for (int j = 0; j < THIN_SIDE; j++) {
         vreal sum = v_zero();
@@ -31,12 +41,13 @@ INLINE void map_rows(real *out, const char *a, lane_offsets rows, const thin_map
     v_store4(out, columns, result);
 }
 
-/* The last rows go through copies, since no others follow for them to spill on. */
+/* No other rows follow these, for their loads and stores to run on into. */
 static NOINLINE void map_last_rows(real *out, asz_matrix a, int rows, const thin_map *m) {
-    real own[LANES][THIN_SIDE] = {{0}}, result[LANES * THIN_SIDE];
-    for (int r = 0; r < rows; r++)
-        memcpy(own[r], a.data + r * a.row, (size_t)m->depth * sizeof(real));
-    map_rows(result, (const char *)own, offsets_every(sizeof *own), m, m->depth, m->columns);
+    vreal own[THIN_SIDE];
+    real result[LANES * THIN_SIDE];
+    for (int k = 0; k < THIN_SIDE; k++)
+        own[k] = v_gather(a.data + min64(k, m->depth - 1) * a.column, column_offsets(a.row, rows));
+    map_rows(result, own, m, m->depth, m->columns);
     memcpy(out, result, (size_t)(rows * m->columns) * sizeof(real));
 }
 
@@ -48,8 +59,11 @@ INLINE void map_all(real *out, asz_matrix a, int64_t rows, const thin_map *origi
     for (int64_t first = 0; first < rows; first += ACTIVATED_ROWS) {
         const int64_t end = min64(first + ACTIVATED_ROWS, rows);
         int64_t r = first;
-        for (const int64_t spilling = min64(end, rows - LANES); r < spilling; r += LANES)
-            map_rows(out + r * columns, a.data + r * a.row, at, &m, depth, columns);
+        for (const int64_t spilling = min64(end, rows - LANES); r < spilling; r += LANES) {
+            vreal own[THIN_SIDE];
+            load_rows(own, submatrix(a, 0, r, 0), at, depth);
+            map_rows(out + r * columns, own, &m, depth, columns);
+        }
         if (r < end)
             map_last_rows(out + r * columns, submatrix(a, 0, r, 0), (int)(end - r), original);
         if (m.activation != ASZ_ACT_NONE)

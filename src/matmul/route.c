@@ -51,9 +51,10 @@ static bool thin_can_run(const void *plan, const asz_isa_traits *traits) {
     (void)traits;
     return has_reals(p) && p->a.dtype == p->b.dtype && p->segments.ndim == 0 &&
            min64(p->depth, p->columns) >= THIN_SIDE / 2 &&
-           max64(p->depth, p->columns) <= THIN_SIDE && p->a.column == size &&
-           p->a.row >= p->depth * size && p->out.column == size &&
-           p->out.row == p->columns * size && (!p->c.data || p->c.row == 0);
+           max64(p->depth, p->columns) <= THIN_SIDE &&
+           (p->a.row == size || (p->a.column == size && p->a.row >= p->depth * size)) &&
+           p->out.column == size && p->out.row == p->columns * size &&
+           (!p->c.data || p->c.row == 0);
 }
 
 static bool thin_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -186,6 +187,7 @@ bool asz_prefers_transposed(const asz_product *p, const asz_isa_traits *traits) 
                            : magnitude(p->out.column) > magnitude(p->out.row);
     return gains && !(has_features(traits, FEATURE_SIMD) &&
                       ((small_can_run(p, traits) && suits_small(p, traits)) ||
+                       (SIMD_ISAS > 0 && thin_can_run(p, traits) && thin_prefers(p, traits)) ||
                        (SIMD_ISAS > 0 && is_tiny_with_halves(p, traits))));
 }
 

@@ -43,8 +43,9 @@ static void spoil(const asz_tensor *t) {
 static void thin_products(void) {
     const asz_dtype dtype = kit_one_in(3) ? ASZ_F64 : ASZ_F32;
     const int64_t batch = kit_between(1, 2), rows = kit_size(600), depth = kit_between(2, 4),
-                  columns = kit_between(2, 4);
-    const asz_tensor wider = KIT_DENSE(dtype, batch, rows, depth + KIT_PICK(0, 0, 1, 5)),
+                  columns = kit_between(2, 4),
+                  shape[] = {batch, rows, depth + KIT_PICK(0, 0, 1, 5)};
+    const asz_tensor wider = kit_dense_with_last(dtype, 3, shape, kit_one_in(3) ? 1 : -1),
                      bias = any_factor(dtype, KIT_SHAPE(columns));
     product p = {.form = kit_one_in(2) ? ADDMM : LINEAR,
                  .out = KIT_DENSE(dtype, batch, rows, columns),
