@@ -132,7 +132,8 @@ static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
 static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     return asz_across_prefers(plan, traits) &&
-           (p->image.dtype != ASZ_U8 || p->channels >= min64(2 * WORD_BYTES, traits->f32_lanes));
+           (p->image.dtype != ASZ_U8 ||
+            p->channels >= min64(INT64_C(2) * WORD_BYTES, traits->f32_lanes));
 }
 
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
