@@ -20,8 +20,6 @@ INLINE vmask is_own_root(const distance_scan *scan, vreal sum, asz_formula formu
         return is_zero;
     return m_or(is_zero, m_or(v_eq(sum, v_set(scan->true_infinity)), m_not(v_eq(sum, sum))));
 }
-
-INLINE vreal with_plain_nan(vreal x) { return v_select(v_eq(x, x), x, v_set((real)NAN)); }
 #endif
 
 #endif

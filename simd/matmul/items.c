@@ -5,7 +5,8 @@
 /* Results that are staged on the stack at a time. */
 enum { CHUNK = IS_SCALAR ? 16 : LARGE_STACK ? 256 : 64 };
 
-/* Up to CHUNK results of one row, from its sums; NULL sums stand for no terms. */
+/* Up to CHUNK results of one row, from its sums; NULL sums stand for no terms. Which of two NaNs
+ * a sum keeps may depend on its place in an item, so all become one. */
 static void finish_chunk(const product_item *item, int64_t row, int64_t column, const real *sums,
                          int count) {
     VEC_ALIGNED real results[CHUNK];
@@ -20,9 +21,9 @@ static void finish_chunk(const product_item *item, int64_t row, int64_t column, 
             !sums ? v_zero()
                   : v_mul(alpha,
                           i + LANES <= count ? v_load(sums + i) : v_load_n(sums + i, count - i));
-        v_store(results + i, !c.data ? product
-                             : sums  ? v_fma(v_load(results + i), beta, product)
-                                     : v_mul(v_load(results + i), beta));
+        v_store(results + i, with_plain_nan(!c.data ? product
+                                            : sums  ? v_fma(v_load(results + i), beta, product)
+                                                    : v_mul(v_load(results + i), beta)));
     }
     KERNEL(asz_activate)(item->plan->activation, results, count);
     store_row(out.dtype, out.data, out.column, results, count);
@@ -38,6 +39,7 @@ INLINE int64_t finish_vectors(const product_item *item, asz_dtype dtype, char *o
         vreal result = v_mul(alpha, v_load(sums + i));
         if (c)
             result = v_fma(v_load_as(dtype, c + i * dtype_size(dtype)), beta, result);
+        result = with_plain_nan(result);
         v_store_as(dtype, out + i * dtype_size(dtype),
                    relu ? activated(ASZ_ACT_RELU, result) : result);
     }

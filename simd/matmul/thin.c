@@ -36,7 +36,7 @@ INLINE void map_rows(real *out, const vreal own[THIN_SIDE], const thin_map *m, i
             if (k < depth && j < columns)
                 sum = v_fma(own[k], v_set(m->b[k][j]), sum);
         sum = v_mul(sum, v_set(m->alpha));
-        result[j] = m->has_c ? v_fma(v_set(m->c[j]), v_set(m->beta), sum) : sum;
+        result[j] = with_plain_nan(m->has_c ? v_fma(v_set(m->c[j]), v_set(m->beta), sum) : sum);
     }
     v_store4(out, columns, result);
 }

@@ -98,7 +98,7 @@ INLINE vint vi_saturate(vreal x, float low, float high) {
 }
 
 INLINE vint vi_bf16(vreal x) {
-    const vint bits = vi_bits(v_select(v_eq(x, x), x, v_set(NAN)));
+    const vint bits = vi_bits(with_plain_nan(x));
     const vint odd = vi_and(vi_shr(bits, 16), vi_set(1));
     return vi_shr(vi_add(bits, vi_add(odd, vi_set(0x7fff))), 16);
 }

@@ -199,6 +199,9 @@ INLINE vreal v_keep(vmask m, vreal x) {
 #endif
 }
 
+/* Any NaN gets the bits of NAN. */
+INLINE vreal with_plain_nan(vreal x) { return v_select(v_eq(x, x), x, v_set((real)NAN)); }
+
 /* x, computed here and now. Without this, GCC reorders the steps of an unrolled register tile until
  * it has to spill. */
 INLINE vreal v_settled(vreal x) {

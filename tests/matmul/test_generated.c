@@ -153,6 +153,23 @@ static void large_gradients(void) { backward_case(600000, true); }
 
 TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, thin_products) { kit_generate(300, thin_products); }
+
+/* Which of two NaNs a sum keeps goes by the order of its operands, which must not show. */
+static void opposite_nans(void) {
+    const asz_dtype dtype = kit_one_in(2) ? ASZ_F64 : ASZ_F32;
+    const int64_t rows = kit_between(1, 3), depth = kit_between(2, 40),
+                  columns = kit_between(65, 200);
+    const asz_tensor c = KIT_WITH(KIT_DENSE(dtype, columns), 1, NAN, -NAN);
+    const product p = {LINEAR, kit_any_output(dtype, KIT_SHAPE(rows, columns), -1),
+                       KIT_DENSE(dtype, rows, depth), KIT_WITH(KIT_DENSE(dtype, columns, depth), 1),
+                       &c};
+    ORACLE_EACH(&p.a, e) {
+        oracle_write(dtype, e.address, !kit_one_in(4) ? 1 : kit_one_in(2) ? NAN : -NAN);
+    }
+    check_product(&p, NULL);
+}
+
+TEST(matmul, opposite_nans) { kit_generate(40, opposite_nans); }
 TEST(matmul, decoding) { kit_generate_large(20, decoding); }
 /* bf16's own instruction would take these as 0. */
 TEST(matmul, one_tiny_bf16_counts) {
