@@ -63,11 +63,38 @@ static NOINLINE real in_doubles(const point_pair *pair, double power) {
     return (real)rescue_minkowski(pair, power);
 }
 
+static NOINLINE vreal largest_differences(const point_pair *pair) {
+    vreal largest = v_zero();
+    for (int64_t first = 0; first < pair->dimensions; first += CHUNK) {
+        const int count = (int)min64(pair->dimensions - first, CHUNK);
+        real staged[2][CHUNK];
+        const real *x = coordinates(staged[0], pair->x, first, count),
+                   *y = coordinates(staged[1], pair->y, first, count);
+        for (int k = 0; k < count; k += LANES) {
+            const int lanes = (int)min64(count - k, LANES);
+            largest = linf_term(v_load_n(x + k, lanes), v_load_n(y + k, lanes), largest);
+        }
+    }
+    return largest;
+}
+
+/* A largest difference that is 0, infinite or NaN is the distance, for any p. */
+INLINE real rescue_unequal(const point_pair *pair, double power) {
+    if (IS_SCALAR)
+        return in_doubles(pair, power);
+    const vreal largest = largest_differences(pair);
+    const vmask is_finite = v_le(largest, v_set(REAL_MAX));
+    if (!m_all(is_finite))
+        return v_sum(v_keep(m_not(is_finite), largest));
+    return !ISA_HAS(FEATURE_FLUSHES) && m_all(v_eq(largest, v_zero())) ? 0
+                                                                       : in_doubles(pair, power);
+}
+
 /* Equal points are the usual reason for a sum of 0, and are told without any double. Their squares
  * are 0, or NaN if they are not finite. Every NaN gets the same bits, whichever way it was found.
  */
 INLINE real rescue_any_p(const point_pair *pair, double power) {
-    const real found = have_same_bits(pair) ? pair_squares(pair) : in_doubles(pair, power);
+    const real found = have_same_bits(pair) ? pair_squares(pair) : rescue_unequal(pair, power);
     return isnan(found) ? (real)NAN : found;
 }
 

@@ -24,6 +24,10 @@ INLINE bool may_be_equal(const distance_scan *scan, const sum_row *row, int at) 
 NOINLINE void measure_again(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
                             real *to) {
     const asz_metric_plan *metric = &scan->plan->metric;
+#if !IS_SCALAR
+    if (lanes && row->point)
+        lanes = KERNEL(asz_settle_vector)(scan, row, i, lanes, to);
+#endif
     for (; lanes; lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const point_pair pair = pair_at(scan, row, at);
@@ -121,6 +125,8 @@ static void review_row(distance_scan *scan, const block_step *step, const sum_ro
 static void scan_epilogue(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const bool needs_norms = scan->plan->metric.formula == FORMULA_COSINE && !scan->has_norms;
+    const bool has_points =
+        !IS_SCALAR && step->first && !loop->unpacked && !loop->own_panel && !scan->centred;
     sum_row row = {
         .column = scan->left + step->column, .count = step->columns, .panel = step->panel};
     for (int c = 0;
@@ -136,7 +142,7 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
     for (int r = 0; r < step->rows && !loop->stop; r++) {
         row.row = scan->top + step->row + r;
         row.sums = step->sums + r * step->pitch;
-        if (!IS_SCALAR && scan->fused)
+        if (has_points)
             row.point = step->a.data + r * step->a.row;
         row.norm = needs_norms                        ? squared_norm(scan, &scan->x, row.row)
                    : scan->centred || scan->has_norms ? scan->row_norm[step->row_in_block + r]

@@ -14,8 +14,9 @@ typedef struct {
     int64_t row, column;
     int count;
     real *sums;
-    const real *point, *panel; /* if the scan is `fused`, in place of the sums */
-    real norm;                 /* squared and centred, or for cosine squared */
+    /* The points, if the step holds them whole and as they are. A `fused` scan has no sums. */
+    const real *point, *panel;
+    real norm; /* squared and centred, or for cosine squared */
 } sum_row;
 
 typedef struct distance_scan distance_scan;

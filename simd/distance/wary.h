@@ -9,6 +9,11 @@
 /* Sets the scan's true zero and true infinity, for the step's points. */
 void KERNEL(asz_survey_step)(distance_scan *scan, const block_step *step);
 
+/* Of these lanes of vector i, settles those whose largest difference is 0, infinite or NaN, and
+ * returns the others. The row must have its points. */
+unsigned KERNEL(asz_settle_vector)(distance_scan *scan, const sum_row *row, int i, unsigned lanes,
+                                   real *to);
+
 /* As finish_distances. */
 void KERNEL(asz_finish_warily)(distance_scan *scan, const sum_row *row, real *to);
 
