@@ -65,7 +65,7 @@ static bool weigh(span *s, weighing how, const real *gradient, const real *dista
         const vreal apart = v_load_n(distance + j, lanes);
         const vmask equal = v_eq(apart, v_zero());
         const vreal given = v_load_n(gradient + j, lanes), weight = weight_of(how, given, apart);
-        safe = m_and(safe, m_or(equal, is_safe_weight(weight, given)));
+        safe = m_and(safe, m_or(m_or(equal, is_boundless(apart)), is_safe_weight(weight, given)));
         v_store(s->weight + j, v_keep(m_not(equal), weight));
         v_store(s->distance + j, divisor_of(apart));
     }

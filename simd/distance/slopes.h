@@ -82,6 +82,10 @@ INLINE vmask is_safe_weight(vreal weight, vreal gradient) {
                  m_or(v_le(v_set(LEAST_WEIGHT), size), v_lt(v_abs(gradient), v_set(REAL_MIN))));
 }
 
+/* Whether FORM_LINEAR gives a pair what FORM_RATIO would, though its weight is not safe: 0 or NaN.
+ */
+INLINE vmask is_boundless(vreal distance) { return m_not(v_le(distance, v_set(REAL_MAX))); }
+
 /* A distance as add_pair takes it: never 0. */
 INLINE vreal divisor_of(vreal distance) {
     return v_select(v_eq(distance, v_zero()), v_set(1), distance);

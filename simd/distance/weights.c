@@ -41,8 +41,10 @@ INLINE void weigh_vector(gradient_item *item, real *weights, vreal gradient, vre
     v_store(to, v_keep(apart, weight));
     if (how == WEIGH_PLAIN)
         return;
-    *safe = m_and(*safe,
-                  m_or(m_not(apart), m_and(is_safe(distance), is_safe_weight(weight, gradient))));
+    const vmask is_exempt =
+        how == WEIGH_BY_DISTANCE ? m_or(m_not(apart), is_boundless(distance)) : m_not(apart);
+    *safe =
+        m_and(*safe, m_or(is_exempt, m_and(is_safe(distance), is_safe_weight(weight, gradient))));
     if (item->form == FORM_PRODUCT)
         note_near(item, m_bits(m_and(apart, v_lt(distance, reach))) & ((1U << lanes) - 1), other,
                   column);
