@@ -4,6 +4,9 @@
 enum {
     /* With so few points in one set, most of a panel or of a tile would be empty. */
     FEW_POINTS = 10,
+    /* The block loop transposes each gradient, which so few others of such length do not repay. */
+    FEW_LONG_POINTS = 24,
+    LONG_POINT = 128,
     /* "rows" ends each row of pairs with a sum across the lanes, which a shorter one does not
        repay. */
     LONG_ROW = 128,
@@ -65,7 +68,8 @@ static bool pairs_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_gradient_plan *p = plan;
     (void)traits;
     return p->own_count <= FEW_POINTS ||
-           (p->other_count <= FEW_POINTS && p->metric.dimensions > FEW_DIMENSIONS);
+           (p->other_count <= FEW_POINTS && p->metric.dimensions > FEW_DIMENSIONS) ||
+           (p->other_count <= FEW_LONG_POINTS && p->metric.dimensions >= LONG_POINT);
 }
 
 static void set_items(asz_gradient_plan *p, int64_t points) {
