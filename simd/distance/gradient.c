@@ -8,8 +8,8 @@ enum { PLAIN_SLICES = 32 };
 /* The micropanel's coordinates of one vector of own points; rows and lanes past the last repeat it.
  */
 INLINE void read_own(const gradient_item *item, const block_step *step, int column, vreal own[MR]) {
-    const asz_matrix points =
-        submatrix(item->of.own, 0, item->first_own + step->column + column, step->row);
+    const asz_matrix points = submatrix(from_first_coordinate(item, item->of.own), 0,
+                                        item->first_own + step->column + column, step->row);
     const lane_offsets at = column_offsets(points.row, step->columns - column);
     UNROLL
     for (int r = 0; r < MR; r++)
@@ -120,7 +120,8 @@ static void pack_centred(block_step *step, asz_matrix others, const real centre[
 
 /* The micropanel's coordinates of the panel's centre: its first own point, or the origin. */
 INLINE asz_matrix read_centre(const gradient_item *item, const block_step *step, real centre[MR]) {
-    const asz_matrix own = submatrix(item->of.own, 0, item->first_own + step->column, step->row);
+    const asz_matrix own = submatrix(from_first_coordinate(item, item->of.own), 0,
+                                     item->first_own + step->column, step->row);
     for (int r = 0; r < MR; r++)
         centre[r] = r < step->rows && !sums_products(&item->plan->metric)
                         ? *(const real *)(own.data + r * own.column)
@@ -220,8 +221,8 @@ static void store_gradient(block_loop *loop, block_step *step) {
     /* Four rows at a time; the last four step back, since four store much faster than two. */
     for (int next = 0; next < step->rows; next += 4) {
         const int r = IS_SCALAR ? next : (int)max64(min64(next, step->rows - 4), 0);
-        const asz_matrix out =
-            submatrix(item->of.out, 0, item->first_own + step->column, step->row + r);
+        const asz_matrix out = submatrix(from_first_coordinate(item, item->of.out), 0,
+                                         item->first_own + step->column, step->row + r);
         store_channels(REAL_DTYPE, out.data, out.row, out.column, step->sums + r * step->pitch,
                        step->pitch, (int)min64(step->rows - r, 4), step->columns);
     }
@@ -229,7 +230,7 @@ static void store_gradient(block_loop *loop, block_step *step) {
 
 void gradient_blocks(gradient_item *item, block_hook *weigh) {
     item->loop = (block_loop){
-        .a = transposed(item->of.others),
+        .a = transposed(from_first_coordinate(item, item->of.others)),
         .rows = item->plan->metric.dimensions,
         .columns = item->points,
         .depth = item->plan->other_count,
@@ -244,8 +245,27 @@ void gradient_blocks(gradient_item *item, block_hook *weigh) {
         .accumulate = accumulate_gradient,
         .epilogue = store_gradient,
     };
+#if !IS_SCALAR
+    /* A point's sums depend on its panel, which must be as wide as for all the coordinates. */
+    if (item->coordinates < item->loop.rows) {
+        item->loop.nc = KERNEL(asz_panel_width)(&item->loop);
+        item->loop.rows = item->coordinates;
+    }
+#endif
     item->weigh = weigh;
     run_blocks(&item->loop);
+}
+
+/* A part is whole micropanels. */
+INLINE void find_coordinates(gradient_item *item, int64_t part) {
+#if IS_SCALAR
+    (void)item, (void)part;
+#else
+    const int64_t all = item->plan->metric.dimensions, parts = item->plan->coordinate_parts;
+    item->first_coordinate = part == 0 ? 0 : part_start(all / MR, part, parts) * MR;
+    item->coordinates = (part + 1 == parts ? all : part_start(all / MR, part + 1, parts) * MR) -
+                        item->first_coordinate;
+#endif
 }
 
 void gradient_items(const asz_gradient_plan *plan, int64_t begin, int64_t end,
@@ -254,7 +274,10 @@ void gradient_items(const asz_gradient_plan *plan, int64_t begin, int64_t end,
     item.plan = plan;
     for (int64_t index = begin; index < end; index++) {
         find_gradient_entry(&item.of, plan, index / plan->items_across);
-        item.first_own = index % plan->items_across * plan->item_points;
+        const int64_t across = index % plan->items_across;
+        const int parts = IS_SCALAR ? 1 : plan->coordinate_parts;
+        find_coordinates(&item, across % parts);
+        item.first_own = across / parts * plan->item_points;
         item.points = (int)min64(plan->own_count - item.first_own, plan->item_points);
         sum(&item);
     }

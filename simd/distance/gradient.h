@@ -42,6 +42,9 @@ typedef struct {
     const asz_gradient_plan *plan;
     asz_gradient_entry of; /* all of this entry's points, not just the item's */
     int64_t first_own;
+#if !IS_SCALAR
+    int64_t first_coordinate, coordinates;
+#endif
     int points;
     block_hook *weigh;
 
@@ -58,6 +61,16 @@ typedef struct {
     real other_length[GRADIENT_KC];
     bool unit_others;
 } gradient_item;
+
+/* Points as the block loop counts their coordinates: from the item's first. */
+INLINE asz_matrix from_first_coordinate(const gradient_item *item, asz_matrix points) {
+#if IS_SCALAR
+    (void)item;
+    return points;
+#else
+    return submatrix(points, 0, 0, item->first_coordinate);
+#endif
+}
 
 /* Reads what a matrix of pairs holds for one vector of own points, against each other point. Lanes
  * past the last point repeat it. */

@@ -37,8 +37,8 @@ static void weigh(block_loop *loop, block_step *step) {
     const asz_matrix others =
         submatrix(item->of.others, step->segment[PAIRS_OTHERS], step->slice_start, 0);
     for (int j = 0; j < step->depth; j++)
-        item->other_length[j] =
-            pair_length(&(point_pair){point_of(&others, j), origin(), item->loop.rows});
+        item->other_length[j] = pair_length(
+            &(point_pair){point_of(&others, j), origin(), item->plan->metric.dimensions});
     item->form = FORM_PRODUCT;
     if (!weigh_cosines(item, step)) {
         item->unit_others = true;

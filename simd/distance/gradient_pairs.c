@@ -87,17 +87,16 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
 }
 
 INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {
-    const int64_t dimensions = item->plan->metric.dimensions;
-    int64_t first = 0;
-    for (; form < FORM_RATIO && dimensions - first > (int64_t)(MOST_VECTORS - 1) * LANES;
+    int64_t first = item->first_coordinate;
+    const int64_t end = first + item->coordinates;
+    for (; form < FORM_RATIO && end - first > (int64_t)(MOST_VECTORS - 1) * LANES;
          first += (int64_t)MOST_VECTORS * LANES)
         sum_run(
-            (coordinate_run){
-                item, own, first,
-                (int)min64(dimensions - first - (int64_t)(MOST_VECTORS - 1) * LANES, LANES)},
+            (coordinate_run){item, own, first,
+                             (int)min64(end - first - (int64_t)(MOST_VECTORS - 1) * LANES, LANES)},
             MOST_VECTORS, form);
-    for (; first < dimensions; first += LANES)
-        sum_run((coordinate_run){item, own, first, (int)min64(dimensions - first, LANES)}, 1, form);
+    for (; first < end; first += LANES)
+        sum_run((coordinate_run){item, own, first, (int)min64(end - first, LANES)}, 1, form);
 }
 
 static void sum_item(gradient_item *item) {

@@ -144,7 +144,7 @@ bool find_radii(gradient_item *item, const block_step *step, bool from_origin) {
     for (int c = 0; step->first && step->row == 0 && c < whole_vectors(step->columns); c++)
         item->radius[c] = c < step->columns
                               ? pair_length(&(point_pair){point_of(&item->of.own, first + c),
-                                                          centre, item->loop.rows})
+                                                          centre, item->plan->metric.dimensions})
                               : 0;
     vmask safe = v_eq(v_zero(), v_zero());
     for (int c = 0; c < step->columns; c += LANES)

@@ -10,7 +10,7 @@ typedef struct {
     int64_t segments;
 } workspace_plan;
 
-static workspace_plan plan_workspace(const block_loop *loop) {
+INLINE workspace_plan plan_workspace(const block_loop *loop) {
     workspace_plan workspace = {.slice = (int)min64(loop->depth, loop->kc),
                                 .segments = segment_count(loop)};
     const bool one_slice = loop->depth <= loop->kc && workspace.segments == 1;
@@ -43,6 +43,10 @@ static workspace_plan plan_workspace(const block_loop *loop) {
                         unit;
     return workspace;
 }
+
+#if !IS_SCALAR
+int KERNEL(asz_panel_width)(const block_loop *loop) { return plan_workspace(loop).columns; }
+#endif
 
 /* One slice of one block. `totals` is set when the sums are to be carried, or gathered at the end.
  */

@@ -72,6 +72,9 @@ struct block_loop {
 void KERNEL(asz_run_blocks)(block_loop *loop);
 #define run_blocks KERNEL(asz_run_blocks)
 
+/* The columns of the loop's panels; for SIMD. With that as its `nc`, fewer rows get the same. */
+int KERNEL(asz_panel_width)(const block_loop *loop);
+
 INLINE int64_t segment_count(const block_loop *loop) {
     return loop->segments ? loop_count(loop->segments) : 1;
 }

@@ -11,7 +11,11 @@ enum {
        repay. */
     LONG_ROW = 128,
     /* From so many others on, the matrix product repays finding each own point's radius. */
-    CENTRED_OTHERS = 32
+    CENTRED_OTHERS = 32,
+    /* Items that share their points each weigh all pairs, which fewer coordinates would not repay.
+     * "pairs" takes more at a time. */
+    LEAST_ITEM_COORDINATES = 18,
+    LEAST_PAIRS_COORDINATES = 60
 };
 
 static bool is_cosine(const void *plan, const asz_isa_traits *traits) {
@@ -75,12 +79,22 @@ static bool pairs_prefers(const void *plan, const asz_isa_traits *traits) {
 static void set_items(asz_gradient_plan *p, int64_t points) {
     p->item_points = (int)points;
     p->items_across = ceil_div(p->own_count, points);
+    p->coordinate_parts = 1;
 }
 
-/* In the block loop a point's sums depend on its item, so items must not follow the threads. */
+static void share_coordinates(asz_gradient_plan *p, int least) {
+    const int64_t parts =
+        min64(ceil_div(p->threads, p->items_across), p->metric.dimensions / least);
+    p->coordinate_parts = (int)max64(parts, 1);
+    p->items_across *= p->coordinate_parts;
+}
+
+/* In the block loop a point's sums depend on the points of its item, so those must not follow the
+ * threads. */
 static void cut_blocks(void *plan, const asz_isa_traits *traits) {
-    (void)traits;
     set_items(plan, GRADIENT_ITEM_POINTS);
+    if (SIMD_ISAS > 0 && has_features(traits, FEATURE_SIMD))
+        share_coordinates(plan, LEAST_ITEM_COORDINATES);
 }
 
 static void cut_by_threads(void *plan, const asz_isa_traits *traits) {
@@ -88,6 +102,11 @@ static void cut_by_threads(void *plan, const asz_isa_traits *traits) {
     (void)traits;
     set_items(
         p, ceil_div(p->own_count, round_up(ceil_div(p->own_count, MOST_ROW_POINTS), p->threads)));
+}
+
+static void cut_pairs(void *plan, const asz_isa_traits *traits) {
+    cut_by_threads(plan, traits);
+    share_coordinates(plan, LEAST_PAIRS_COORDINATES);
 }
 
 static const asz_route routes[] = {
@@ -99,7 +118,7 @@ static const asz_route routes[] = {
      {KERNEL_TABLE_SIMD(asz_gradient_rows)}},
     {"pairs",
      FEATURE_SIMD,
-     WITH_SIMD(pairs_can_run, pairs_prefers, cut_by_threads),
+     WITH_SIMD(pairs_can_run, pairs_prefers, cut_pairs),
      {KERNEL_TABLE_SIMD(asz_gradient_pairs)}},
     {"centred",
      FEATURE_SIMD,

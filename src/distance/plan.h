@@ -91,12 +91,14 @@ typedef struct asz_gradient_entry {
 } asz_gradient_entry;
 
 /* A distance is symmetric, so both gradients are the same job: each of the `own` points gets a sum
- * over its pairs with the `others`. An item is a range of one batch entry's own points. */
+ * over its pairs with the `others`. An item is a range of one batch entry's own points and, if
+ * those are too few for the threads, of their coordinates. */
 typedef struct asz_gradient_plan {
     asz_metric_plan metric;
     asz_gradient_entry first;
     int64_t entries, own_count, other_count;
     bool condensed;
+    int coordinate_parts; /* the items that share a range of points */
     /* The batch. The loop has the dimensions that own is broadcast along, and so summed over. Those
      * that own has, up to `batch_end`, follow them in the same array, to save stack. */
     asz_loop segments;
