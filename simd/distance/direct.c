@@ -18,12 +18,15 @@ INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape,
                      unrolled);
             UNROLL
             for (int r = 0; r < shape.rows; r++) {
+                if (shape.vectors < NR_VECTORS && r == rows)
+                    break;
                 UNROLL
                 for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
                     real *to = sums + r * pitch + column + v * LANES;
-                    v_store(to, fresh     ? tile.sum[r][v]
-                                : largest ? v_max_magnitude(tile.sum[r][v], v_load(to))
-                                          : v_add(tile.sum[r][v], v_load(to)));
+                    v_store(to, v >= shape.vectors ? v_zero()
+                                : fresh            ? tile.sum[r][v]
+                                : largest          ? v_max_magnitude(tile.sum[r][v], v_load(to))
+                                                   : v_add(tile.sum[r][v], v_load(to)));
                 }
             }
         }
@@ -41,11 +44,26 @@ INLINE void accumulate_with(const block_step *step, int rows, term_fn *term, boo
         accumulate_rows(step, first, (tile_shape){1, NR_VECTORS}, term, largest, 1);
 }
 
+/* For points of y that fill one vector at most. The sums are the same as the whole tile's. */
+static NOINLINE void accumulate_narrow(const block_step *step, asz_formula formula) {
+    const tile_shape shape = {MR, 1};
+    if (formula == FORMULA_L1)
+        accumulate_rows(step, 0, shape, l1_term, false, 1);
+    else
+        accumulate_rows(step, 0, shape, l2_term, false, 1);
+}
+
 /* A term with temporaries of its own leaves registers for half a tile. The unrolling is the least
  * that hides the loop's own instructions. */
 void KERNEL(asz_accumulate_terms)(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
-    switch (scan->centred ? FORMULA_COSINE : scan->plan->metric.formula) {
+    const asz_formula formula = scan->centred ? FORMULA_COSINE : scan->plan->metric.formula;
+    if (NR_VECTORS > 2 && step->columns <= LANES &&
+        (has_squares(formula) || formula == FORMULA_L1)) {
+        accumulate_narrow(step, formula);
+        return;
+    }
+    switch (formula) {
     case FORMULA_L2:
     case FORMULA_L2_SQUARED:
         accumulate_with(step, MR, l2_term, false, 1);
