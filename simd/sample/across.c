@@ -1,7 +1,7 @@
 /* The route "across": an interleaved image with more than four channels. Vectors run along a
  * point's channels, with no gather. */
 #include "copy/rows.h"
-#include "sample/blend.h"
+#include "sample/short_pixels.h"
 
 /* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
  * one plane, and those along z. */
@@ -150,10 +150,17 @@ static void fill_vector(const asz_sample_plan *plan, const sample_packet *packet
 
 INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet, asz_dtype from,
                          asz_dtype to) {
-    for (int i = 0; i < packet->walk.count; i += LANES) {
+    const bool is_short = BLENDS_SHORT_PIXELS && from == ASZ_U8 && has_short_pixels(plan);
+    for (int i = 0, end; i < packet->walk.count; i = end) {
         sample_edge edge;
-        const bool inner = !((packet->edges | packet->rims) >> (i / LANES) & 1);
-        if (inner && is_linear(plan, 2) && !packet->has_whole)
+        const uint32_t later = (packet->edges | packet->rims) >> (i / LANES);
+        const bool inner = !(later & 1);
+        end = !(inner && is_short) ? i + LANES
+              : later              ? i + lowest_bit(later) * LANES
+                                   : whole_vectors(packet->walk.count);
+        if (inner && is_short)
+            blend_short_pixels(plan, packet, i, end);
+        else if (inner && is_linear(plan, 2) && !packet->has_whole)
             blend_vector(plan, packet, i, linear_stencil(2, false), NULL, false, from, to);
         else if (inner && is_linear(plan, 2))
             blend_vector(plan, packet, i, linear_stencil(2, false), NULL, true, from, to);

@@ -104,6 +104,15 @@ static inline bool is_paired(const asz_field *grid, asz_dtype dtype) {
     return grid->dtype == dtype && grid->channel == size && grid->axis[0] == 2 * size;
 }
 
+/* Whether it is bilinear, between dense pixels of five to eight bytes. */
+enum { SHORT_PIXEL_BYTES = 8 };
+
+static inline bool has_short_pixels(const asz_sample_plan *plan) {
+    return plan->image.dtype == ASZ_U8 && plan->samples.dtype == ASZ_U8 && plan->taps == 2 &&
+           plan->points.dims == 2 && plan->channels > 4 && plan->channels <= SHORT_PIXEL_BYTES &&
+           plan->image.axis[0] == plan->channels && plan->samples.axis[0] == plan->channels;
+}
+
 /* An item is one strip of grad_grid; a shared grid sums over the `repeats` entries of the batch. */
 typedef struct asz_grad_grid_plan {
     const asz_sample_plan *sample;

@@ -128,11 +128,12 @@ static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
     return asz_runs_across(p, (int)min64(real_lanes(traits, p->f64), CHANNELS_IN_A_LOAD + 1));
 }
 
-/* "pixels" takes four bytes with each load, and so is quicker until a pixel has two such. */
+/* "pixels" takes four bytes with each load, and so is quicker until a pixel has two such. Short
+ * pixels have a kernel of their own. */
 static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
     return asz_across_prefers(plan, traits) &&
-           (p->image.dtype != ASZ_U8 ||
+           (p->image.dtype != ASZ_U8 || has_short_pixels(p) ||
             p->channels >= min64(INT64_C(2) * WORD_BYTES, traits->f32_lanes));
 }
 
@@ -142,7 +143,7 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
     fill_packets(p, traits);
     allow_rims(p);
     if (p->channels < lanes)
-        allow_overreads(p, lanes);
+        allow_overreads(p, has_short_pixels(p) ? 2 * SHORT_PIXEL_BYTES : lanes);
 }
 
 static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
