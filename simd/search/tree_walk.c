@@ -87,6 +87,11 @@ INLINE int take_nearest(real nearness[FAN], real least, real *taken) {
     return entry;
 }
 
+/* The entries that are just so near, as bits. */
+INLINE uint32_t equals_of(const real nearness[FAN], real taken) {
+    return IS_SCALAR ? 0 : entries_where(nearness, FAN, v_eq, v_set(taken));
+}
+
 /* For a Euclidean sum that has no trusted root. Most often the point is the query. */
 static NOINLINE real measure_carefully(const walk *w, char *leaf, int entry) {
     const int dimensions = w->plan->tree.dimensions;
@@ -122,9 +127,28 @@ static NOINLINE void count_leaf(walk *w, char *leaf, const real sums[FAN]) {
                                 sums[lowest_bit(doubtful)]) <= radius;
 }
 
+/* False if the point is not kept. */
+INLINE bool offer_entry(walk *w, char *leaf, int entry, real sum) {
+    const asz_walk_plan *plan = w->plan;
+    const int64_t index = entry_index(&plan->tree, leaf, plan->tree.dimensions, entry);
+    if ((uint64_t)index >= (uint64_t)plan->tree.points ||
+        !offer(&w->found, &plan->wanted, distance_of(w, plan->formula, leaf, entry, sum), index))
+        return false;
+    w->least_nearness = nearness_for(plan->formula, *distance_at(&w->found, 0));
+    return true;
+}
+
+/* Where one point has lost a tie, its equals will mostly lose too, and need no order. */
+static NOINLINE void offer_equals(walk *w, char *leaf, real nearness[FAN], const real sums[FAN],
+                                  real taken) {
+    for (uint32_t left = equals_of(nearness, taken); left; left &= left - 1) {
+        nearness[lowest_bit(left)] = -(real)INFINITY;
+        offer_entry(w, leaf, lowest_bit(left), sums[lowest_bit(left)]);
+    }
+}
+
 INLINE void visit_leaf(walk *w, char *leaf, bool in_space) {
     const asz_walk_plan *plan = w->plan;
-    const asz_formula formula = plan->formula;
     VEC_ALIGNED real nearness[FAN], sums[FAN];
     measure_block(nearness, sums, w, leaf, false, in_space);
     if (plan->wanted.counts)
@@ -132,11 +156,8 @@ INLINE void visit_leaf(walk *w, char *leaf, bool in_space) {
     real taken;
     for (int entry; plan->wanted.kept > 0 &&
                     (entry = take_nearest(nearness, w->least_nearness, &taken)) >= 0;) {
-        const int64_t index = entry_index(&plan->tree, leaf, plan->tree.dimensions, entry);
-        if ((uint64_t)index < (uint64_t)plan->tree.points &&
-            offer(&w->found, &plan->wanted, distance_of(w, formula, leaf, entry, sums[entry]),
-                  index))
-            w->least_nearness = nearness_for(formula, *distance_at(&w->found, 0));
+        if (!offer_entry(w, leaf, entry, sums[entry]) && !IS_SCALAR)
+            offer_equals(w, leaf, nearness, sums, taken);
     }
 }
 
@@ -151,6 +172,16 @@ static NOINLINE bool loses_ties(const walk *w, char *node, int entry, real sum) 
         least = isinf(w->query[d]) ? (real)INFINITY : least;
     return !is_nearer(neighbour_of(least, entry_index(tree, node, 2 * tree->dimensions, entry)),
                       heap_at(&w->found, 0));
+}
+
+/* As loses_ties; if so, it drops the equally near boxes that lose too. */
+INLINE bool drops_ties(const walk *w, char *node, real nearness[FAN], int entry, real taken) {
+    if (!loses_ties(w, node, entry, -taken))
+        return false;
+    for (uint32_t left = equals_of(nearness, taken); left; left &= left - 1)
+        if (loses_ties(w, node, lowest_bit(left), -taken))
+            nearness[lowest_bit(left)] = -(real)INFINITY;
+    return true;
 }
 
 /* A box whose nearness is not above this may tie. */
@@ -185,7 +216,8 @@ INLINE void walk_with(walk *w, bool in_space) {
                 block >>= FAN_BITS;
             } else if (block * FAN + entry < tree->blocks[level - 1] &&
                        (counts || taken > tying_nearness(w) ||
-                        !loses_ties(w, block_of(tree, level, block), entry, -taken))) {
+                        !drops_ties(w, block_of(tree, level, block), nearness[level - 1], entry,
+                                    taken))) {
                 level--;
                 block = block * FAN + entry;
                 break;
