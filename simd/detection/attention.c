@@ -9,8 +9,18 @@ typedef struct {
     ptrdiff_t stride;
 } head_points;
 
+static NOINLINE bool has_weightless_tap(const head_points *head) {
+    bool found = false;
+    for (int point = head->first; point < head->end; point++) {
+        const tap_list taps = taps_of(head->chunk, point);
+        for (ptrdiff_t at = 0; at < taps.count * taps.pitch; at += taps.pitch)
+            found |= taps.weight[at] == 0;
+    }
+    return found;
+}
+
 /* With no test for a tap of weight 0, which may spread a NaN or an infinity. So a sum that is NaN
- * is not taken. */
+ * is not taken, if the head has such a tap. */
 INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, int channel,
                         int vectors, int lanes_done) {
     const char *const base = head->pixels + channel * head->stride;
@@ -28,7 +38,7 @@ INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, in
     UNROLL
     for (int v = 0; v < vectors; v++)
         all = v_add(all, sum[v]);
-    if (!m_all(v_eq(all, all)))
+    if (!m_all(v_eq(all, all)) && (IS_SCALAR || has_weightless_tap(head)))
         return false;
     if (lanes_done > 0)
         sum[0] = v_keep(v_le(v_set((real)lanes_done), v_iota()), sum[0]);
