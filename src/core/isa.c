@@ -19,7 +19,8 @@ static unsigned detect_x86(void) {
         ZMM_STATE = 0xe6,
         AVX512_VNNI = 1 << 11,
         AVX_VNNI = 1 << 4,
-        AVX512_BF16 = 1 << 5
+        AVX512_BF16 = 1 << 5,
+        AMX_BF16 = 1 << 22
     };
     unsigned found = ISA_BIT(ASZ_ISA_SCALAR);
     unsigned eax, ebx, ecx, edx, saved_state;
@@ -35,11 +36,11 @@ static unsigned detect_x86(void) {
     if (has_all(saved_state, ZMM_STATE) &&
         has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
         found |= ISA_BIT(ASZ_ISA_AVX512) | (ecx & AVX512_VNNI ? BYTE_DOT_BIT(ASZ_ISA_AVX512) : 0);
+    /* On the cores that have AMX, vectors of bf16 are slower than widening them to f32. */
+    const bool wants_bf16 = found & ISA_BIT(ASZ_ISA_AVX512) && !(edx & AMX_BF16);
     if (eax >= 1 && __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx))
-        found |=
-            (eax & AVX_VNNI ? BYTE_DOT_BIT(ASZ_ISA_AVX2) : 0) |
-            (eax & AVX512_BF16 && found & ISA_BIT(ASZ_ISA_AVX512) ? BF16_DOT_BIT(ASZ_ISA_AVX512)
-                                                                  : 0);
+        found |= (eax & AVX_VNNI ? BYTE_DOT_BIT(ASZ_ISA_AVX2) : 0) |
+                 (eax & AVX512_BF16 && wants_bf16 ? BF16_DOT_BIT(ASZ_ISA_AVX512) : 0);
     return found;
 }
 
