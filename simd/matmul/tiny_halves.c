@@ -1,8 +1,9 @@
-/* The route "tiny_halves": an entry of the batch is widened whole, for the tile of "small". */
+/* The route "tiny_halves": an entry of the batch is widened whole, for the kernel of "small" or
+ * of "elements". */
 #include "copy/rows.h"
 #include "matmul/activation.h"
+#include "matmul/elements.h"
 #include "matmul/macrokernel.h"
-#include "matmul/plan.h"
 
 INLINE bool is_one_row(asz_matrix m, int rows, int columns) {
     return rows == 1 || m.row == columns * m.column;
@@ -25,6 +26,36 @@ INLINE bool is_stacked(const asz_product *plan, int operand, asz_matrix m, int r
     return plan->batch.ndim == 1 && plan->batch.dim[0].stride[operand] == rows * m.row;
 }
 
+INLINE matrix_stack dense_stack(real *first, ptrdiff_t rows, ptrdiff_t columns) {
+    return (matrix_stack){{(char *)first, REAL_DTYPE, columns * REAL_SIZE, REAL_SIZE},
+                          rows * columns * REAL_SIZE};
+}
+
+/* `out` starts as c, if there is one. */
+INLINE void multiply_widened(const asz_product *plan, real *out, real *a, real *b, int entries) {
+    const int rows = (int)plan->rows, columns = (int)plan->columns, depth = (int)plan->depth;
+    if (longest_side(plan) <= ELEMENTS_SIDE) {
+        const matrix_stack stacks[LOOP_OPERANDS] = {
+            [PRODUCT_A] = dense_stack(a, rows, depth),
+            [PRODUCT_B] = dense_stack(b, depth, columns),
+            [PRODUCT_OUT] = dense_stack(out, rows, columns),
+            [PRODUCT_C] = dense_stack(plan->c.data ? out : NULL, rows, columns)};
+        multiply_elements(plan, stacks, entries);
+        return;
+    }
+    for (ptrdiff_t i = 0; i < entries; i++) {
+        real *const to = out + i * rows * columns;
+        multiply_unpacked(&(unpacked_product){{a + i * rows * depth, depth, 1},
+                                              b + i * depth * columns,
+                                              columns,
+                                              rows,
+                                              columns,
+                                              depth},
+                          &(tile_target){to, plan->c.data ? to : NULL, columns, columns,
+                                         NUMBER(plan->alpha_real), NUMBER(plan->beta_real)});
+    }
+}
+
 void KERNEL(asz_product_tiny_halves)(const void *job, int64_t begin, int64_t end) {
     enum { ROOM = TINY_SIDE * TINY_SIDE };
     const asz_product *plan = job;
@@ -44,17 +75,7 @@ void KERNEL(asz_product_tiny_halves)(const void *job, int64_t begin, int64_t end
         widen(b, submatrix(plan->b, offset[PRODUCT_B], 0, 0), entries * depth, columns);
         if (plan->c.data)
             widen(out, submatrix(plan->c, offset[PRODUCT_C], 0, 0), entries * rows, columns);
-        for (ptrdiff_t i = 0; i < entries; i++) {
-            real *const to = out + i * rows * columns;
-            multiply_unpacked(&(unpacked_product){{a + i * rows * depth, depth, 1},
-                                                  b + i * depth * columns,
-                                                  columns,
-                                                  rows,
-                                                  columns,
-                                                  depth},
-                              &(tile_target){to, plan->c.data ? to : NULL, columns, columns,
-                                             NUMBER(plan->alpha_real), NUMBER(plan->beta_real)});
-        }
+        multiply_widened(plan, out, a, b, entries);
         if (plan->activation != ASZ_ACT_NONE)
             KERNEL(asz_activate)(plan->activation, out, entries * rows * columns);
         narrow(submatrix(plan->out, offset[PRODUCT_OUT], 0, 0), out, entries * rows, columns);

@@ -5,6 +5,7 @@
 
 #include <anysize/matmul.h>
 
+#include "core/arith.h"
 #include "core/dispatch.h"
 #include "core/loop.h"
 #include "core/number.h"
@@ -18,8 +19,8 @@ enum { PRODUCT_A, PRODUCT_B, PRODUCT_OUT, PRODUCT_C };
  */
 enum { SMALL_DEPTH = 256, SMALL_PACKED_DEPTH = 64, SMALL_PACKED_ROW_BYTES = 64 };
 
-/* The longest side that the route "tiny_halves" takes. */
-enum { TINY_SIDE = 16 };
+/* The longest sides that the routes "elements" and "tiny_halves" take. */
+enum { ELEMENTS_SIDE = 3, TINY_SIDE = 16 };
 
 typedef struct asz_product {
     asz_matrix out, a, b, c; /* c has no data if it is not read */
@@ -43,10 +44,15 @@ static inline bool has_vanishing_factor(const asz_product *plan) {
                                           (plan->beta != 0 && (float)plan->beta == 0));
 }
 
+static inline int64_t longest_side(const asz_product *plan) {
+    return max64(plan->depth, max64(plan->rows, plan->columns));
+}
+
 /* The most depth and columns of the route "thin". */
 enum { THIN_SIDE = 4 };
 
 DECLARE_KERNEL(asz_range_fn, asz_product_thin);
+DECLARE_KERNEL(asz_range_fn, asz_product_elements);
 DECLARE_KERNEL(asz_range_fn, asz_product_small);
 DECLARE_KERNEL(asz_range_fn, asz_product_tiny_halves);
 DECLARE_KERNEL(asz_range_fn, asz_product_blas);

@@ -63,6 +63,19 @@ static bool thin_prefers(const void *plan, const asz_isa_traits *traits) {
     return p->rows >= LEAST_THIN_ROWS;
 }
 
+static bool elements_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return longest_side(p) <= ELEMENTS_SIDE && p->depth > 0 && has_reals(p) &&
+           p->a.dtype == p->b.dtype && p->segments.ndim == 0 && p->activation == ASZ_ACT_NONE;
+}
+
+static bool elements_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->batch.ndim > 0;
+}
+
 static bool small_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     (void)traits;
@@ -91,8 +104,7 @@ static bool small_prefers(const void *plan, const asz_isa_traits *traits) {
 static bool is_tiny_with_halves(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     (void)traits;
-    return !has_reals(p) && p->depth > 0 && p->segments.ndim == 0 &&
-           max64(p->depth, max64(p->rows, p->columns)) <= TINY_SIDE;
+    return !has_reals(p) && p->depth > 0 && p->segments.ndim == 0 && longest_side(p) <= TINY_SIDE;
 }
 
 static int64_t terms_of(const asz_product *p) {
@@ -268,6 +280,10 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(thin_can_run, thin_prefers, cut_rows),
      {KERNEL_TABLE_SIMD(asz_product_thin)}},
+    {"elements",
+     FEATURE_SIMD,
+     WITH_SIMD(elements_can_run, elements_prefers, keep_whole),
+     {KERNEL_TABLE_SIMD(asz_product_elements)}},
     {"small",
      FEATURE_SIMD,
      WITH_SIMD(small_can_run, small_prefers, cut_rows),

@@ -23,12 +23,13 @@ static asz_tensor random_tensor(const route_case *c, int ndim, const int64_t *sh
 
 static void run_product(const route_case *c) {
     const int64_t *size = c->size;
-    const int64_t step = c->strided ? 2 : 1;
-    const asz_tensor b = random_tensor(c, KIT_SHAPE(size[1], step * size[2]), c->turned ? 0 : -1),
+    const int64_t step = c->strided ? 2 : 1, batch = size[3] ? size[3] : 1;
+    const asz_tensor b = random_tensor(c, KIT_SHAPE(batch, size[1], step * size[2]),
+                                       c->turned ? 1 : -1),
                      bias = random_tensor(c, KIT_SHAPE(size[2]), -1);
-    check_product(&(product){ADDMM, KIT_DENSE(ASZ_F32, size[0], size[2]),
-                             random_tensor(c, KIT_SHAPE(size[0], size[1]), -1),
-                             asz_slice(&b, 1, 0, step * size[2], step), c->biased ? &bias : NULL,
+    check_product(&(product){ADDMM, KIT_DENSE(ASZ_F32, batch, size[0], size[2]),
+                             random_tensor(c, KIT_SHAPE(batch, size[0], size[1]), -1),
+                             asz_slice(&b, 2, 0, step * size[2], step), c->biased ? &bias : NULL,
                              .alpha = 1, .beta = c->biased,
                              .with_blas = !kit_gpu && strcmp(c->route, "blas") == 0},
                   NULL);

@@ -5,6 +5,7 @@
 
 static const route_case cases[] = {
     {"product", "thin", {200, 3, 3}},
+    {"product", "elements", {3, 3, 3, 70}},
     {"product", "small", {16, 16, 16}},
     {"product", "tiny_halves", {4, 4, 4}, .dtype = ASZ_F16},
     {"product", "blas", {256, 256, 256}},
