@@ -33,6 +33,7 @@ typedef struct asz_product {
     asz_number alpha_real, beta_real;
     const asz_blas *blas;
     bool transposed; /* a and b are the call's b and a */
+    uint8_t parts;   /* of the depth, once the route of that name is taken; else 0 */
     int threads;     /* that each entry of the batch should keep busy */
     int64_t item_rows, item_columns, items_down, items_across; /* an item is a block of one out */
 } asz_product;
@@ -51,11 +52,16 @@ static inline int64_t longest_side(const asz_product *plan) {
 /* The most depth and columns of the route "thin". */
 enum { THIN_SIDE = 4 };
 
+/* For the route "parts": the bytes that all their sums have on the stack, and the steps that their
+ * depths are a multiple of. */
+enum { PARTS_ROOM = 6 * 1024, PART_UNIT = 64 };
+
 DECLARE_KERNEL(asz_range_fn, asz_product_thin);
 DECLARE_KERNEL(asz_range_fn, asz_product_elements);
 DECLARE_KERNEL(asz_range_fn, asz_product_small);
 DECLARE_KERNEL(asz_range_fn, asz_product_tiny_halves);
 DECLARE_KERNEL(asz_range_fn, asz_product_blas);
+DECLARE_KERNEL(asz_range_fn, asz_product_parts);
 DECLARE_KERNEL(asz_range_fn, asz_product_one_dot);
 DECLARE_KERNEL(asz_range_fn, asz_product_narrow);
 DECLARE_KERNEL(asz_range_fn, asz_product_dots);

@@ -102,8 +102,13 @@ asz_status asz_run_product(const asz_call *call, asz_product *product) {
     const asz_threads *threads = &call->context->threads;
     const int64_t batch = loop_count(&product->batch), work = work_of(product);
     product->threads = (int)ceil_div(asz_useful_threads(threads, work), batch);
-    const asz_route *route = asz_take_route(call, &asz_product_routes, product);
-    asz_parallel(threads, batch * product->items_down * product->items_across, work,
-                 route->kernel.items[call->isa][f64], product);
+    product->parts = 0;
+    asz_range_fn *const kernel =
+        asz_take_route(call, &asz_product_routes, product)->kernel.items[call->isa][f64];
+    if (SIMD_ISAS > 0 && !ASZ_SMALL_STACK && product->parts > 0)
+        asz_multiply_in_parts(call, product, kernel, work);
+    else
+        asz_parallel(threads, batch * product->items_down * product->items_across, work, kernel,
+                     product);
     return ASZ_OK;
 }

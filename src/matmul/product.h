@@ -29,6 +29,10 @@ asz_status asz_run_quantized(const asz_call *call, asz_quantized_plan *plan);
 /* Finishes a plan whose rows are still part of its batch, and runs it. */
 asz_status asz_run_product(const asz_call *call, asz_product *product);
 
+/* Runs a plan that has taken the route "parts", whose kernel is `finish`. */
+void asz_multiply_in_parts(const asz_call *call, asz_product *product, asz_range_fn *finish,
+                           int64_t work);
+
 extern const asz_route_table asz_product_routes, asz_quantized_routes;
 
 /* Whether to compute the transposed product instead, before a route is chosen. */

@@ -25,7 +25,12 @@ enum {
     BLAS_FEWEST_TERMS = 1 << 24,
     /* Up to a million terms, OpenBLAS on AVX-512 takes kernels that add the whole depth in one
      * chain, and so miss our bound. No call that it gets is that small. */
-    BLAS_LEAST_CALL_TERMS = 1 << 21
+    BLAS_LEAST_CALL_TERMS = 1 << 21,
+    /* A part that reads so many elements repays its own setting up, and the waking of a thread. */
+    PART_ELEMENTS = 1 << 17,
+    MOST_PARTS = 16,
+    /* Where fewer would fit, the outputs are enough to share out. */
+    LEAST_FITTING_PARTS = 4
 };
 
 static int size_of(asz_matrix m) { return dtype_size(m.dtype); }
@@ -127,6 +132,29 @@ static bool blas_prefers(const void *plan, const asz_isa_traits *traits) {
            terms_of(p) >= BLAS_FEWEST_TERMS;
 }
 
+static int64_t fitting_parts(const asz_product *p) {
+    const int sums =
+        PARTS_ROOM / (p->out.dtype == ASZ_F64 ? dtype_size(ASZ_F64) : dtype_size(ASZ_F32));
+    return p->rows * p->columns > sums ? 0 : sums / (p->rows * p->columns);
+}
+
+static int64_t worthwhile_parts(const asz_product *p) {
+    return mul_saturated(p->rows + p->columns, p->depth) / PART_ELEMENTS;
+}
+
+/* The parts' own route is chosen for the whole depth, and must then take any less. */
+static bool parts_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    (void)traits;
+    return p->depth > SMALL_DEPTH && p->parts == 0 && p->batch.ndim == 0 && p->segments.ndim == 0 &&
+           fitting_parts(p) > 1;
+}
+
+static bool parts_prefers(const void *plan, const asz_isa_traits *traits) {
+    (void)traits;
+    return worthwhile_parts(plan) > 1 && fitting_parts(plan) >= LEAST_FITTING_PARTS;
+}
+
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     (void)traits;
@@ -212,6 +240,8 @@ enum {
     ITEM_ROWS = 1032,
     /* An item's width is a multiple of every set's NR. */
     COLUMN_UNIT = 64,
+    /* If that would leave threads idle, "dots" can do with its own tile's. */
+    DOT_COLUMN_UNIT = 4,
     /* "packed" makes an item about one panel wide, as if it were at least this deep. */
     PANEL_ELEMENTS = 16384,
     LEAST_PANEL_DEPTH = 32,
@@ -235,6 +265,16 @@ static void keep_whole(void *plan, const asz_isa_traits *traits) {
     set_items(p, p->rows, p->columns);
 }
 
+static void cut_depth(void *plan, const asz_isa_traits *traits) {
+    asz_product *p = plan;
+    const int64_t most = min64(min64(fitting_parts(p), ceil_div(p->depth, PART_UNIT)), MOST_PARTS),
+                  wanted = min64(max64(worthwhile_parts(p), 2), most);
+    /* A power of two shares out evenly. */
+    for (p->parts = 2; 2 * p->parts <= wanted;)
+        p->parts *= 2;
+    keep_whole(plan, traits);
+}
+
 static void cut_rows(void *plan, const asz_isa_traits *traits) {
     asz_product *p = plan;
     (void)traits;
@@ -252,24 +292,33 @@ static void cut_blas_calls(void *plan, const asz_isa_traits *traits) {
     set_items(p, rows, p->columns);
 }
 
-static int64_t width_within(const asz_product *p, int64_t widest) {
-    return min64(widest, round_up(min64(ceil_div(p->columns, p->threads), widest), COLUMN_UNIT));
+static int64_t width_within(const asz_product *p, int64_t widest, int unit) {
+    return min64(widest, round_up(min64(ceil_div(p->columns, p->threads), widest), unit));
 }
 
 static int64_t height_for(const asz_product *p, int64_t least_down, const asz_isa_traits *traits) {
     return round_up(ceil_div(p->rows, max64(ceil_div(p->rows, ITEM_ROWS), least_down)), traits->mr);
 }
 
-static void cut_columns(void *plan, const asz_isa_traits *traits) {
-    asz_product *p = plan;
+static void cut_columns_by(asz_product *p, int unit, const asz_isa_traits *traits) {
     const int widest = p->rows == 1 ? 2 * UNPACKED_ITEM_COLUMNS : UNPACKED_ITEM_COLUMNS;
-    set_items(p, height_for(p, 1, traits), width_within(p, widest));
+    set_items(p, height_for(p, 1, traits), width_within(p, widest, unit));
+}
+
+static void cut_columns(void *plan, const asz_isa_traits *traits) {
+    cut_columns_by(plan, COLUMN_UNIT, traits);
+}
+
+static void cut_dots(void *plan, const asz_isa_traits *traits) {
+    const asz_product *p = plan;
+    cut_columns_by(plan, p->columns / COLUMN_UNIT < p->threads ? DOT_COLUMN_UNIT : COLUMN_UNIT,
+                   traits);
 }
 
 static void cut_panels(void *plan, const asz_isa_traits *traits) {
     asz_product *p = plan;
     const int64_t units = PANEL_ELEMENTS / max64(p->depth, LEAST_PANEL_DEPTH) / COLUMN_UNIT;
-    const int64_t width = width_within(p, max64(units, 2) * COLUMN_UNIT),
+    const int64_t width = width_within(p, max64(units, 2) * COLUMN_UNIT, COLUMN_UNIT),
                   across = ceil_div(p->columns, width);
     const bool uneven = across % p->threads != 0 && across / ITEMS_PER_THREAD < p->threads;
     set_items(p, height_for(p, uneven ? p->threads : 1, traits), width);
@@ -293,6 +342,10 @@ static const asz_route routes[] = {
      WITH_SIMD(is_tiny_with_halves, NULL, keep_whole),
      {KERNEL_TABLE_SIMD_UNTYPED(asz_product_tiny_halves)}},
     {"blas", 0, blas_can_run, blas_prefers, cut_blas_calls, {KERNEL_TABLE(asz_product_blas)}},
+    {"parts",
+     FEATURE_SIMD | FEATURE_LARGE_STACK,
+     WITH_SIMD(parts_can_run, parts_prefers, cut_depth),
+     {KERNEL_TABLE_SIMD(asz_product_parts)}},
     {"one_dot",
      FEATURE_SIMD,
      WITH_SIMD(is_one_dot, NULL, cut_columns),
@@ -301,7 +354,7 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(narrow_can_run, narrow_prefers, cut_columns),
      {KERNEL_TABLE_SIMD(asz_product_narrow)}},
-    {"dots", 0, dots_can_run, dots_prefers, cut_columns, {KERNEL_TABLE(asz_product_dots)}},
+    {"dots", 0, dots_can_run, dots_prefers, cut_dots, {KERNEL_TABLE(asz_product_dots)}},
     {"rows", 0, rows_can_run, rows_prefers, cut_columns, {KERNEL_TABLE(asz_product_rows)}},
 #if ASZ_WITH_AVX512 && ASZ_WITH_EXTENSIONS
     {"pairs",

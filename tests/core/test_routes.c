@@ -9,6 +9,7 @@ static const route_case cases[] = {
     {"product", "small", {16, 16, 16}},
     {"product", "tiny_halves", {4, 4, 4}, .dtype = ASZ_F16},
     {"product", "blas", {256, 256, 256}},
+    {"product", "parts", {3, 44000, 3}},
     {"product", "one_dot", {1, 3000, 1}},
     {"product", "narrow", {3, 3000, 7}},
     {"product", "dots", {2, 300, 40}, .turned = true},

@@ -146,6 +146,42 @@ static void decoding(void) {
                   NULL);
 }
 
+/* Few outputs, whose sums can be cut into parts. */
+static void long_sums(void) {
+    const asz_dtype of_b = kit_any_float(), dtype = maybe_widened(of_b);
+    const int64_t rows = kit_between(1, 9), columns = kit_between(1, 18),
+                  depth = kit_between(257, 1500);
+    const asz_tensor bias = any_factor(maybe_widened(dtype), KIT_SHAPE(columns));
+    product p = {.form = kit_one_in(2) ? ADDMM : LINEAR,
+                 .out = kit_any_output(maybe_widened(dtype), KIT_SHAPE(rows, columns), 0),
+                 .a = any_factor(dtype, KIT_SHAPE(rows, depth)),
+                 .c = &bias,
+                 .alpha = -1.5,
+                 .beta = 0.25};
+    p.b = p.form == LINEAR ? any_factor(of_b, KIT_SHAPE(columns, depth))
+                           : any_factor(of_b, KIT_SHAPE(depth, columns));
+    p.activation = (asz_activation)(p.form == LINEAR ? kit_between(0, 3) : 0);
+    if (kit_one_in(10))
+        spoil(&p.b);
+    check_product(&p, NULL);
+}
+
+/* Rotations and the like, in stacks that are longer than a kernel takes at once. */
+static void stacks_of_tiny_products(void) {
+    const asz_dtype dtype = kit_any_float();
+    const int64_t stacks = kit_between(1, 2), count = kit_between(2, 150), rows = kit_between(1, 3),
+                  depth = kit_between(1, 3), columns = kit_between(1, 3);
+    product p = {.form = ADDMM,
+                 .out = kit_any_output(dtype, KIT_SHAPE(stacks, count, rows, columns), 2),
+                 .a = any_factor(dtype, KIT_SHAPE(stacks, count, rows, depth)),
+                 .b = any_factor(dtype, KIT_SHAPE(count, depth, columns)),
+                 .alpha = -1.5,
+                 .beta = kit_one_in(2) ? 0 : 0.25};
+    const asz_tensor c = kit_one_in(2) ? filled(p.out) : any_factor(dtype, KIT_SHAPE(columns));
+    p.c = &c;
+    check_product(&p, NULL);
+}
+
 static void small_products(void) { product_case(30000, false); }
 static void large_products(void) { product_case(900000, true); }
 static void small_gradients(void) { backward_case(20000, false); }
@@ -153,6 +189,8 @@ static void large_gradients(void) { backward_case(600000, true); }
 
 TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, thin_products) { kit_generate(300, thin_products); }
+TEST(matmul, long_sums) { kit_generate(200, long_sums); }
+TEST(matmul, stacks_of_tiny_products) { kit_generate(200, stacks_of_tiny_products); }
 
 /* Which of two NaNs a sum keeps goes by the order of its operands, which must not show. */
 static void opposite_nans(void) {
