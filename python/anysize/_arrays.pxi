@@ -47,6 +47,11 @@ def shared_dtype(tuple values):
     return code
 
 
+def is_dense_from(np.ndarray array, size_t alignment):
+    """Whether it is contiguous, from an address that is a multiple of the alignment."""
+    return np.PyArray_IS_C_CONTIGUOUS(array) and <size_t>np.PyArray_DATA(array) % alignment == 0
+
+
 cpdef empty(tuple shape, dtype):
     """`numpy.empty`."""
     cdef np.npy_intp sizes[ASZ_MAX_DIMS]

@@ -32,6 +32,7 @@ POINTS = FLOATS | _codes("uint8 int8")
 SINGLES, POINTS_FOR_SINGLES = _codes("float32"), POINTS - _codes("float64")
 INDICES = _codes("int32 int64")
 BYTES, SIGNED_BYTES, WORDS = _codes("uint8 int8"), _codes("int8"), _codes("int32")
+UNSIGNED_BYTES = BYTES - SIGNED_BYTES
 IMAGES = FLOATS | _codes("uint8 int8 uint16 int16")
 MASKS = _codes("bool uint8")
 REALS = POINTS | IMAGES | MASKS | _codes("int32 int64")
@@ -101,10 +102,15 @@ def one(dtypes: Container[int], name: str, value: Any) -> Array:
 
 
 def real_as(dtype: np.dtype[Any], name: str, value: Input) -> Array:
+    if type(value) is np.ndarray and value.dtype is dtype and dtype_of(value):
+        return value
     return usable(name, _real(name, value), dtype)
 
 
-def as_bytes(name: str, value: Input) -> Array:
+def as_bytes(name: str, value: Any) -> Array:
+    array: Array = value
+    if type(value) is np.ndarray and dtype_of(value) in UNSIGNED_BYTES:
+        return array
     array = shared(name, value)
     if _is_literal(value) and array.dtype.kind == "i" and not (array >> 8).any():
         array = array.astype(np.uint8)

@@ -8,6 +8,7 @@ import numpy as np
 from .. import _core, _shapes
 from .._binding import Array
 from .._options import Method, Metric, distance_options
+from . import _known_shapes
 from ._arrays import (
     ARITHMETIC,
     F32,
@@ -106,7 +107,7 @@ def knn(
     """
     first, second = two_sets(metric, "queries points", queries, points)
     count = k if type(k) is int else whole_numbers("k", (k,))[0]
-    shape = _shapes.knn(first.shape, second.shape, count)
+    shape = _known_shapes.knn(first.shape, second.shape, count)
     if out is None:
         distances, indices = _core.empty(shape, distance_dtype(first)), _core.empty(shape, I64)
     else:

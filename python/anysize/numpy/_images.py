@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from .. import _shapes
 from .._binding import Array
+from .._core import empty
 from .._options import sample_options
 from ._arrays import (
     ARITHMETIC,
@@ -35,7 +36,7 @@ def matrices_of(transform: Input) -> Array:
     return matrices[None] if matrices.ndim == 2 else matrices
 
 
-def size_of(size: Sequence[int] | None, out: Output | None, image: Array | None) -> Sequence[int]:
+def size_of(size: Sequence[int] | None, out: Output | None, image: Array | None) -> _shapes.Shape:
     """As given; or else that of `out`, or that of the image."""
     if size is not None:
         return whole_numbers("size", size)
@@ -63,10 +64,12 @@ def samples_for(
 ) -> Array:
     """Interleaved channels stay so."""
     dtype = image.dtype if dtype is None else checked_dtype(dtype)
-    if out is None and shape[1] > 1 and abs(image.strides[1]) < abs(image.strides[-1]):
-        last = len(shape) - 1
-        return np.empty((shape[0], *shape[2:], shape[1]), dtype).transpose(0, last, *range(1, last))
-    return result(out, shape, dtype)
+    if out is not None:
+        return result(out, shape, dtype)
+    if shape[1] > 1 and abs(image.strides[1]) < abs(image.strides[-1]):
+        axes = (0, 3, 1, 2) if len(shape) == 4 else (0, 4, 1, 2, 3)
+        return empty((shape[0], *shape[2:], shape[1]), dtype).transpose(axes)
+    return empty(shape, dtype)
 
 
 def sized_samples(
@@ -74,12 +77,15 @@ def sized_samples(
 ) -> Array:
     """For a call that takes its size from its output, and so would not notice another."""
     samples = samples_for(out, shape, image, dtype)
-    if samples.shape != shape:
+    if out is not None and samples.shape != shape:
         raise _shapes.refusal(operator, "out", samples.shape, str(list(shape)))
     return samples
 
 
-def per_channels(image: Array, **given: Input | None) -> list[Array | None]:
-    return [
-        None if each is None else per_channel(name, each, image) for name, each in given.items()
-    ]
+def scale_and_bias(
+    scale: Input | None, bias: Input | None, image: Array
+) -> tuple[Array | None, Array | None]:
+    return (
+        None if scale is None else per_channel("scale", scale, image),
+        None if bias is None else per_channel("bias", bias, image),
+    )

@@ -142,16 +142,15 @@ def linear_quantized(
     dtype. Each factor is one number, or [N]. With a `dtype` of float32 they are only scaled.
     """
     rows, weights = exactly(BYTES, I8, "x", x), exactly(SIGNED_BYTES, I8, "weight", weight)
-    given = {"bias": bias, "multiplier": multiplier, "shift": shift}
-    added, *fixed = [
-        None if each is None else exactly(WORDS, I32, name, each) for name, each in given.items()
-    ]
+    added = None if bias is None else exactly(WORDS, I32, "bias", bias)
+    factor = None if multiplier is None else exactly(WORDS, I32, "multiplier", multiplier)
+    power = None if shift is None else exactly(WORDS, I32, "shift", shift)
     gain = None if scale is None else real_as(F32, "scale", scale)
     usual = I32 if scale is None and multiplier is None and shift is None else rows.dtype
     shape = _shapes.linear("linear_quantized", rows.shape, weights.shape)
     y = result(out, shape, usual if dtype is None else checked_dtype(dtype))
     levels = quantized_levels(input_zero, output_zero, bounds)
-    _core.linear_quantized(threads, y, rows, weights, added, gain, fixed[0], fixed[1], levels)
+    _core.linear_quantized(threads, y, rows, weights, added, gain, factor, power, levels)
     return y
 
 

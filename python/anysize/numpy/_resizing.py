@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from numpy.typing import DTypeLike
 
-from .. import _core, _shapes
+from .. import _core
 from .._binding import Array
 from .._options import Alignment, Filter, resize_options
+from . import _known_shapes
 from ._arrays import Input, Output, whole_numbers
-from ._images import image_of, per_channels, size_of, sized_samples
+from ._images import image_of, per_channel, scale_and_bias, size_of, sized_samples
 
 
 class Box(NamedTuple):
@@ -42,9 +43,10 @@ def resize(
     `scale`, `bias` and `dtype` are as in `grid_sample`, and so are labels.
     """
     image = image_of(input, filter, scale, bias, dtype)
-    shape = _shapes.resize(image.shape, size_of(size, out, None))
+    shape = _known_shapes.resize(image.shape, size_of(size, out, None))
     resized = sized_samples("resize", out, shape, image, dtype)
-    factors, terms, colour = per_channels(image, scale=scale, bias=bias, letterbox=letterbox)
+    factors, terms = scale_and_bias(scale, bias, image)
+    colour = None if letterbox is None else per_channel("letterbox", letterbox, image)
     options = resize_options(filter, alignment, antialias)
     _core.resize(threads, resized, image, factors, terms, colour, options)
     return resized

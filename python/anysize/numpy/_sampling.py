@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 from .. import _core, _shapes
 from .._binding import Array
 from .._options import Coordinates, Interpolation, Padding
+from . import _known_shapes
 from ._arrays import (
     ARITHMETIC,
     FLOATS,
@@ -18,7 +19,7 @@ from ._arrays import (
     result,
     whole_numbers,
 )
-from ._images import image_of, matrices_of, modes, per_channel, samples_for, size_of
+from ._images import image_of, matrices_of, modes, samples_for, scale_and_bias, size_of
 
 
 def grid_sample(
@@ -49,10 +50,9 @@ def grid_sample(
     """
     image = image_of(input, interpolation, scale, bias, dtype)
     points = one(FLOATS, "grid", grid)
-    samples = samples_for(out, _shapes.grid_sample(image.shape, points.shape), image, dtype)
+    samples = samples_for(out, _known_shapes.grid_sample(image.shape, points.shape), image, dtype)
     options = modes(interpolation, padding, coordinates, out is None), align_corners, fill
-    factors = None if scale is None else per_channel("scale", scale, image)
-    terms = None if bias is None else per_channel("bias", bias, image)
+    factors, terms = scale_and_bias(scale, bias, image)
     _core.grid_sample(threads, samples, image, points, factors, terms, options)
     return samples
 
@@ -81,10 +81,9 @@ def warp(
     """
     image = image_of(input, interpolation, scale, bias, dtype)
     matrices, size = matrices_of(transform), size_of(size, out, image)
-    samples = samples_for(out, _shapes.warp(image.shape, matrices.shape, size), image, dtype)
+    samples = samples_for(out, _known_shapes.warp(image.shape, matrices.shape, size), image, dtype)
     options = modes(interpolation, padding, coordinates, out is None), align_corners, fill
-    factors = None if scale is None else per_channel("scale", scale, image)
-    terms = None if bias is None else per_channel("bias", bias, image)
+    factors, terms = scale_and_bias(scale, bias, image)
     _core.warp(threads, samples, image, matrices, factors, terms, options)
     return samples
 
@@ -109,8 +108,7 @@ def grid_sample_backward(
     grad, image, points = alike(ARITHMETIC, "grad_out input grid", grad_out, input, grid)
     of_image, of_points = gradients(out, wanted, grad.dtype, (image.shape, points.shape))
     options = modes(interpolation, padding, coordinates, False), align_corners, fill
-    factors = None if scale is None else per_channel("scale", scale, image)
-    terms = None if bias is None else per_channel("bias", bias, image)
+    factors, terms = scale_and_bias(scale, bias, image)
     _core.grid_sample_backward(
         threads, of_image, of_points, grad, image, points, factors, terms, options
     )

@@ -7,7 +7,9 @@ import numpy as np
 
 from .. import _core, _shapes
 from .._binding import Array
+from .._core import empty
 from .._options import Method, Metric, distance_options
+from . import _known_shapes
 from ._arrays import (
     ARITHMETIC,
     F32,
@@ -28,6 +30,7 @@ from ._distances import distance_dtype, two_sets
 Outputs: TypeAlias = tuple[Output | None, ...] | None
 
 _REAL_BYTES_AT = 12  # in a tree's header
+_TREE_ALIGNMENT = 8
 
 
 class Found(NamedTuple):
@@ -52,11 +55,15 @@ def _whole(name: str, value: int) -> int:
 def _found(
     operator: str, out: Outputs, shape: _shapes.Shape, queries: Array, counts: bool
 ) -> Found:
-    given = (None,) * 3 if out is None else several(out, 3)
-    distances = sized_result(operator, given[0], shape, distance_dtype(queries), "out[0]")
-    indices = result(given[1], shape, I64, "out[1]")
-    wanted = counts or given[2] is not None
-    numbers = result(given[2], shape[:-1], indices.dtype, "out[2]") if wanted else None
+    if out is None:
+        distances, indices = empty(shape, distance_dtype(queries)), empty(shape, I64)
+        numbers = empty(shape[:-1], I64) if counts else None
+    else:
+        given = several(out, 3)
+        distances = sized_result(operator, given[0], shape, distance_dtype(queries), "out[0]")
+        indices = result(given[1], shape, I64, "out[1]")
+        wanted = counts or given[2] is not None
+        numbers = result(given[2], shape[:-1], indices.dtype, "out[2]") if wanted else None
     return tuple.__new__(Found, (distances, indices, numbers))  # Its constructor is slower.
 
 
@@ -78,7 +85,7 @@ def search(
     With `counts`, it also gives the number of points within the radius, past k too.
     """
     first, second = two_sets(metric, "queries points", queries, points)
-    shape = _shapes.search("search", first.shape, second.shape, _whole("k", k))
+    shape = _known_shapes.search("search", first.shape, second.shape, _whole("k", k))
     found = _found("search", out, shape, first, counts)
     _core.search(threads, *found, first, second, radius, distance_options(metric, method, p))
     return found
@@ -109,11 +116,11 @@ def tree_search(
     """`search` in the points of a tree, whose dtype the queries take. The metric is Euclidean, its
     square, or Minkowski's with a p of 1, 2 or infinity."""
     stored = as_bytes("tree", tree)
-    if not stored.flags.c_contiguous or stored.ctypes.data % 8:
+    if not _core.is_dense_from(stored, _TREE_ALIGNMENT):
         stored = stored.copy()
     is_double = stored.size > _REAL_BYTES_AT and stored.item(_REAL_BYTES_AT) == 8
     own = real_as(F64 if is_double else F32, "queries", queries)
-    shape = _shapes.search("tree_search", own.shape, own.shape[-2:], _whole("k", k))
+    shape = _known_shapes.search("tree_search", own.shape, own.shape[-2:], _whole("k", k))
     found = _found("tree_search", out, shape, own, counts)
     _core.tree_search(threads, *found, own, stored, radius, distance_options(metric, "auto", p))
     return found
@@ -125,9 +132,11 @@ def farthest_points(
     """The indices [..., k] of `first`, and then each time of the one of `points` [..., R, D] that
     is farthest from those chosen; and each point's squared distance [..., R] to the nearest."""
     cloud = one(ARITHMETIC, "points", points)
-    shape = _shapes.farthest_points(cloud.shape, _whole("k", k))
-    given = (None,) * 2 if out is None else several(out, 2)
-    indices = sized_result("farthest_points", given[0], shape, I64, "out[0]")
-    squares = result(given[1], cloud.shape[:-1], cloud.dtype, "out[1]")
+    shape = _known_shapes.farthest_points(cloud.shape, _whole("k", k))
+    if out is None:
+        indices, squares = empty(shape, I64), empty(cloud.shape[:-1], cloud.dtype)
+    else:
+        indices = sized_result("farthest_points", several(out, 2)[0], shape, I64, "out[0]")
+        squares = result(out[1], cloud.shape[:-1], cloud.dtype, "out[1]")
     _core.farthest_points(threads, indices, squares, cloud, _whole("first", first))
-    return Farthest(indices, squares)
+    return tuple.__new__(Farthest, (indices, squares))
