@@ -4,6 +4,9 @@
 
 enum { WORD = CODE_WORD_BYTES, HELD_WORDS = 7, PREFETCH_BYTES = 4096 };
 
+/* Narrower vectors count no quicker than the general registers do. */
+enum { COUNTS_VECTORS = LANES >= 16 };
+
 INLINE uint64_t word_at(const char *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
@@ -32,22 +35,55 @@ INLINE void count_row(real *sums, const char *x, const char *y, ptrdiff_t stride
     }
 }
 
+/* Codes that lie end to end are counted a vector of words at a time, and then neighbours are added
+ * until one count a code is left. `words` is a power of two. Returns how many codes that was. */
+INLINE int count_dense(real *sums, const char *x, const char *y, int columns, ptrdiff_t words) {
+    enum { MOST_WORDS = 16, VECTOR_BYTES = LANES * sizeof(uint32_t) };
+    uint32_t own[MOST_WORDS];
+    for (ptrdiff_t i = 0; i < MOST_WORDS; i += words)
+        memcpy(own + i, x, (size_t)words * sizeof *own);
+    int done = 0;
+    for (; done + LANES <= columns; done += LANES) {
+        real counts[2 * MOST_WORDS * LANES];
+        UNROLL
+        for (ptrdiff_t v = 0; v < words; v++, y += VECTOR_BYTES) {
+            prefetch(y, PREFETCH_BYTES);
+            const vint differing = vi_xor(vi_load(y), vi_load(own + v * LANES % words));
+            v_store(counts + v * LANES, v_from_bits(vi_popcount(differing)));
+        }
+        UNROLL
+        for (ptrdiff_t v = 0; v < words - 1; v++) {
+            vreal halves[2];
+            v_load2(counts + 2 * v * LANES, halves);
+            v_store(counts + (words + v) * LANES,
+                    v_from_bits(vi_add(vi_bits(halves[0]), vi_bits(halves[1]))));
+        }
+        v_store(sums + done, v_load(counts + (2 * words - 2) * LANES));
+    }
+    return done;
+}
+
 static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t bytes = (ptrdiff_t)scan->plan->metric.dimensions, stride = scan->y.row,
                     words = (bytes - 1) / WORD;
-    const char *const y = point_of(&scan->y, scan->left + step->column).data;
+    const char *const y = scan->y.data + (scan->left + step->column) * stride;
     const int columns = step->columns;
     for (int r = 0; r < step->rows; r++) {
-        const char *const x = point_of(&scan->x, scan->top + step->row + r).data;
+        const char *const x = scan->x.data + (scan->top + step->row + r) * scan->x.row;
         real *const sums = step->sums + r * step->pitch;
         /* Most descriptors have 256 bits or nearly 512. */
+        const int done = !COUNTS_VECTORS || stride != bytes ? 0
+                         : bytes == 32                      ? count_dense(sums, x, y, columns, 8)
+                         : bytes == 64                      ? count_dense(sums, x, y, columns, 16)
+                                                            : 0;
+        const char *const rest = y + (done < columns ? done * stride : 0);
         if (bytes == 32)
-            count_row(sums, x, y, stride, columns, 32, 3);
+            count_row(sums + done, x, rest, stride, columns - done, 32, 3);
         else if (words == HELD_WORDS)
-            count_row(sums, x, y, stride, columns, bytes, HELD_WORDS);
+            count_row(sums + done, x, rest, stride, columns - done, bytes, HELD_WORDS);
         else
-            count_row(sums, x, y, stride, columns, bytes, words);
+            count_row(sums + done, x, rest, stride, columns - done, bytes, words);
         for (int c = 0; c < columns; c += LANES)
             v_store(sums + c, v_from_int(vi_load(sums + c)));
     }
