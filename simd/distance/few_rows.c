@@ -6,6 +6,9 @@
 /* Cosine's norms are plain sums, which keep the error bound up to here. */
 enum { MOST_NORMED_DIMENSIONS = 4096 };
 
+/* Points up to so long are prefetched, unless they are few enough to stay in a cache. */
+enum { SHORT_POINT_BYTES = 1024, CACHED_BYTES = 1 << 23 };
+
 /* One query against a large base is the usual case, so there each dtype has a loop of its own. */
 INLINE void fold_one_by_one(const block_step *step, term_fn *term, dot_fold fold, real *squares) {
     const asz_dtype dtype = step->b.dtype;
@@ -90,6 +93,8 @@ static void add_cosine_terms(distance_scan *scan, const block_step *step) {
 static void accumulate(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const asz_metric_plan *metric = &scan->plan->metric;
+    step->prefetches = scan->y.row > 0 && scan->y.row <= SHORT_POINT_BYTES &&
+                       scan->plan->columns > CACHED_BYTES / scan->y.row;
     clear_sums(step);
     if (sums_squares(metric))
         add_squares(step);

@@ -39,6 +39,7 @@ typedef struct {
     const ptrdiff_t *segment; /* the current segment's offsets */
     int row_in_block;
     bool first, last; /* slice */
+    bool prefetches;  /* b's columns, for the dots; `accumulate` may set it */
     micropanel a;
     asz_matrix b; /* the slice as it lies in memory */
     real *panel;

@@ -179,11 +179,22 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
     }
 }
 
+/* Short columns make short streams, which end before the processor has learnt them. Those are read
+ * in order instead, and asked for well ahead. */
+INLINE void prefetch_columns(const block_step *step, int first) {
+    enum { AHEAD_BYTES = 6144 };
+    const size_t stride = (size_t)step->b.column;
+    for (size_t at = 0; at < 4 * stride; at += LINE_BYTES)
+        prefetch(step->b.data, (size_t)first * stride + at + AHEAD_BYTES);
+}
+
 /* A wide b is read as four long streams, one in each quarter, which a processor prefetches far
  * better than four short ones side by side. Rows go `together` at a time, 1 or DOT_ROWS. */
 INLINE void fold_dots(const block_step *step, term_fn *term, dot_fold fold, real *squares,
                       int together, asz_dtype dtype) {
-    const int quarter = IS_SCALAR || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
+    const bool in_order = !HAS_ONE_ROW_LOOP && step->prefetches;
+    const int quarter =
+        IS_SCALAR || in_order || step->columns < STREAMED_COLUMNS ? 0 : step->columns / 16 * 4;
     const int done =
         HAS_ONE_ROW_LOOP && fold == DOTS_ADDED && step->rows == 1 && dtype == REAL_DTYPE
             ? step->columns / 4
@@ -192,6 +203,8 @@ INLINE void fold_dots(const block_step *step, term_fn *term, dot_fold fold, real
         one_row_dots(step, term, done, k);
     for (int tile = done; 4 * tile < step->columns; tile++) {
         const int column = tile < quarter ? tile : 4 * tile, gap = tile < quarter ? quarter : 1;
+        if (in_order)
+            prefetch_columns(step, column);
         for (int k = 0; k < step->depth; k += LONGEST_DOT) {
             for (int row = 0; row < step->rows; row += together) {
                 if (together == 1 || step->rows - row == 1)
