@@ -3,18 +3,14 @@
 #ifndef ASZ_SIMD_DETECTION_BOX_H
 #define ASZ_SIMD_DETECTION_BOX_H
 
-#include "core/half.h"
+#include "core/convert.h"
 #include "detection/limits.h"
 #include "detection/roi.h"
 #include "vec/vec.h"
 
 /* In f32 arithmetic, boxes are not f64. */
 INLINE float coordinate_f32(const asz_roi_plan *plan, int64_t box, int coordinate) {
-    const char *at = submatrix(plan->boxes, 0, box, coordinate).data;
-    return dtype_is(plan->boxes.dtype, ASZ_F16) ? float_of_f16(*(const uint16_t *)at)
-           : dtype_is(plan->boxes.dtype, ASZ_BF16)
-               ? float_of_bits((uint32_t) * (const uint16_t *)at << 16)
-               : *(const float *)at;
+    return float_at(plan->boxes.dtype, submatrix(plan->boxes, 0, box, coordinate).data);
 }
 
 /* A box that reaches far gets f64 positions, or its samples would not be a pixel apart. */

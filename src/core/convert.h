@@ -42,14 +42,19 @@ SHARED_INLINE double double_of_integer(int64_t x, bool rounded_again) {
     return (double)x;
 }
 
+/* An element of f32, f16 or bf16. */
+SHARED_INLINE float float_at(asz_dtype dtype, const void *element) {
+    if (dtype_is(dtype, ASZ_F16))
+        return float_of_f16(*(const uint16_t *)element);
+    if (dtype_is(dtype, ASZ_BF16))
+        return float_of_bits((uint32_t) * (const uint16_t *)element << 16);
+    return *(const float *)element;
+}
+
 /* An element of any real dtype but i64, which a double may not hold. */
 SHARED_INLINE double number_at(asz_dtype dtype, const void *element) {
     if (dtype_is(dtype, ASZ_F64))
         return *(const double *)element;
-    if (dtype_is(dtype, ASZ_F16))
-        return (double)float_of_f16(*(const uint16_t *)element);
-    if (dtype_is(dtype, ASZ_BF16))
-        return (double)float_of_bits((uint32_t) * (const uint16_t *)element << 16);
     if (dtype_is(dtype, ASZ_BOOL))
         return *(const uint8_t *)element != 0;
     if (dtype_is(dtype, ASZ_U8))
@@ -62,7 +67,7 @@ SHARED_INLINE double number_at(asz_dtype dtype, const void *element) {
         return *(const int16_t *)element;
     if (dtype_is(dtype, ASZ_I32))
         return *(const int32_t *)element;
-    return (double)*(const float *)element;
+    return (double)float_at(dtype, element);
 }
 
 /* Rounds once into an element of any dtype; of a complex one, into its real part. */
