@@ -1,0 +1,66 @@
+/* Small bins between two interleaved tensors go from the registers straight to out. */
+#ifndef ASZ_SIMD_DETECTION_ROI_SMALL_BINS_H
+#define ASZ_SIMD_DETECTION_ROI_SMALL_BINS_H
+
+#include "detection/tile.h"
+
+enum {
+    BLOCK = TRAIT(REGISTERS, ASZ_KERNEL_ISA) / 2, /* vectors */
+    /* One plain sum of so many taps keeps the error bound. */
+    PLAIN_TAPS = 49,
+    PREFETCH_OUT_BYTES = 2048
+};
+
+INLINE void align_block(char *to, const char *pixels, tap_list rows, tap_list columns,
+                        asz_dtype dtype, int vectors) {
+    const ptrdiff_t step = (ptrdiff_t)LANES * dtype_size(dtype);
+    vreal sum[BLOCK];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sum[v] = v_zero();
+    for (int r = 0; r < rows.count; r++) {
+        for (int t = 0; t < columns.count; t++) {
+            const char *const pixel = pixels + rows.offset[r] + columns.offset[t];
+            const vreal weight = v_mul(v_set(rows.weight[r]), v_set(columns.weight[t]));
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sum[v] = v_fma(v_load_as(dtype, pixel + v * step), weight, sum[v]);
+        }
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        if (v * LANES % LINE_REALS == 0)
+            prefetch(to + v * step, PREFETCH_OUT_BYTES);
+        v_store_as(dtype, to + v * step, sum[v]);
+    }
+}
+
+/* Returns how many channels that covers. */
+INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box_strip *strip,
+                        asz_dtype dtype) {
+    const int channels = (int)(strip->end_channel - strip->first_channel) / BAND * BAND;
+    const ptrdiff_t size = dtype_size(dtype);
+    const char *const pixels = pixels_of(plan, strip->image, strip->first_channel);
+    for (int row = 0; row < t->rows.bins; row++) {
+        char *to = bins_of(plan, t, row, strip->first_channel);
+        for (int bin = 0; bin < t->columns.bins; bin++, to += plan->bins.axis[0]) {
+            const tap_list rows = taps_of_bin(&t->rows, row),
+                           columns = taps_of_bin(&t->columns, bin);
+            int c = 0;
+            for (; c + BLOCK * LANES <= channels; c += BLOCK * LANES)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, BLOCK);
+            for (; c < channels; c += BAND)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, VECTORS);
+        }
+    }
+    return channels;
+}
+
+static int most_taps(const bin_table *table) {
+    int most = is_in_pieces(table) ? TABLE_TAPS : 1;
+    for (int bin = 0; bin < table->bins; bin++)
+        most = (int)max64(most, taps_of_bin(table, bin).count);
+    return most;
+}
+
+#endif
