@@ -270,7 +270,7 @@ static void cut_depth(void *plan, const asz_isa_traits *traits) {
     const int64_t most = min64(min64(fitting_parts(p), ceil_div(p->depth, PART_UNIT)), MOST_PARTS),
                   wanted = min64(max64(worthwhile_parts(p), 2), most);
     /* A power of two shares out evenly. */
-    for (p->parts = 2; 2 * p->parts <= wanted;)
+    for (p->parts = 2; p->parts <= wanted / 2;)
         p->parts *= 2;
     keep_whole(plan, traits);
 }
