@@ -25,10 +25,31 @@ INLINE void multiply_small(const asz_product *plan, unpacked_product p, const ti
         KERNEL(asz_activate)(plan->activation, target->to + r * target->to_pitch, p.columns);
 }
 
+/* So many entries along the batch's innermost dimension, each of which is one dot product. */
+static NOINLINE void multiply_dots(const asz_product *plan, const ptrdiff_t *offset,
+                                   const ptrdiff_t *stride, ptrdiff_t count) {
+    const char *const a = plan->a.data + offset[PRODUCT_A], *const b =
+                                                                plan->b.data + offset[PRODUCT_B];
+    char *const out = plan->out.data + offset[PRODUCT_OUT];
+    const ptrdiff_t next_a = stride[PRODUCT_A], next_b = stride[PRODUCT_B],
+                    next_out = stride[PRODUCT_OUT];
+    const real alpha = NUMBER(plan->alpha_real);
+    const int depth = (int)plan->depth;
+    for (ptrdiff_t i = 0; i < count; i++)
+        *(real *)(out + i * next_out) =
+            alpha * dot_of((const real *)(a + i * next_a), (const real *)(b + i * next_b), depth);
+}
+
+INLINE bool is_plain_dot(const asz_product *plan) {
+    return plan->rows == 1 && plan->columns == 1 && plan->a.column == REAL_SIZE &&
+           plan->b.row == REAL_SIZE && !plan->c.data && plan->activation == ASZ_ACT_NONE;
+}
+
 /* The batch's innermost dimension is stepped through without a division. */
 void KERNEL(asz_product_small)(const void *job, int64_t begin, int64_t end) {
     const asz_product *plan = job;
     const asz_loop_dim *inner = &plan->batch.dim[plan->batch.ndim ? plan->batch.ndim - 1 : 0];
+    const bool are_dots = plan->batch.ndim > 0 && is_plain_dot(plan);
     ptrdiff_t offset[LOOP_OPERANDS];
     int64_t entry = begin / plan->items_down, band = begin % plan->items_down, steps_left = 0;
     for (int64_t index = begin; index < end; index++, band++) {
@@ -42,6 +63,14 @@ void KERNEL(asz_product_small)(const void *job, int64_t begin, int64_t end) {
         if (steps_left == 0) {
             asz_loop_offsets(&plan->batch, entry, offset);
             steps_left = plan->batch.ndim ? inner->size - entry % inner->size : 1;
+        }
+        if (are_dots) {
+            const int64_t count = min64(steps_left, end - index);
+            multiply_dots(plan, offset, inner->stride, (ptrdiff_t)count);
+            index += count - 1;
+            entry += count - 1;
+            steps_left = 1;
+            continue;
         }
         const int64_t row = band * plan->item_rows;
         const micropanel a = {(const real *)submatrix(plan->a, offset[PRODUCT_A], row, 0).data,
