@@ -13,6 +13,8 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
     const size_t next_row = plan->next_row;
     char *out = field_at(&plan->samples, packet->walk.entry, packet->walk.at) +
                 plane * plan->samples.channel;
+    const bool stores_vectors = LANES > 4 && bytes == sizeof(real) && stride == REAL_SIZE &&
+                                plan->image.dtype == REAL_DTYPE;
     char fill[MOST_MOVED_BYTES];
     memcpy(fill, blank, bytes);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
@@ -20,13 +22,19 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
         const ptrdiff_t *const offset = packet->offset + i;
         if (i + LANES <= count && !(unusual >> vector & 1)) {
             prefetch(image, next_row + (size_t)offset[0]);
+            if (stores_vectors)
+                v_store((real *)out, v_gather(image, offsets_load(offset)));
             UNROLL
-            for (int lane = 0; lane < LANES; lane++, out += stride)
-                memcpy(out, image + offset[lane], bytes);
+            for (int lane = 0; lane < LANES && !stores_vectors; lane++)
+                memcpy(out + lane * stride, image + offset[lane], bytes);
+            out += LANES * stride;
         } else if (i + LANES <= count && edges >> vector & 1 && fills) {
+            if (stores_vectors)
+                v_store((real *)out, v_set(*(const real *)blank));
             UNROLL
-            for (int lane = 0; lane < LANES; lane++, out += stride)
-                memcpy(out, fill, bytes);
+            for (int lane = 0; lane < LANES && !stores_vectors; lane++)
+                memcpy(out + lane * stride, fill, bytes);
+            out += LANES * stride;
         } else {
             for (ptrdiff_t lane = 0; lane < min64(count - i, LANES); lane++, out += stride) {
                 const bool inside =
