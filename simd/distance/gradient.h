@@ -62,14 +62,18 @@ typedef struct {
     bool unit_others;
 } gradient_item;
 
+/* The item's coordinates. The scalar path takes them all, and has no stack to spare. */
+#if IS_SCALAR
+INLINE int64_t first_coordinate_of(const gradient_item *item) { return (void)item, 0; }
+INLINE int64_t coordinates_of(const gradient_item *item) { return item->plan->metric.dimensions; }
+#else
+INLINE int64_t first_coordinate_of(const gradient_item *item) { return item->first_coordinate; }
+INLINE int64_t coordinates_of(const gradient_item *item) { return item->coordinates; }
+#endif
+
 /* Points as the block loop counts their coordinates: from the item's first. */
 INLINE asz_matrix from_first_coordinate(const gradient_item *item, asz_matrix points) {
-#if IS_SCALAR
-    (void)item;
-    return points;
-#else
-    return submatrix(points, 0, 0, item->first_coordinate);
-#endif
+    return IS_SCALAR ? points : submatrix(points, 0, 0, first_coordinate_of(item));
 }
 
 /* Reads what a matrix of pairs holds for one vector of own points, against each other point. Lanes

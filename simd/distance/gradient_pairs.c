@@ -87,8 +87,8 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
 }
 
 INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {
-    int64_t first = item->first_coordinate;
-    const int64_t end = first + item->coordinates;
+    int64_t first = first_coordinate_of(item);
+    const int64_t end = first + coordinates_of(item);
     for (; form < FORM_RATIO && end - first > (int64_t)(MOST_VECTORS - 1) * LANES;
          first += (int64_t)MOST_VECTORS * LANES)
         sum_run(
