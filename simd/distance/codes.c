@@ -67,10 +67,10 @@ static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t bytes = (ptrdiff_t)scan->plan->metric.dimensions, stride = scan->y.row,
                     words = (bytes - 1) / WORD;
-    const char *const y = scan->y.data + (scan->left + step->column) * stride;
+    const char *const y = point_with_data(&scan->y, scan->left + step->column).data;
     const int columns = step->columns;
     for (int r = 0; r < step->rows; r++) {
-        const char *const x = scan->x.data + (scan->top + step->row + r) * scan->x.row;
+        const char *const x = point_with_data(&scan->x, scan->top + step->row + r).data;
         real *const sums = step->sums + r * step->pitch;
         /* Most descriptors have 256 bits or nearly 512. */
         const int done = !COUNTS_VECTORS || stride != bytes ? 0

@@ -22,7 +22,8 @@ static void pack_bits(block_loop *loop, block_step *step) {
         return;
     }
     for (int c = 0; c < whole_vectors(step->columns); c++) {
-        const point y = point_of(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
+        const point y =
+            point_with_data(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
         pack_words(panel_at(step->panel, step->depth, c), NR, y, step->slice_start, step->depth,
                    scan->plan->metric.dimensions);
     }
@@ -32,7 +33,7 @@ static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t depth = step->depth;
     for (int r = 0; r < step->rows; r++) {
-        pack_words(step->a_buffer, 1, point_of(&scan->x, scan->top + step->row + r),
+        pack_words(step->a_buffer, 1, point_with_data(&scan->x, scan->top + step->row + r),
                    step->slice_start, step->depth, scan->plan->metric.dimensions);
         for (int column = 0; column < step->columns; column += LANES) {
             const real *words = panel_at(step->panel, step->depth, column);

@@ -37,6 +37,11 @@ INLINE point point_of(const asz_matrix *points, int64_t row) {
     return (point){submatrix(*points, 0, row, 0).data, points->column, points->dtype};
 }
 
+/* As point_of, for points that have coordinates. It spares the test, and its registers. */
+INLINE point point_with_data(const asz_matrix *points, int64_t row) {
+    return (point){points->data + row * points->row, points->column, points->dtype};
+}
+
 /* It has no data. */
 INLINE point origin(void) { return (point){NULL, 0, REAL_DTYPE}; }
 
