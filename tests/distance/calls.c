@@ -83,9 +83,9 @@ static bool equal_points(const measuring *m, const int64_t *query, int64_t a, in
 }
 
 /* Whether a distance this far from the truth's (-1 or 1 times its bound) would be found. A dot
- * product whose terms overflow may come out as NaN or as either infinity. */
+ * product whose finite terms overflow may come out as NaN or as either infinity. */
 static bool is_found(const measuring *m, oracle_answer truth, int side) {
-    if (truth.or_not_finite && isfinite(truth.value))
+    if (truth.or_not_finite && !isnan(truth.value))
         return side < 0;
     return !m->radius || oracle_round(m->out.dtype, truth.value + side * truth.bound) <= *m->radius;
 }

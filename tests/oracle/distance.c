@@ -78,7 +78,7 @@ static oracle_answer negative_dot(const long double *x, const long double *y, in
     long double sum = 0, magnitudes = 0, factors = 0;
     for (int64_t k = 0; k < dimensions; k++) {
         sum -= x[k] * y[k];
-        magnitudes += fabsl(x[k] * y[k]);
+        magnitudes += isfinite(x[k]) && isfinite(y[k]) ? fabsl(x[k] * y[k]) : 0;
         factors += 2 + fabsl(x[k]) + fabsl(y[k]);
     }
     const long double underflow =
