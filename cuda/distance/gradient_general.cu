@@ -52,8 +52,8 @@ struct gradient_sum {
         int64_t segment = is_own ? 0 : number - size.rows;
         number = is_own ? number : take_digit(segment, size.depth);
         const asz_gradient_entry of = entry_at(entry, segment);
-        const point_pair from_origin = {point_with_data(is_own ? &of.own : &of.others, number), origin(),
-                                        size.columns};
+        const point_pair from_origin = {point_with_data(is_own ? &of.own : &of.others, number),
+                                        origin(), size.columns};
         return (real)rescue_minkowski(&from_origin, 2);
     }
 
