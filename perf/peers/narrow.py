@@ -1,6 +1,8 @@
 """The workloads of 8 and 16 bits."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import anysize
 import faiss
@@ -12,8 +14,9 @@ from anysize import Array
 from .race import Race, Row, Side, aligned, blank, noise, onnx_side, random
 
 
-def quantized(rows: int, depth: int, columns: int) -> Race:
-    """The weights have 7 bits, since without VNNI the sums of ONNX Runtime saturate."""
+def quantized_linear(rows: int, depth: int, columns: int) -> tuple[Callable[..., Any], Array, Side]:
+    """Our call to bind, its output, and ONNX Runtime's side. The weights have 7 bits, since without
+    VNNI its sums saturate."""
     x = aligned(random.integers(0, 256, (rows, depth), np.uint8))
     weight = aligned(random.integers(-64, 64, (columns, depth), np.int8))
     out, scale = blank(rows, columns, dtype=np.uint8), np.full(1, 0.01 / depth**0.5, np.float32)
@@ -25,13 +28,15 @@ def quantized(rows: int, depth: int, columns: int) -> Race:
         "w_scale": scale,
     }
     constants |= {"w_zero": np.zeros((), np.int8), "y_scale": one, "y_zero": zero}
-    ours = anysize.linear_quantized.bind(
-        out, x, weight, input_zero=128, output_zero=128, scale=scale
-    )
-    peers = {"ORT": onnx_side("QLinearMatMul", {"x": x}, aligned(out), constants)}
-    return Race(
-        Side(ours, lambda _: [out]), peers, x.nbytes + weight.nbytes + out.nbytes, tolerance=0
-    )
+    options = {"input_zero": 128, "output_zero": 128, "scale": scale}
+    bind = partial(anysize.linear_quantized.bind, out, x, weight, **options)
+    return bind, out, onnx_side("QLinearMatMul", {"x": x}, aligned(out), constants)
+
+
+def quantized(rows: int, depth: int, columns: int) -> Race:
+    bind, out, peer = quantized_linear(rows, depth, columns)
+    traffic = rows * depth + depth * columns + rows * columns
+    return Race(Side(bind(), lambda _: [out]), {"ORT": peer}, traffic, tolerance=0)
 
 
 def in_bf16(side: int) -> Race:

@@ -9,9 +9,10 @@ from typing import Any
 import anysize
 from peers.race import Race, Side, best_times, disagreeing, use_one_thread
 
-from . import detection, distances, moves, neighbours, products, sampling, values
+from . import detection, distances, frames, moves, neighbours, products, sampling, search, values
 from .case import Case
 
+FAMILIES = sampling, frames, products, distances, search, moves, detection, values, neighbours
 FLOOR = 0.9  # of the fastest peer's speed
 USUAL_FLOOR = 0.5
 
@@ -55,7 +56,7 @@ def main() -> int:
     use_one_thread()
     results = [
         run_case(case)
-        for family in (sampling, products, distances, moves, detection, values, neighbours)
+        for family in FAMILIES
         for case in family.cases()
         if any(part in case.name for part in arguments.filter.split(","))
     ]

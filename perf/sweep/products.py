@@ -8,6 +8,7 @@ from typing import Any
 import anysize
 import numpy as np
 import torch
+from peers.narrow import quantized_linear
 from peers.race import Side, blank
 
 from .case import SUBNORMAL, Case, data, name_of, tensor, with_last
@@ -36,6 +37,11 @@ def matmul(
     return Case(name, partial(anysize.matmul.bind, out, a, b), [out], peers, tolerance=1e-2)
 
 
+def quantized(*shape: int) -> Case:
+    bind, out, peer = quantized_linear(*shape)
+    return Case(f"linear u8 {'x'.join(map(str, shape))}", bind, [out], {"ORT": peer}, tolerance=0)
+
+
 def cases() -> Iterator[Case]:
     shapes = [
         *((side,) * 3 for side in (3, 17, 33, 65, 127, 257, 512)),
@@ -62,3 +68,5 @@ def cases() -> Iterator[Case]:
     yield matmul((257,) * 3, pitch=1024)
     yield matmul((257,) * 3, pitch=4096)
     yield matmul((127,) * 3, scale=SUBNORMAL)
+    for rows, (depth, columns) in product((1, 3, 8, 50, 500), ((27, 32), (100, 10), (500, 300))):
+        yield quantized(rows, depth, columns)
