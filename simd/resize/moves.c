@@ -2,10 +2,18 @@
 #include "resize/plan.h"
 #include "vec/vec.h"
 
+enum { TOGETHER = 8 };
+
 INLINE void move_pixels(char *to, ptrdiff_t stride, const char *row, const ptrdiff_t *offsets,
                         int count, size_t bytes) {
-    for (ptrdiff_t i = 0; i < count; i++)
-        memcpy(to + i * stride, row + offsets[i], bytes);
+    ptrdiff_t i = 0;
+    for (; !IS_SCALAR && i + TOGETHER <= count; i += TOGETHER) {
+        UNROLL
+        for (ptrdiff_t j = 0; j < TOGETHER; j++, to += stride)
+            memcpy(to, row + offsets[i + j], bytes);
+    }
+    for (; i < count; i++, to += stride)
+        memcpy(to, row + offsets[i], bytes);
 }
 
 void KERNEL(asz_resize_moves)(const void *job, int64_t begin, int64_t end) {
@@ -44,6 +52,12 @@ void KERNEL(asz_resize_moves)(const void *job, int64_t begin, int64_t end) {
             move_pixels(to, stride, row, offsets, count, 3);
         else if (bytes == 4)
             move_pixels(to, stride, row, offsets, count, 4);
+        else if (!IS_SCALAR && bytes == 8)
+            move_pixels(to, stride, row, offsets, count, 8);
+        else if (!IS_SCALAR && bytes == 12)
+            move_pixels(to, stride, row, offsets, count, 12);
+        else if (!IS_SCALAR && bytes == 16)
+            move_pixels(to, stride, row, offsets, count, 16);
         else
             move_pixels(to, stride, row, offsets, count, (size_t)bytes);
         last_row = row, last_result = to;
