@@ -259,6 +259,12 @@ static NOINLINE void blend(results *r, window *w, const input_rows *in, const ba
         blend_band(r, w, in, b, (pixel_form){3, 3, 2, false});
     else if (rgb)
         blend_band(r, w, in, b, (pixel_form){3, 3, form.taps, false});
+    else if (form.channels == 4 && !form.reversed && form.taps == 2)
+        blend_band(r, w, in, b, (pixel_form){4, 4, 2, false});
+    else if (form.channels == 4 && !form.reversed)
+        blend_band(r, w, in, b, (pixel_form){4, 4, form.taps, false});
+    else if (form.step == 1 && form.taps == 4)
+        blend_band(r, w, in, b, (pixel_form){1, 1, 4, false});
     else if (form.step == 1 && form.taps == 2)
         blend_band(r, w, in, b, (pixel_form){1, 1, 2, false});
     else
