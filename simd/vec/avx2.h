@@ -289,6 +289,12 @@ INLINE __m128i ymm_pack_16(vint x) {
     return _mm_packus_epi32(ymm_low(low_bits), ymm_high(low_bits));
 }
 
+INLINE vreal v_permute2(vreal low, vreal high, vint index) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(low, index),
+                            _mm256_permutevar8x32_ps(high, index),
+                            (vreal)_mm256_slli_epi32(index, 28));
+}
+
 INLINE vint vi_xor(vint a, vint b) { return _mm256_xor_si256(a, b); }
 
 INLINE vint vi_popcount(vint x) {

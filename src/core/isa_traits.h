@@ -9,21 +9,23 @@
 
 #define FEATURE_SIMD 1
 #define FEATURE_LARGE_STACK 2  /* products and distances may take ASZ_STACK_SIMD_PRODUCTS */
-#define FEATURE_WIDE_PERMUTE 4 /* v_permute2 and vi_narrow, in f32 */
+#define FEATURE_WIDE_PERMUTE 4 /* v_permute2 is one instruction, and it has vi_narrow */
 #define FEATURE_GATHER 8       /* gathers take their offsets from a vector */
 #define FEATURE_WORD_LOADS 16  /* a lane can load a word from any address, and quickly */
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
 #define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
 #define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
 #define FEATURE_LANE_DOT 256   /* vb_dot keeps each lane's bytes apart, and is quick */
+#define FEATURE_PERMUTE 512    /* it has v_permute2 in f32, and is in EACH_ISA_WITH_PERMUTE */
 
 /* Extensions, which some processors of a set have. Only asz_traits_of knows them. */
-#define FEATURE_BYTE_DOT 512  /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */
-#define FEATURE_BF16_DOT 1024 /* AVX512_BF16 */
+#define FEATURE_BYTE_DOT 1024 /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */
+#define FEATURE_BF16_DOT 2048 /* AVX512_BF16 */
 
 #define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
 #define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
-#define X86_SIMD (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT | FEATURE_LANE_DOT)
+#define X86_SIMD \
+    (USUAL_SIMD | FEATURE_SHORTS | FEATURE_POPCOUNT | FEATURE_LANE_DOT | FEATURE_PERMUTE)
 
 /* The columns: its asz_isa; f32 lanes; whether it has f64 too; vector registers; the register tile,
  * as MR rows of so many vectors; features. A GPU thread is one scalar lane. */
@@ -43,9 +45,11 @@
 #define SHORT_LANES_OF(f32_lanes) ((f32_lanes) > 4 ? 16 : 8)
 
 /* X(name, 1 if this build has it, argument), from the least preferred set to the most. */
+#define EACH_ISA_WITH_PERMUTE(X, argument) \
+    X(avx2, ASZ_WITH_AVX2, argument)       \
+    X(avx512, ASZ_WITH_AVX512, argument)
 #define EACH_ISA_WITH_SHORTS(X, argument) \
-    X(avx2, ASZ_WITH_AVX2, argument)      \
-    X(avx512, ASZ_WITH_AVX512, argument)  \
+    EACH_ISA_WITH_PERMUTE(X, argument)    \
     X(neon, ASZ_WITH_NEON, argument)      \
     X(neon32, ASZ_WITH_NEON32, argument)
 #define EACH_SIMD_ISA(X, argument)       \

@@ -233,6 +233,8 @@ static void words(void) {
     for (int i = 0; i < LANES; i++)
         wide[i] = (ptrdiff_t)kit_bits();
     WORDS(vi_narrow(wide), wide[i]);
+#endif
+#if HAS_PERMUTE
     REALS(v_permute2(v_iota(), v_add(v_iota(), v_set(LANES)), vi_and(x, vi_set(2 * LANES - 1))),
           a[i] & (2 * LANES - 1));
 #endif
