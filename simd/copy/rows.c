@@ -145,6 +145,8 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
         store_vectors(ASZ_BF16, dst, stride, reals, count);
     else if (dtype_is(dtype, ASZ_U8))
         store_vectors(ASZ_U8, dst, stride, reals, count);
+    else if (!IS_SCALAR && dtype_is(dtype, ASZ_U16))
+        store_vectors(ASZ_U16, dst, stride, reals, count);
     else
         store_vectors(dtype, dst, stride, reals, count);
 }

@@ -82,6 +82,8 @@ static NOINLINE void sum_runs(real *line, asz_dtype dtype, const runs *r, const 
         sum_blocks(line, REAL_DTYPE, r, rows);
     else if (has_blocks && !REAL_IS_F64 && dtype_is(dtype, ASZ_U8))
         sum_blocks(line, ASZ_U8, r, rows);
+    else if (has_blocks && !REAL_IS_F64 && !IS_SCALAR && dtype_is(dtype, ASZ_U16))
+        sum_blocks(line, ASZ_U16, r, rows);
     else if (has_blocks && !REAL_IS_F64)
         sum_dense(line, dtype, *r, rows, rows->count, BLOCK_VECTORS);
     else
@@ -151,7 +153,9 @@ real sum_line(real *line, const asz_resize_plan *p, const asz_resize_item *item,
               int pixels) {
     const asz_resize_axis *along_y = &p->axis[1], *along_z = &p->axis[2];
     const footprint y = footprint_at(along_y, position_of(along_y, item->y)),
-                    z = footprint_at(along_z, position_of(along_z, item->z));
+                    z = footprint_at(along_z, !IS_SCALAR && item->z == 0
+                                                  ? along_z->start
+                                                  : position_of(along_z, item->z));
     const runs r = runs_of(p, item, x, pixels);
     prefetch_next(p, &r, &y, (ptrdiff_t)z.first * p->input.axis[2]);
     row_taps rows;
