@@ -27,7 +27,8 @@ static void bench(const char *name, asz_resize_options options, asz_dtype dtype,
 }
 
 void bench_resize(void) {
-    const int64_t frame[] = {1, 3, 1080, 1920}, features[] = {1, 64, 80, 80};
+    const int64_t frame[] = {1, 3, 1080, 1920}, features[] = {1, 64, 80, 80},
+                  grey[] = {1, 1, 480, 640};
     const asz_resize_options linear = {ASZ_FILTER_LINEAR}, smooth = {.antialias = true},
                              smooth_cubic = {ASZ_FILTER_CUBIC, .antialias = true};
     bench("antialias", smooth, ASZ_U8, HWC, frame, 224, 224);
@@ -38,6 +39,8 @@ void bench_resize(void) {
     bench("nearest", (asz_resize_options){ASZ_FILTER_NEAREST}, ASZ_U8, HWC, frame, 384, 682);
     bench("linear", linear, ASZ_U8, HWC, frame, 384, 682);
     bench("linear", linear, ASZ_U8, HWC, frame, 1440, 2560);
+    bench("linear", linear, ASZ_U8, CHW, grey, 240, 320);
+    bench("linear", linear, ASZ_F32, CHW, grey, 720, 960);
     bench("linear", linear, ASZ_F32, CHW, features, 160, 160);
     bench("linear", linear, ASZ_F32, HWC, features, 160, 160);
 }

@@ -1,6 +1,7 @@
 /* The second pass, for a band of columns whose weights all have room on the stack. */
 #include "camera/planes.h"
 #include "copy/rows.h"
+#include "resize/columns.h"
 #include "resize/line.h"
 #include "vec/per_channel.h"
 
@@ -39,12 +40,7 @@ static void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
         b->first_pixel = column == 0 ? f.first : b->first_pixel;
         b->pixels = (int)(f.first + f.count - b->first_pixel);
         b->offsets[column] = (ptrdiff_t)(f.first - b->first_pixel) * pixel_bytes;
-        real *weights = b->weights + first_weight(b, column), sum = 0;
-        for (ptrdiff_t k = 0; k < f.count; k++)
-            sum += weights[k * LANES] = tap_weight(x, &f, k);
-        const real share = 1 / sum;
-        for (ptrdiff_t k = 0; k < f.count; k++)
-            weights[k * LANES] *= share;
+        weigh_column(b->weights + first_weight(b, column), x, &f);
     }
 }
 
@@ -85,45 +81,12 @@ INLINE void blend_pixels(real *restrict results, const real *line, const band *r
     }
 }
 
-#if HAS_WIDE_PERMUTE
-/* Two taps a column, by permutations of the four vectors that a vector of columns starts with.
- * False if it spans more, or those would pass the line's end. */
-INLINE bool blend_window(real *restrict results, const real *line, const band *restrict b,
-                         ptrdiff_t pitch, const finish *restrict f, int channels, ptrdiff_t i,
-                         bool of_floats) {
-    enum { HALF = 2 * LANES, WINDOW = 2 * HALF };
-    const ptrdiff_t first = b->offsets[i] / REAL_SIZE;
-    if (i + LANES > b->columns || b->offsets[i + LANES - 1] / REAL_SIZE + 2 > first + WINDOW ||
-        (channels - 1) * pitch + first + WINDOW > ROOM)
-        return false;
-    const vint start = vi_add(vi_shr(vi_narrow(b->offsets + i), 2), vi_set((int32_t)-first));
-    for (ptrdiff_t c = 0; c < channels; c++) {
-        vreal window[4], sum = v_zero();
-        v_load_four(line + c * pitch + first, window);
-        UNROLL
-        for (int k = 0; k < 2; k++) {
-            const vint at = vi_add(start, vi_set(k)), within = vi_and(at, vi_set(HALF - 1));
-            const vreal tap = v_select(v_lt(v_from_int(at), v_set(HALF)),
-                                       v_permute2(window[0], window[1], within),
-                                       v_permute2(window[2], window[3], within));
-            sum = add_tap(sum, v_load(b->weights + 2 * i + (ptrdiff_t)k * LANES), tap, of_floats);
-        }
-        store_sum(results + i, c, sum, f);
-    }
-    return true;
-}
-#endif
-
 /* A lane fetches a run of 2 or 4 neighbouring taps at once. */
 INLINE void blend_planes(real *restrict results, const real *line, const band *restrict b,
                          line_pitches pitch, const finish *restrict f, int channels, int run,
                          bool of_floats) {
     const ptrdiff_t taps = run == 2 ? 2 : b->taps;
     for (ptrdiff_t i = 0; i < b->columns; i += LANES) {
-#if HAS_WIDE_PERMUTE
-        if (run == 2 && blend_window(results, line, b, pitch.channel, f, channels, i, of_floats))
-            continue;
-#endif
         const lane_offsets at = offsets_load(b->offsets + i);
         const real *weights = b->weights + i * taps;
         for (ptrdiff_t c = 0; c < channels; c++) {

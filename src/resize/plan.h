@@ -45,7 +45,8 @@ typedef struct asz_resize_plan {
     /* The route's: */
     int64_t band, group, rows;
     asz_line_layout layout;
-    int line_reals; /* that one sum of rows may fill */
+    int line_reals;     /* that one sum of rows may fill */
+    int window_columns; /* whose taps share a window */
 } asz_resize_plan;
 
 /* All of out, for the border of a letterbox. An item is one row of one image. */
@@ -67,6 +68,9 @@ enum {
     /* Channels that pass a kernel together; under LINE_ACROSS, bytes of them. */
     RESIZE_GROUP = 4,
     ACROSS_BYTES = 128,
+    /* The route "windows": its room for a band's results, and for each of a frame's planes. */
+    WINDOW_RESULTS = 512,
+    WINDOW_FRAME_COLUMNS = 160,
 /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
  * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
 #ifdef _WIN64
@@ -146,9 +150,11 @@ static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layo
 
 DECLARE_KERNEL(asz_range_fn, asz_resize_bands);
 DECLARE_KERNEL(asz_range_fn, asz_resize_doubled);
+DECLARE_KERNEL(asz_range_fn, asz_resize_halved);
 DECLARE_KERNEL(asz_range_fn, asz_resize_long_rows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_moves);
 DECLARE_KERNEL(asz_range_fn, asz_resize_shorts);
+DECLARE_KERNEL(asz_range_fn, asz_resize_windows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_border);
 
 extern const asz_route_table asz_resize_routes;

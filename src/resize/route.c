@@ -1,12 +1,17 @@
-/* The routes of asz_resize. All but "moves" sum input rows into a line first, since that pass is
- * contiguous whatever the channels, and then sum along the line. */
+/* The routes of asz_resize. All but "moves" and "halved" sum input rows into a line first, since
+ * that pass is contiguous whatever the channels, and then sum along the line. */
 #include "resize/plan.h"
 
 enum {
     /* Fewer channels leave most lanes idle. */
     LEAST_ACROSS = 8,
     /* A load of a pixel's channels may reach this far past its first. */
-    PIXEL_REALS = 4
+    PIXEL_REALS = 4,
+    /* With fewer lanes in use, windows lose to gathers; and sooner where a gather fetches whole
+     * pixels for more than two taps. */
+    WINDOW_LANES = 5,
+    WINDOW_LANES_OF_LONG_PIXELS = 9,
+    STEP_PARTS = 64
 };
 
 static int real_size(const asz_resize_plan *p) { return p->f64 ? 8 : 4; }
@@ -42,18 +47,26 @@ static int64_t group_of(const asz_resize_plan *p, asz_line_layout layout) {
     return min64(p->channels, layout == LINE_ACROSS ? ACROSS_BYTES / real_size(p) : RESIZE_GROUP);
 }
 
+static int64_t pixel_reals(const asz_resize_plan *p, asz_line_layout layout) {
+    return layout == LINE_PIXELS ? p->input.axis[0] / dtype_size(p->input.dtype) : 1;
+}
+
+/* The pixels that fit a line of so many reals. */
+static int64_t line_pixels(const asz_resize_plan *p, int room, int lanes, asz_line_layout layout,
+                           int64_t group) {
+    return layout == LINE_PIXELS   ? (room - PIXEL_REALS) / pixel_reals(p, layout)
+           : layout == LINE_ACROSS ? room / round_up(group, lanes)
+                                   : plane_pixels(p, room, (int)group, lanes);
+}
+
 /* The most columns whose taps and weights have room; 0 if not even one column's have. */
 static int64_t band_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                        asz_line_layout layout, int64_t group) {
     const asz_resize_axis *x = &p->axis[0];
     const int lanes = real_lanes(traits, p->f64),
               room = line_reals(p, traits, spare_bytes(p, traits, layout));
-    const int64_t pixels =
-        layout == LINE_PIXELS
-            ? (room - PIXEL_REALS) / (p->input.axis[0] / dtype_size(p->input.dtype))
-        : layout == LINE_ACROSS ? room / round_up(group, lanes)
-                                : plane_pixels(p, room, (int)group, lanes);
-    const int64_t taps = padded_taps(x, layout);
+    const int64_t pixels = line_pixels(p, room, lanes, layout, group),
+                  taps = padded_taps(x, layout);
     if (taps > pixels)
         return 0;
     const int64_t weighed = RESIZE_WEIGHT_BYTES(is_simd(traits)) / real_size(p) / taps,
@@ -89,6 +102,40 @@ static void prepare_moves(void *plan, const asz_isa_traits *traits) {
     const int size = dtype_size(p->input.dtype);
     p->group = p->input.channel == size && p->out.channel == size ? p->channels : 1;
     p->band = MOVED_BAND;
+}
+
+/* Linear without antialiasing takes two neighbours, if its first output lies between them. */
+static bool takes_pairs(const asz_resize_axis *axis) {
+    return axis->inputs == 2 * axis->outputs &&
+           (axis->filter == ASZ_FILTER_AREA ||
+            (axis->filter == ASZ_FILTER_LINEAR && axis->taps == 2 && axis->start.rest > 0));
+}
+
+static bool has_word_pixels(const asz_field *f) {
+    return f->channel == 1 && f->axis[0] == 4 &&
+           ((uintptr_t)f->data | (uintptr_t)(f->batch | f->axis[1] | f->axis[2])) % 4 == 0;
+}
+
+/* Dense planes of u8, u16 or f32, or pixels of four bytes, with rows of a vector or more. */
+static bool halved_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    const asz_dtype dtype = p->input.dtype;
+    const ptrdiff_t pixel = p->input.axis[0];
+    const bool planar = pixel == dtype_size(dtype) &&
+                        (dtype == ASZ_U8 || dtype == ASZ_U16 || dtype == ASZ_F32),
+               rgba = dtype == ASZ_U8 && p->channels == 4 && has_word_pixels(&p->input) &&
+                      p->out.channel == 1;
+    return takes_pairs(&p->axis[0]) && takes_pairs(&p->axis[1]) &&
+           p->axis[2].inputs == p->axis[2].outputs && (planar || rgba) && p->out.dtype == dtype &&
+           p->out.axis[0] == pixel && !p->scale.data && !p->bias.data && !p->frame &&
+           p->axis[0].outputs >= (pixel == 1 ? 2 : 1) * (int64_t)traits->f32_lanes;
+}
+
+static void prepare_halved(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    (void)traits;
+    p->group = p->input.axis[0] / dtype_size(p->input.dtype);
+    p->band = p->axis[0].outputs;
 }
 
 /* The most that fixed point errs by, in thousandths of a level. Each tap's weight and its product
@@ -188,6 +235,71 @@ static void prepare_planes(void *plan, const asz_isa_traits *traits) {
             band_of(p, traits, LINE_PLANES, group) >= enough ? group : least_group(p));
 }
 
+/* The most columns whose pixels fit a vector, and their taps two; 0 if not even one's do. */
+static int window_columns(const asz_resize_plan *p, int lanes, asz_line_layout layout) {
+    const asz_resize_axis *x = &p->axis[0];
+    const int64_t most = lanes / (layout == LINE_PIXELS ? p->channels : 1),
+                  spare = INT64_C(2) * lanes / pixel_reals(p, layout) - x->taps;
+    int columns = 0;
+    for (asz_mixed span = {0, 0}; columns < most && span.whole + (span.rest > 0) <= spare;
+         columns++)
+        span = mixed_add(span, x->step, x->denominator);
+    return columns;
+}
+
+/* Pixels stay interleaved if the output has them so too. */
+static asz_line_layout windows_layout(const asz_resize_plan *p) {
+    const int size = dtype_size(p->out.dtype);
+    return has_pixels(p) && !p->frame && p->out.channel == size &&
+                   p->out.axis[0] == p->channels * size
+               ? LINE_PIXELS
+               : LINE_PLANES;
+}
+
+static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    return !only_moves(p) && !p->f64 && window_columns(p, traits->f32_lanes, windows_layout(p)) > 0;
+}
+
+/* Gathers do better at making planes of pixels, or pixels of planes. */
+static bool windows_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_resize_plan *p = plan;
+    const asz_line_layout layout = windows_layout(p);
+    const int columns = window_columns(p, traits->f32_lanes, layout);
+    if (layout == LINE_PIXELS)
+        return p->channels * columns >=
+               (p->axis[0].taps > 2 ? WINDOW_LANES_OF_LONG_PIXELS : WINDOW_LANES);
+    return columns >= WINDOW_LANES &&
+           (p->frame || p->channels == 1 ||
+            !(has_pixels(p) || is_interleaved(&p->input) || is_interleaved(&p->out)));
+}
+
+/* The step, rounded up to parts of a pixel. */
+static int64_t parts_of_step(const asz_resize_axis *x) {
+    const asz_mixed parts = mixed_times(x->step, STEP_PARTS, x->denominator);
+    return max64(parts.whole + (parts.rest > 0), 1);
+}
+
+/* Planes go together if a band of one would leave room in the line. */
+static void prepare_windows(void *plan, const asz_isa_traits *traits) {
+    asz_resize_plan *p = plan;
+    const asz_resize_axis *x = &p->axis[0];
+    const int lanes = traits->f32_lanes;
+    prepare_without_weights(p, traits, windows_layout(p));
+    p->window_columns = window_columns(p, lanes, p->layout);
+    if (p->layout == LINE_PLANES && !p->frame)
+        p->group = min64(p->group, max64(p->line_reals / round_up(x->inputs, lanes), 1));
+    const int64_t pixels = line_pixels(p, p->line_reals, lanes, p->layout, p->group),
+                  vectors =
+                      min64(RESIZE_WEIGHT_BYTES(true) / real_size(p) / x->taps, WINDOW_RESULTS) /
+                      lanes,
+                  most = min64(vectors * p->window_columns,
+                               p->frame ? WINDOW_FRAME_COLUMNS : WINDOW_RESULTS);
+    p->band = pixels >= x->inputs
+                  ? most
+                  : min64(most, 1 + (pixels - x->taps) * STEP_PARTS / parts_of_step(x));
+}
+
 static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {
     (void)traits;
     return !only_moves(plan);
@@ -201,6 +313,10 @@ static void prepare_long_rows(void *plan, const asz_isa_traits *traits) {
 
 static const asz_route routes[] = {
     {"moves", 0, moves_can_run, NULL, prepare_moves, {KERNEL_TABLE_UNTYPED(asz_resize_moves)}},
+    {"halved",
+     FEATURE_WORD_LOADS,
+     WITH_SIMD(halved_can_run, NULL, prepare_halved),
+     {KERNEL_TABLE_SIMD_UNTYPED(asz_resize_halved)}},
     {"shorts",
      FEATURE_SHORTS,
      WITH_SIMD(shorts_can_run, shorts_prefers, prepare_shorts),
@@ -209,6 +325,10 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(doubled_can_run, NULL, prepare_doubled),
      {KERNEL_TABLE_SIMD(asz_resize_doubled)}},
+    {"windows",
+     FEATURE_PERMUTE,
+     WITH_SIMD(windows_can_run, windows_prefers, prepare_windows),
+     {KERNEL_TABLE_PERMUTE(asz_resize_windows)}},
     {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_resize_bands)}},
     {"across",
      FEATURE_SIMD,

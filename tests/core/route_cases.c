@@ -86,11 +86,11 @@ static void run_resize(const route_case *c) {
     const int innermost = c->turned ? 1 : -1;
     const bool blends = c->interpolation != ASZ_INTERP_NEAREST;
     check_resize(
-        &(resizing){random_tensor(c,
-                                  KIT_SHAPE(1, c->size[0], c->dtype == ASZ_U8 ? 8 : 2, c->size[1]),
-                                  innermost),
-                    random_tensor(c, KIT_SHAPE(1, c->size[0], 3, 200), innermost),
-                    {blends ? ASZ_FILTER_LINEAR : ASZ_FILTER_NEAREST, .antialias = blends}},
+        &(resizing){
+            random_tensor(c, KIT_SHAPE(1, c->size[0], c->dtype == ASZ_U8 ? 8 : 2, c->size[1]),
+                          innermost),
+            random_tensor(c, KIT_SHAPE(1, c->size[0], c->size[2] ? c->size[2] : 3, 200), innermost),
+            {blends ? ASZ_FILTER_LINEAR : ASZ_FILTER_NEAREST, .antialias = blends && !c->size[2]}},
         NULL);
 }
 

@@ -7,8 +7,8 @@
 typedef struct {
     const char *family, *route;
     /* Products: rows, depth, columns, and any batch. Distances: rows, columns, dimensions, k.
-     * Sampling and detection: channels. Copies and masks: rows, columns. Resizing: channels, and
-     * the width that 200 become. Frames: width. */
+     * Sampling and detection: channels. Copies and masks: rows, columns. Resizing: channels,
+     * the width that 200 become, and without antialiasing the input's height. Frames: width. */
     int64_t size[4];
     asz_distance_options metric;
     asz_dtype dtype; /* 0 means f32 */

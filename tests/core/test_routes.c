@@ -64,11 +64,13 @@ static const route_case cases[] = {
     {"grad_input", "elements", {3}},
 
     {"resize", "moves", {3, 30}, .interpolation = ASZ_INTERP_NEAREST},
+    {"resize", "halved", {3, 100, 4}},
     {"resize", "shorts", {3, 30}, .turned = true, .dtype = ASZ_U8},
     {"resize", "doubled", {3, 400}},
-    {"resize", "pixels", {3, 30}, .turned = true},
+    {"resize", "windows", {3, 130}},
+    {"resize", "pixels", {3, 10}, .turned = true},
     {"resize", "across", {32, 30}, .turned = true},
-    {"resize", "planes", {3, 30}},
+    {"resize", "planes", {3, 10}},
     {"resize", "long_rows", {3, 1}},
 
     {"sample_yuv", "runs", {70}},

@@ -92,6 +92,47 @@ static void doubled_rows(void) {
     check_resize(&r, NULL);
 }
 
+/* Dense images, which may be a part of a larger one. */
+static asz_tensor dense_image(asz_dtype dtype, const int64_t shape[4], bool interleaved) {
+    const int64_t spare = kit_between(0, 3),
+                  wider[] = {shape[0], shape[1], shape[2], shape[3] + spare};
+    const asz_tensor whole = kit_dense_with_last(dtype, 4, wider, interleaved ? 1 : -1);
+    return asz_slice(&whole, 3, spare, wider[3], 1);
+}
+
+static void check_dense(const int64_t in[4], const int64_t out[4], asz_resize_options options) {
+    const asz_dtype dtype =
+        kit_one_in(6) ? any_dtype() : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_U8, ASZ_U16);
+    const bool interleaved = kit_one_in(2);
+    const resizing r = {dense_image(dtype, out, interleaved), dense_image(dtype, in, interleaved),
+                        options};
+    kit_fill_uniform(&r.input, 0, dtype == ASZ_U16 ? 70000 : 275);
+    if (dtype == ASZ_F32 && kit_one_in(2))
+        make_holes(&r.input);
+    check_resize(&r, NULL);
+}
+
+static void halved_images(void) {
+    const int64_t out[] = {kit_between(1, 2), KIT_PICK(1, 3, 4), kit_between(1, 4),
+                           kit_between(1, 100)},
+                  in[] = {out[0], out[1], 2 * out[2], 2 * out[3]};
+    check_dense(in, out,
+                kit_one_in(3) ? any_resize_options()
+                              : (asz_resize_options){
+                                    (asz_filter)KIT_PICK(ASZ_FILTER_LINEAR, ASZ_FILTER_AREA)});
+}
+
+/* The taps of neighbouring columns lie close together, and rows fill the line. */
+static void mild_ratios(void) {
+    const int64_t in[] = {1, kit_between(1, 5), kit_between(1, 3),
+                          kit_between(1, kit_one_in(3) ? 1300 : 300)},
+                  out[] = {1, in[1], kit_between(1, 2), kit_between(1 + in[3] / 5, 2 * in[3])};
+    asz_resize_options options = any_resize_options();
+    options.scale = kit_maybe_per_channel(4, in[1], 2);
+    options.bias = kit_maybe_per_channel(4, in[1], 50);
+    check_dense(in, out, options);
+}
+
 #define SIZES(...) ((const int64_t[]){__VA_ARGS__})
 
 static void image(void) { check_any(2, 40, SIZES(30, 12), SIZES(30, 12)); }
@@ -108,4 +149,6 @@ TEST(resize, many_columns_to_one) { kit_generate(150, many_columns); }
 TEST(resize, many_rows_to_one) { kit_generate(150, many_rows); }
 TEST(resize, large) { kit_generate_large(20, large); }
 TEST(resize, pictures_of_bytes) { kit_generate(400, pictures_of_bytes); }
+TEST(resize, halved_images) { kit_generate(200, halved_images); }
+TEST(resize, mild_ratios) { kit_generate(200, mild_ratios); }
 TEST(resize, doubled_rows) { kit_generate(200, doubled_rows); }
