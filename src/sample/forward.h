@@ -72,8 +72,7 @@ static asz_status sample(const sampling_operator *kind, const asz_context *ctx,
     suit_isa(&call, plan.points.f64);
     const asz_route *route = FROM_FRAME ? asz_take_route(&call, &asz_frame_sample_routes, &plan)
                                         : asz_take_sample_route(&call, &plan);
-    asz_parallel(&call.context->threads, plan.points.batch * strips_per_image(&plan.points),
-                 asz_sample_work(&plan), route->kernel.items[call.isa][plan.f64], &plan);
+    asz_share_samples(&call, &plan, route->kernel.items[call.isa][plan.f64]);
     return ASZ_OK;
 }
 

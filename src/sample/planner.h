@@ -49,6 +49,9 @@ void asz_merge_short_rows(asz_sample_plan *plan);
 /* Of the forward call. Labels have just one. */
 const asz_route *asz_take_sample_route(const asz_call *call, asz_sample_plan *plan);
 
+/* Runs the kernel of a forward call's route over all its strips. */
+void asz_share_samples(const asz_call *call, const asz_sample_plan *plan, asz_range_fn *kernel);
+
 /* The routes "across" and "windows" serve the forward call and the backward one alike. */
 bool asz_runs_across(const asz_sample_plan *plan, int least_channels);
 asz_route_test asz_across_prefers, asz_windows_can_run, asz_windows_prefers;

@@ -51,9 +51,9 @@ static asz_dtype any_pixel_dtype(void) {
                                ASZ_F16, ASZ_BF16);
 }
 
-static void forward_case(int dims, bool warp, int64_t budget) {
-    sampling s = {.options = any_sample_options()};
-    const shapes shape = any_shapes(dims, &s.options, budget);
+static void check_any_forward(asz_sample_options options, shapes shape, bool warp) {
+    sampling s = {.options = options};
+    const int dims = shape.dims;
     const bool labels = s.options.interpolation == ASZ_INTERP_NEAREST && kit_one_in(4);
     const asz_dtype from = labels          ? (asz_dtype)KIT_PICK(ASZ_I32, ASZ_I64, ASZ_BOOL)
                            : kit_one_in(6) ? ASZ_F64
@@ -85,6 +85,19 @@ static void forward_case(int dims, bool warp, int64_t budget) {
         fill_grid(&s, !poisoned);
     }
     check_forward(&s, NULL);
+}
+
+static void forward_case(int dims, bool warp, int64_t budget) {
+    const asz_sample_options options = any_sample_options();
+    check_any_forward(options, any_shapes(dims, &options, budget), warp);
+}
+
+/* Threads share out the channels, for want of strips. */
+static void few_points_of_many_channels(void) {
+    const int64_t channels = kit_between(128, 330), points = kit_between(1, 20);
+    check_any_forward(any_sample_options(),
+                      (shapes){2, {1, channels, 3, 4}, {1, 1, points, 2}, {1, channels, 1, points}},
+                      kit_one_in(4));
 }
 
 static void backward_case(int dims, int64_t budget) {
@@ -277,6 +290,7 @@ TEST(sample, volumes) { kit_generate(1500, volumes); }
 TEST(sample, warps) { kit_generate(1500, warps); }
 TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
 TEST(sample, plain_pictures) { kit_generate(1500, plain_pictures); }
+TEST(sample, few_points_of_many_channels) { kit_generate(120, few_points_of_many_channels); }
 TEST(sample, short_pixels) { kit_generate(300, short_pixels); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
 TEST(sample, quarter_turns) { kit_generate(30, quarter_turns); }
