@@ -13,10 +13,9 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
     const size_t next_row = plan->next_row;
     char *out = field_at(&plan->samples, packet->walk.entry, packet->walk.at) +
                 plane * plan->samples.channel;
+    const bool is_dense = stride == (ptrdiff_t)bytes;
     const bool stores_vectors = LANES > 4 && bytes == sizeof(real) && stride == REAL_SIZE &&
                                 plan->image.dtype == REAL_DTYPE;
-    char fill[MOST_MOVED_BYTES];
-    memcpy(fill, blank, bytes);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         const size_t vector = (size_t)i / LANES;
         const ptrdiff_t *const offset = packet->offset + i;
@@ -29,11 +28,10 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
                 memcpy(out + lane * stride, image + offset[lane], bytes);
             out += LANES * stride;
         } else if (i + LANES <= count && edges >> vector & 1 && fills) {
-            if (stores_vectors)
-                v_store((real *)out, v_set(*(const real *)blank));
-            UNROLL
-            for (int lane = 0; lane < LANES && !stores_vectors; lane++)
-                memcpy(out + lane * stride, fill, bytes);
+            if (is_dense)
+                memcpy(out, blank, LANES * bytes);
+            for (int lane = 0; lane < LANES && !is_dense; lane++)
+                memcpy(out + lane * stride, blank, bytes);
             out += LANES * stride;
         } else {
             for (ptrdiff_t lane = 0; lane < min64(count - i, LANES); lane++, out += stride) {
@@ -47,7 +45,7 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
     }
 }
 
-/* `blank` is a pixel of `fill`. */
+/* `blank` is a vector's pixels of `fill`. */
 static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet, ptrdiff_t plane,
                         const char *blank) {
     switch (IS_SCALAR ? 0 : plan->moved_bytes) {
@@ -63,6 +61,8 @@ static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet
         MOVE(8);
         MOVE(12);
         MOVE(16);
+        MOVE(24);
+        MOVE(32);
     default:
         move_pixels_of(plan, packet, plane, blank, (size_t)plan->moved_bytes);
     }
@@ -72,7 +72,7 @@ void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
     const asz_sample_plan *plan = job;
     union {
         real aligned;
-        char bytes[MOST_MOVED_BYTES];
+        char bytes[LANES * MOST_MOVED_BYTES];
     } blank;
     const int size = dtype_size(plan->samples.dtype);
     for (int at = 0; at < plan->moved_bytes; at += size)
@@ -80,6 +80,8 @@ void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
             memcpy(blank.bytes + at, &plan->label, (size_t)size);
         else
             store_row(plan->samples.dtype, blank.bytes + at, size, &NUMBER(plan->fill), 1);
+    for (size_t done = (size_t)plan->moved_bytes, lanes = 1; lanes < LANES; lanes *= 2, done *= 2)
+        memcpy(blank.bytes + done, blank.bytes, done);
 
     VEC_ALIGNED sample_packet packet;
     packet.walk = walk_from(&plan->points, begin, end);
