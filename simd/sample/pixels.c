@@ -16,6 +16,8 @@ static void blend(const channel_group *group, int begin, int end) {
         blend_pixels(group, begin, end, REAL_DTYPE);
     else if (dtype_is(dtype, ASZ_U8))
         blend_pixels(group, begin, end, ASZ_U8);
+    else if (!IS_SCALAR && dtype_is(dtype, ASZ_U16))
+        blend_pixels(group, begin, end, ASZ_U16);
     else
         blend_pixels(group, begin, end, dtype);
 }
