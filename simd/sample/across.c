@@ -153,11 +153,9 @@ INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packe
     const bool is_short = BLENDS_SHORT_PIXELS && from == ASZ_U8 && has_short_pixels(plan);
     for (int i = 0, end; i < packet->walk.count; i = end) {
         sample_edge edge;
-        const uint32_t later = (packet->edges | packet->rims) >> (i / LANES);
-        const bool inner = !(later & 1);
-        end = !(inner && is_short) ? i + LANES
-              : later              ? i + lowest_bit(later) * LANES
-                                   : whole_vectors(packet->walk.count);
+        const uint32_t unusual = packet->edges | packet->rims;
+        const bool inner = !(unusual >> (i / LANES) & 1);
+        end = inner && is_short ? run_end(packet, unusual, i) : i + LANES;
         if (inner && is_short)
             blend_short_pixels(plan, packet, i, end);
         else if (inner && is_linear(plan, 2) && !packet->has_whole)

@@ -161,10 +161,14 @@ INLINE unsigned point_lanes(const sample_packet *packet, int first) {
     return (1U << min64(packet->walk.count - first, LANES)) - 1;
 }
 
-/* Where the run of inner vectors that starts at `first` ends. */
-INLINE int inner_run_end(const sample_packet *packet, int first) {
-    const uint32_t later = packet->edges >> ((unsigned)first / LANES);
+/* Where the run of vectors from `first` on ends that have no bit in `stops`. */
+INLINE int run_end(const sample_packet *packet, uint32_t stops, int first) {
+    const uint32_t later = stops >> ((unsigned)first / LANES);
     return later ? first + lowest_bit(later) * LANES : whole_vectors(packet->walk.count);
+}
+
+INLINE int inner_run_end(const sample_packet *packet, int first) {
+    return run_end(packet, packet->edges, first);
 }
 
 #endif
