@@ -66,6 +66,8 @@ INLINE void run_slice(block_loop *loop, const workspace_plan *workspace, block_s
         const asz_matrix rows_of_a = submatrix(a, 0, r, 0);
         if (a.dtype == REAL_DTYPE && a.column == REAL_SIZE)
             step->a = (micropanel){(const real *)rows_of_a.data, a.row / REAL_SIZE, 1};
+        else if (!loop->dense_micropanels && suits_steps_in_place(a))
+            step->a = (micropanel){(const real *)rows_of_a.data, 1, a.column / REAL_SIZE};
         else if (!loop->own_micropanels)
             step->a = pack_micropanel(step->a_buffer, &rows_of_a, step->rows, step->depth,
                                       loop->dense_micropanels);

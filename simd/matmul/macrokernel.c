@@ -25,7 +25,9 @@ INLINE void multiply_tile(const block_step *step, const tile_target *target, int
 static NOINLINE void multiply_partial_tile(const block_step *step, const tile_target *target,
                                            int column) {
     const bool narrow = !IS_SCALAR && NR_VECTORS > 1 && step->columns - column <= NR / 2;
-    if (narrow && step->rows > MR / 2)
+    if (NR_VECTORS > 2 && step->columns - column <= LANES)
+        multiply_tile(step, target, column, (tile_shape){MR, 1}, false, step->a);
+    else if (narrow && step->rows > MR / 2)
         multiply_tile(step, target, column, (tile_shape){MR, NR_VECTORS / 2}, false, step->a);
     else if (narrow)
         multiply_tile(step, target, column, (tile_shape){MR / 2, NR_VECTORS / 2}, false, step->a);
@@ -45,7 +47,8 @@ void multiply_packed(const block_step *step, const tile_target *target) {
         if (a.step == 1)
             multiply_tile(step, target, column, full, true, (micropanel){a.data, a.row, 1});
         else
-            multiply_tile(step, target, column, full, true, (micropanel){a.data, 1, MR});
+            multiply_tile(step, target, column, full, true,
+                          (micropanel){a.data, 1, READS_COLUMNS_IN_PLACE ? a.step : MR});
     }
     for (; column < step->columns; column += NR)
         multiply_partial_tile(step, target, column);

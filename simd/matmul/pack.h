@@ -26,6 +26,16 @@ typedef struct {
     ptrdiff_t row, step;
 } micropanel;
 
+/* Whether wide vectors' tiles may read a column-major a where it lies. Their steps are long enough
+ * to hide a load from the second cache, but on AVX2 not if the columns crowd a few of its sets. */
+enum { READS_COLUMNS_IN_PLACE = F32_LANES >= 8 };
+
+INLINE bool suits_steps_in_place(asz_matrix a) {
+    enum { ALIASING_BYTES = 1024 };
+    return READS_COLUMNS_IN_PLACE && a.dtype == REAL_DTYPE && a.row == REAL_SIZE &&
+           (NR_VECTORS > 2 || a.column % ALIASING_BYTES != 0);
+}
+
 /* A panel is b in groups of NR columns, each of them [depth][NR]. This is where a column starts. */
 INLINE ptrdiff_t panel_offset(int depth, int column) {
     return (ptrdiff_t)(column / NR) * NR * depth + column % NR;
