@@ -72,18 +72,32 @@ static void load_rows(real *to, ptrdiff_t pitch, asz_matrix m, int rows, int cou
     }
 }
 
+INLINE bool is_one_run(asz_matrix b, int depth) {
+    return depth <= STAGED_KC && b.column == depth * b.row;
+}
+
+/* They are widened first: all at once, if they are short and follow one another. */
+INLINE void transpose_narrow_columns(real *to, asz_matrix b, int depth, int columns) {
+    VEC_ALIGNED real staged[LANES * STAGED_KC];
+    for (int k = 0; k < depth; k += STAGED_KC) {
+        const int n = (int)min64(depth - k, STAGED_KC),
+                  pitch = is_one_run(b, depth) ? n : STAGED_KC;
+        if (is_one_run(b, depth))
+            load_row(staged, b.dtype, b.data, b.row, columns * depth);
+        else
+            load_rows(staged, pitch, transposed(submatrix(b, 0, k, 0)), columns, n);
+        transpose_columns(to + (ptrdiff_t)k * NR, NR, (const char *)staged, pitch * REAL_SIZE,
+                          columns, n);
+    }
+}
+
 INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
         transpose_columns(to, NR, b.data, b.column, columns, depth);
-    } else if (!IS_SCALAR && !REAL_IS_F64 && b.row == dtype_size(b.dtype) && depth >= LANES) {
-        for (int k = 0; k < depth; k += STAGED_KC) {
-            const int n = (int)min64(depth - k, STAGED_KC);
-            VEC_ALIGNED real staged[LANES][STAGED_KC];
-            load_rows(staged[0], STAGED_KC, transposed(submatrix(b, 0, k, 0)), columns, n);
-            transpose_columns(to + (ptrdiff_t)k * NR, NR, (const char *)staged, sizeof staged[0],
-                              columns, n);
-        }
+    } else if (!IS_SCALAR && !REAL_IS_F64 && b.row == dtype_size(b.dtype) &&
+               (depth >= LANES || is_one_run(b, depth))) {
+        transpose_narrow_columns(to, b, depth, columns);
     } else if (is_real && b.column == REAL_SIZE) {
         for (ptrdiff_t k = 0; k < depth; k++)
             v_store(to + k * NR, v_load_n((const real *)(b.data + k * b.row), columns));
