@@ -46,8 +46,8 @@ void shape_byte_loop(block_loop *loop, const byte_factors *f) {
 
 /* A row of `words` words, of which `bytes` bytes are used. */
 INLINE void stage_row(real *to, int words, const asz_matrix *m, int64_t row, int bytes, int shift) {
-    for (int k = words - 1; k >= 0 && k >= bytes / WORD_BYTES; k -= LANES)
-        memset(to + max64(k + 1 - LANES, 0), 0, (size_t)min64(k + 1, LANES) * WORD_BYTES);
+    for (int k = bytes / WORD_BYTES; k < words; k += LANES)
+        v_store_n(to + k, v_zero(), (int)min64(words - k, LANES));
     copy_elements((char *)to, m, row, bytes, flip_for(shift));
 }
 
@@ -107,6 +107,16 @@ INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_p
     }
 }
 
+INLINE void add_four_words(real *sums, const uint32_t totals[4]) {
+    UNROLL
+    for (int c = 0; c < 4; c++) {
+        uint32_t sum;
+        memcpy(&sum, sums + c, sizeof sum);
+        sum += totals[c];
+        memcpy(sums + c, &sum, sizeof sum);
+    }
+}
+
 /* So many rows against all columns, four at a time. Those past the last repeat it. */
 INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int rows,
                       bool extended, bool flips) {
@@ -132,15 +142,12 @@ INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int
             add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips);
         UNROLL
         for (ptrdiff_t r = 0; r < rows; r++) {
-            uint32_t totals[4], old[4] = {0};
+            uint32_t totals[4];
             vd_totals(totals, sum[r]);
-            if (!fresh) {
-                memcpy(old, sums + r * pitch + first, sizeof old);
-                UNROLL
-                for (int c = 0; c < 4; c++)
-                    totals[c] += old[c];
-            }
-            memcpy(sums + r * pitch + first, totals, sizeof totals);
+            if (fresh)
+                memcpy(sums + r * pitch + first, totals, sizeof totals);
+            else
+                add_four_words(sums + r * pitch + first, totals);
         }
     }
 }
@@ -168,25 +175,33 @@ INLINE vreal widening_term(vreal a, vreal b, vreal sum) {
     return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), false));
 }
 
-INLINE void byte_tiles(const block_step *step, int first_row, int rows, term_fn *term,
-                       int unrolled) {
+INLINE void byte_tile(const block_step *step, int first_row, ptrdiff_t column, tile_shape shape,
+                      term_fn *term, int unrolled) {
     const int depth = step->depth;
     const micropanel a = {step->a_buffer + (ptrdiff_t)first_row * depth, depth, 1};
     real *const sums = step->sums + first_row * step->pitch;
-    for (ptrdiff_t column = 0; column < step->columns; column += NR) {
-        tile_sums tile;
-        sum_tile(&tile, (tile_shape){rows, NR_VECTORS}, term, a, rows, step->panel + column * depth,
-                 depth, unrolled);
+    tile_sums tile;
+    sum_tile(&tile, shape, term, a, shape.rows, panel_at(step->panel, depth, (int)column), depth,
+             unrolled);
+    UNROLL
+    for (int r = 0; r < shape.rows; r++) {
         UNROLL
-        for (int r = 0; r < rows; r++) {
-            UNROLL
-            for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
-                real *const to = sums + r * step->pitch + column + v * LANES;
-                const vint sum = vi_bits(tile.sum[r][v]);
-                store_words(to, step->first ? sum : vi_add(sum, vi_load(to)));
-            }
+        for (ptrdiff_t v = 0; v < shape.vectors; v++) {
+            real *const to = sums + r * step->pitch + column + v * LANES;
+            const vint sum = vi_bits(tile.sum[r][v]);
+            store_words(to, step->first ? sum : vi_add(sum, vi_load(to)));
         }
     }
+}
+
+/* Columns that fill half a tile at most go a vector at a time. */
+INLINE void byte_tiles(const block_step *step, int first_row, int rows, term_fn *term,
+                       int unrolled) {
+    ptrdiff_t column = 0;
+    for (; step->columns - column > NR / 2; column += NR)
+        byte_tile(step, first_row, column, (tile_shape){rows, NR_VECTORS}, term, unrolled);
+    for (; column < step->columns; column += LANES)
+        byte_tile(step, first_row, column, (tile_shape){rows, 1}, term, 1);
 }
 
 INLINE void all_byte_tiles(const block_step *step, int most, term_fn *term, int unrolled) {

@@ -71,6 +71,8 @@ static NOINLINE void prepare_vectors(quantized_item *item, const block_step *ste
     const asz_quantization *by = &item->plan->by;
     const asz_dtype dtype = item->out.dtype;
     const int columns = step->columns;
+    for (int c = columns; c < whole_vectors(columns); c++)
+        item->offset[c] = item->multiplier[c] = item->halvings[c] = 0;
     item->in_vectors = item->out.column == dtype_size(dtype) &&
                        (dtype == ASZ_I32 || by->scale.data ||
                         prepare_fixed_point(item, item->left + step->column, columns)) &&
@@ -88,44 +90,65 @@ static NOINLINE void prepare_vectors(quantized_item *item, const block_step *ste
                  columns);
 }
 
-/* As store_quantized. Returns how many it stored. */
-INLINE int store_vectors(const quantized_item *item, char *to, const real *sums, int count,
-                         asz_dtype dtype) {
+/* As store_quantized, for the whole vectors of columns [first, end). */
+INLINE void store_vectors(const quantized_item *item, char *to, const real *sums, int first,
+                          int end, asz_dtype dtype) {
     const asz_quantization *by = &item->plan->by;
     const vreal least = v_set((real)by->least - (real)by->output_zero),
                 most = v_set((real)by->most - (real)by->output_zero);
     const vint zero = vi_set(by->output_zero);
-    int c = 0;
-    for (; c + LANES <= count; c += LANES) {
+    for (int c = first; c + LANES <= end; c += LANES, to += (ptrdiff_t)LANES * dtype_size(dtype)) {
         const vint sum = vi_add(vi_load(sums + c), vi_load(item->offset + c));
         const vreal product =
             dtype == ASZ_I32 ? v_from_bits(sum) : v_mul(v_from_int(sum), v_load(item->scale + c));
         if (dtype == ASZ_U8)
             vi_store_8(
-                (uint8_t *)to + c,
+                (uint8_t *)to,
                 vi_add(vi_round(v_clamp(v_keep(v_eq(product, product), product), least, most)),
                        zero));
         else
-            v_store((real *)to + c, product);
+            v_store((real *)to, product);
     }
-    return c;
 }
 
 /* The same with no floating point. */
-INLINE int store_fixed_point(const quantized_item *item, char *to, const real *sums, int count) {
+INLINE void store_fixed_point(const quantized_item *item, char *to, const real *sums, int first,
+                              int end) {
     const int32_t zero = item->plan->by.output_zero, least = item->plan->by.least - zero,
                   most = item->plan->by.most - zero;
-    int c = 0;
-    for (; c + LANES <= count; c += LANES) {
+    for (int c = first; c + LANES <= end; c += LANES, to += LANES) {
         const vint high = vi_doubled_high(vi_add(vi_load(sums + c), vi_load(item->offset + c)),
                                           vi_load(item->multiplier + c)),
                    sign = vi_sar(high, 31),
                    size = vi_doubled_high(vi_xor(vi_add(high, sign), sign),
                                           vi_load(item->halvings + c));
-        vi_store_8((uint8_t *)to + c,
+        vi_store_8((uint8_t *)to,
                    vi_add(vi_clamp(vi_xor(vi_add(size, sign), sign), least, most), vi_set(zero)));
     }
-    return c;
+}
+
+INLINE void store_columns(const quantized_item *item, char *to, const real *sums, int first,
+                          int end) {
+    if (item->out.dtype == ASZ_I32)
+        store_vectors(item, to, sums, first, end, ASZ_I32);
+    else if (item->out.dtype == ASZ_F32)
+        store_vectors(item, to, sums, first, end, ASZ_F32);
+    else if (item->plan->by.scale.data)
+        store_vectors(item, to, sums, first, end, ASZ_U8);
+    else
+        store_fixed_point(item, to, sums, first, end);
+}
+
+/* The last columns are a vector too, which is stored through a copy. */
+INLINE void store_in_vectors(const quantized_item *item, char *to, const real *sums, int count) {
+    const int whole = count / LANES * LANES;
+    store_columns(item, to, sums, 0, whole);
+    if (whole == count)
+        return;
+    const size_t size = (size_t)dtype_size(item->out.dtype);
+    real last[LANES];
+    store_columns(item, (char *)last, sums, whole, whole + LANES);
+    memcpy(to + (size_t)whole * size, last, (size_t)(count - whole) * size);
 }
 
 static void store_sums(block_loop *loop, block_step *step) {
@@ -141,17 +164,15 @@ static void store_sums(block_loop *loop, block_step *step) {
     for (int r = step->row < ones; r < step->rows; r++) {
         const real *const sums = step->sums + r * step->pitch;
         const asz_matrix out = submatrix(item->out, 0, step->row + r - ones, step->column);
-        const bool in_vectors = !IS_SCALAR && item->in_vectors;
-        int c = !in_vectors            ? 0
-                : out.dtype == ASZ_I32 ? store_vectors(item, out.data, sums, count, ASZ_I32)
-                : out.dtype == ASZ_F32 ? store_vectors(item, out.data, sums, count, ASZ_F32)
-                : by.scale.data        ? store_vectors(item, out.data, sums, count, ASZ_U8)
-                                       : store_fixed_point(item, out.data, sums, count);
-        for (; c < count; c++)
+        if (!IS_SCALAR && item->in_vectors) {
+            store_in_vectors(item, out.data, sums, count);
+            continue;
+        }
+        for (int c = 0; c < count; c++)
             store_quantized(&by, out.dtype, out.data + c * out.column,
                             item->left + step->column + c,
                             (int64_t)wrapping_sum(word_at(sums, c), item->offset[c]) +
-                                (in_vectors ? 0 : bias_of(item, step->column + c)));
+                                bias_of(item, step->column + c));
     }
 }
 

@@ -6,6 +6,16 @@ void copy_elements(char *to, const asz_matrix *m, int64_t row, int count, uint32
     enum { VECTOR = WORD_BYTES * LANES };
     const char *const from = m->data + row * m->row;
     const ptrdiff_t size = dtype_size(m->dtype), stride = m->column, bytes = count * size;
+    if (!IS_SCALAR && stride == size && bytes < VECTOR && bytes >= 8) {
+        for (ptrdiff_t next = 0; next < bytes; next += 8) { /* The last step goes back. */
+            const ptrdiff_t at = next + 8 <= bytes ? next : bytes - 8;
+            uint64_t two;
+            memcpy(&two, from + at, 8);
+            two ^= (uint64_t)flip << 32 | flip;
+            memcpy(to + at, &two, 8);
+        }
+        return;
+    }
     if (stride != size || bytes < VECTOR) {
         for (ptrdiff_t byte = 0; byte < size; byte++)
             for (ptrdiff_t k = 0; k < count; k++)
@@ -50,6 +60,9 @@ void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uin
     const int size = dtype_size(b->dtype), each = WORD_BYTES / size, whole = elements / each,
               depth = (elements + each - 1) / each;
     int done = 0; /* columns that have their whole words */
+    for (int column = columns / LANES * LANES; column < round_up(columns, NR); column += LANES)
+        for (ptrdiff_t k = 0; k < depth; k++)
+            store_words(panel_at(panel, depth, column) + k * NR, vi_set(0));
     if (b->row == size && whole > 0 && b->column != WORD_BYTES) {
         transpose_words(panel, *b, depth, whole, done = columns);
     } else if (b->column == size) {
@@ -64,13 +77,12 @@ void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uin
         for (ptrdiff_t k = 0; k < whole; k++)
             store_words(words + k * NR, vi_xor(vi_load(words + k * NR), vi_set((int32_t)flip)));
     }
-    for (int column = whole < depth ? 0 : done; column < round_up(columns, NR); column++) {
+    for (int column = whole < depth ? 0 : done; column < columns; column++) {
         for (int k = column < done ? whole : 0; k < depth; k++) {
             char word[WORD_BYTES] = {0};
             const asz_matrix rest = {b->data + (ptrdiff_t)k * each * b->row, b->dtype, b->column,
                                      b->row};
-            if (column < columns)
-                copy_elements(word, &rest, column, (int)min64(elements - k * each, each), flip);
+            copy_elements(word, &rest, column, (int)min64(elements - k * each, each), flip);
             memcpy(panel_at(panel, depth, column) + (ptrdiff_t)k * NR, word, sizeof word);
         }
     }
