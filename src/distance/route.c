@@ -110,10 +110,14 @@ static bool centred_prefers(const void *plan, const asz_isa_traits *traits) {
            p->wanted.kept <= p->columns / CENTRED_POINTS_PER_NEIGHBOUR && !has_many_equal_points(p);
 }
 
-/* Each item of a matrix is centred on its own, so those must not follow the threads. */
+/* Each item of a matrix is centred on its own, so those must not follow the threads. They are cut
+ * for a fixed number, as far as their rows repay centring a panel once more. */
 static void prepare_centred(void *plan, const asz_isa_traits *traits) {
+    enum { THREADS = 8, LEAST_ITEM_ROWS = 128 };
+    asz_distance_plan *p = plan;
     (void)traits;
-    ((asz_distance_plan *)plan)->threads = 1;
+    const int64_t across = min64(loop_count(&p->batch) * p->items_across, THREADS);
+    p->threads = (int)min64(max64(p->rows / LEAST_ITEM_ROWS, 1) * across, THREADS);
 }
 
 static bool fused_can_run(const void *plan, const asz_isa_traits *traits) {
