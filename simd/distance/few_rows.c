@@ -94,7 +94,7 @@ static void accumulate(block_loop *loop, block_step *step) {
     distance_scan *scan = (distance_scan *)loop;
     const asz_metric_plan *metric = &scan->plan->metric;
     step->prefetches = scan->y.row > 0 && scan->y.row <= SHORT_POINT_BYTES &&
-                       scan->plan->columns > CACHED_BYTES / scan->y.row;
+                       scan->plan->columns * scan->y.row > CACHED_BYTES;
     clear_sums(step);
     if (sums_squares(metric))
         add_squares(step);

@@ -43,6 +43,15 @@ TEST(distance_cases, the_cosine_of_equal_rows_is_0) {
     }
 }
 
+/* Such a base is read in order and prefetched, and a smaller one as four streams. */
+TEST(distance_cases, one_query_against_more_than_a_cache) {
+    const asz_tensor rows = KIT_DENSE(ASZ_F32, 8203, 256), y = asz_slice(&rows, 1, 0, 17, 1),
+                     x = KIT_DENSE(ASZ_F32, 1, 17);
+    kit_fill_uniform(&x, -1, 1);
+    kit_fill_uniform(&y, -1, 1);
+    check_distances(&(measuring){KIT_DENSE(ASZ_F32, 1, 8203), x, &y}, NULL);
+}
+
 TEST(distance_cases, no_cancellation) {
     const asz_tensor x = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30000),
                      y = KIT_WITH(KIT_DENSE(ASZ_F32, 26, 1), 30001),
