@@ -12,6 +12,9 @@ enum {
     /* Threads share a cloud by updating all of it after so many choices. With more, the stretches
      * that the choices update on their own would be much of the work. */
     CHOICES_PER_ROUND = 8,
+    /* Such updates pack the points more often, which takes so many coordinates for each further
+     * thread to repay. */
+    LEAST_SHARED_COORDINATES = 6,
     TERMS_PER_STEP = 4
 };
 
@@ -108,8 +111,9 @@ asz_status asz_farthest_points(const asz_context *ctx, const asz_tensor *indices
     static const asz_threads alone = {0};
     const asz_threads *threads = &call.context->threads;
     const int64_t clouds = loop_count(&plan.batch);
+    const int useful = asz_useful_threads(threads, work_of(&plan, CHOICES_PER_ROUND));
     const bool shares_clouds =
-        clouds < asz_useful_threads(threads, work_of(&plan, CHOICES_PER_ROUND));
+        clouds < useful && mul_saturated(plan.dimensions, useful - 1) >= LEAST_SHARED_COORDINATES;
     asz_parallel(shares_clouds ? &alone : threads, clouds,
                  mul_saturated(clouds, work_of(&plan, plan.wanted)), sample_clouds,
                  &(sampling){&plan, call.isa, shares_clouds ? threads : &alone});
