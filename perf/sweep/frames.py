@@ -12,7 +12,7 @@ from peers.camera import DISTORTION, planes, ripples
 from peers.race import Side, aligned, blank
 from torch.nn.functional import interpolate
 
-from .case import Case, name_of, tensor
+from .case import Case, data, name_of, tensor
 
 HEIGHT, WIDTH = 240, 320
 OPENCV_FILTERS = {
@@ -57,6 +57,17 @@ def resize(channels: int, last: bool, dtype: Any, size: tuple[int, int], name: s
         peers,
         tolerance=0.015,
         outliers=0.05 * (kind == "nearest"),
+    )
+
+
+def resize_volume(side: int, name: str) -> Case:
+    volume, out = data((1, 2, 40, 40, 40)), blank(1, 2, side, side, side)
+    mode = {"linear": "trilinear", "nearest": "nearest-exact"}[name]
+    return Case(
+        f"resize f32 volume to {side} {name}",
+        partial(anysize.resize.bind, out, volume, filter=name),
+        [out],
+        {"torch": Side(partial(interpolate, tensor(volume), side, mode=mode))},
     )
 
 
@@ -109,10 +120,11 @@ def undistort(channels: int, dtype: Any, fisheye: bool) -> Case:
 
 def cases() -> Iterator[Case]:
     images = [
-        *((channels, channels > 1, np.uint8) for channels in (1, 3, 4)),
+        *((channels, channels > 1, np.uint8) for channels in (1, 2, 3, 4)),
         *((channels, False, np.float32) for channels in (1, 3)),
-        *((channels, True, np.float32) for channels in (3, 32)),
-        (1, False, np.uint16),
+        *((channels, True, np.float32) for channels in (3, 4, 32)),
+        *((1, False, dtype) for dtype in (np.uint16, np.float64)),
+        (3, False, np.uint8),
     ]
     smaller, larger = [(120, 160), (97, 131), (24, 32)], [(480, 640), (301, 411)]
     for image in images:
@@ -120,6 +132,8 @@ def cases() -> Iterator[Case]:
             yield from (resize(*image, size, name) for size in smaller + larger)
         for name, size in product(("area", "antialias"), smaller):
             yield resize(*image, size, name)
+    for side, name in product((7, 31, 57), ("nearest", "linear")):
+        yield resize_volume(side, name)
     yield from map(to_rgb, OPENCV_LAYOUTS)
     for layout, size, dtype in product(
         ("nv12", "i420", "yuyv"), ((97, 131), (301, 411)), (np.uint8, np.float32)
