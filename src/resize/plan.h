@@ -32,6 +32,12 @@ typedef enum asz_line_layout {
     LINE_ACROSS  /* a run of channels for each pixel */
 } asz_line_layout;
 
+/* So many columns have all their taps in two vectors of the line; in four, if it is double. */
+typedef struct asz_window {
+    int columns;
+    bool is_double;
+} asz_window;
+
 /* An item is some output rows of a band of columns, for a group of channels. Items go by band,
  * image, group, z and y, so that a band's weights serve many of them. */
 typedef struct asz_resize_plan {
@@ -45,8 +51,8 @@ typedef struct asz_resize_plan {
     /* The route's: */
     int64_t band, group, rows;
     asz_line_layout layout;
-    int line_reals;     /* that one sum of rows may fill */
-    int window_columns; /* whose taps share a window */
+    int line_reals; /* that one sum of rows may fill */
+    asz_window window;
 } asz_resize_plan;
 
 /* All of out, for the border of a letterbox. An item is one row of one image. */

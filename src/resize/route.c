@@ -9,7 +9,7 @@ enum {
     PIXEL_REALS = 4,
     /* With fewer lanes in use, windows lose to gathers; and sooner where a gather fetches whole
      * pixels for more than two taps. */
-    WINDOW_LANES = 5,
+    WINDOW_LANES = 6,
     WINDOW_LANES_OF_LONG_PIXELS = 9,
     STEP_PARTS = 64
 };
@@ -235,16 +235,28 @@ static void prepare_planes(void *plan, const asz_isa_traits *traits) {
             band_of(p, traits, LINE_PLANES, group) >= enough ? group : least_group(p));
 }
 
-/* The most columns whose pixels fit a vector, and their taps two; 0 if not even one's do. */
-static int window_columns(const asz_resize_plan *p, int lanes, asz_line_layout layout) {
+/* The most columns whose pixels fit a vector, and their taps so many; 0 if not even one's do. */
+static int columns_within(const asz_resize_plan *p, int vectors, int lanes,
+                          asz_line_layout layout) {
     const asz_resize_axis *x = &p->axis[0];
     const int64_t most = lanes / (layout == LINE_PIXELS ? p->channels : 1),
-                  spare = INT64_C(2) * lanes / pixel_reals(p, layout) - x->taps;
+                  spare = (int64_t)vectors * lanes / pixel_reals(p, layout) - x->taps;
     int columns = 0;
     for (asz_mixed span = {0, 0}; columns < most && span.whole + (span.rest > 0) <= spare;
          columns++)
         span = mixed_add(span, x->step, x->denominator);
     return columns;
+}
+
+/* A double window takes a second permutation a tap, which two fifths more columns repay. */
+static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *traits,
+                            asz_line_layout layout) {
+    const int single = columns_within(p, 2, traits->f32_lanes, layout),
+              doubled = has_features(traits, FEATURE_WIDE_PERMUTE)
+                            ? columns_within(p, 4, traits->f32_lanes, layout)
+                            : 0;
+    return single > 0 && 5 * doubled >= 7 * single ? (asz_window){doubled, true}
+                                                   : (asz_window){single, false};
 }
 
 /* Pixels stay interleaved if the output has them so too. */
@@ -258,14 +270,15 @@ static asz_line_layout windows_layout(const asz_resize_plan *p) {
 
 static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
-    return !only_moves(p) && !p->f64 && window_columns(p, traits->f32_lanes, windows_layout(p)) > 0;
+    return !only_moves(p) && !p->f64 && window_of(p, traits, windows_layout(p)).columns > 0;
 }
 
 /* Gathers do better at making planes of pixels, or pixels of planes. */
 static bool windows_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     const asz_line_layout layout = windows_layout(p);
-    const int columns = window_columns(p, traits->f32_lanes, layout);
+    const asz_window window = window_of(p, traits, layout);
+    const int columns = window.is_double ? window.columns * 2 / 3 : window.columns;
     if (layout == LINE_PIXELS)
         return p->channels * columns >=
                (p->axis[0].taps > 2 ? WINDOW_LANES_OF_LONG_PIXELS : WINDOW_LANES);
@@ -274,10 +287,24 @@ static bool windows_prefers(const void *plan, const asz_isa_traits *traits) {
             !(has_pixels(p) || is_interleaved(&p->input) || is_interleaved(&p->out)));
 }
 
-/* The step, rounded up to parts of a pixel. */
+/* The step, rounded up to parts of a pixel. One that passes a whole line counts as that. */
 static int64_t parts_of_step(const asz_resize_axis *x) {
+    const int64_t longest = RESIZE_LINE_BYTES(true);
+    if (x->step.whole >= longest)
+        return longest * STEP_PARTS;
     const asz_mixed parts = mixed_times(x->step, STEP_PARTS, x->denominator);
     return max64(parts.whole + (parts.rest > 0), 1);
+}
+
+/* How many vectors of a band get weights. What those leave of their room goes to the line. */
+static int64_t weighed_vectors(const asz_resize_plan *p, int lanes) {
+    const int64_t weights = p->axis[0].taps * lanes,
+                  of_line = p->window.columns *
+                            (p->layout == LINE_PIXELS ? pixel_reals(p, p->layout) : p->group) *
+                            parts_of_step(&p->axis[0]) / STEP_PARTS,
+                  room = RESIZE_WEIGHT_BYTES(true) / real_size(p);
+    return min64(min64(room / weights, WINDOW_RESULTS / lanes),
+                 ceil_div(room + RESIZE_LINE_BYTES(true) / real_size(p), weights + of_line));
 }
 
 /* Planes go together if a band of one would leave room in the line. */
@@ -286,18 +313,18 @@ static void prepare_windows(void *plan, const asz_isa_traits *traits) {
     const asz_resize_axis *x = &p->axis[0];
     const int lanes = traits->f32_lanes;
     prepare_without_weights(p, traits, windows_layout(p));
-    p->window_columns = window_columns(p, lanes, p->layout);
+    p->window = window_of(p, traits, p->layout);
     if (p->layout == LINE_PLANES && !p->frame)
         p->group = min64(p->group, max64(p->line_reals / round_up(x->inputs, lanes), 1));
-    const int64_t pixels = line_pixels(p, p->line_reals, lanes, p->layout, p->group),
-                  vectors =
-                      min64(RESIZE_WEIGHT_BYTES(true) / real_size(p) / x->taps, WINDOW_RESULTS) /
-                      lanes,
-                  most = min64(vectors * p->window_columns,
-                               p->frame ? WINDOW_FRAME_COLUMNS : WINDOW_RESULTS);
-    p->band = pixels >= x->inputs
-                  ? most
-                  : min64(most, 1 + (pixels - x->taps) * STEP_PARTS / parts_of_step(x));
+    const int64_t vectors = weighed_vectors(p, lanes);
+    p->line_reals = line_reals(
+        p, traits, RESIZE_WEIGHT_BYTES(true) - (int)(vectors * x->taps) * lanes * real_size(p));
+    const int64_t pixels = line_pixels(p, p->line_reals, lanes, p->layout, p->group);
+    p->band = vectors * p->window.columns;
+    if (pixels < x->inputs)
+        p->band = min64(p->band, 1 + (pixels - x->taps) * STEP_PARTS / parts_of_step(x));
+    if (p->frame && p->band > lanes) /* Colours are converted and stored by whole vectors. */
+        p->band = min64(p->band, WINDOW_FRAME_COLUMNS) / lanes * lanes;
 }
 
 static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {

@@ -235,8 +235,7 @@ static void words(void) {
     WORDS(vi_narrow(wide), wide[i]);
 #endif
 #if HAS_PERMUTE
-    REALS(v_permute2(v_iota(), v_add(v_iota(), v_set(LANES)), vi_and(x, vi_set(2 * LANES - 1))),
-          a[i] & (2 * LANES - 1));
+    REALS(v_permute2(v_iota(), v_add(v_iota(), v_set(LANES)), x), a[i] & (2 * LANES - 1));
 #endif
     const int bits = (int)kit_between(0, 31);
     WORDS(vi_and(x, y), a[i] & b[i]);
