@@ -6,6 +6,9 @@
 
 enum { ROW_TAPS = RESIZE_ROW_TAPS(!IS_SCALAR), BLOCK_VECTORS = 4 };
 
+/* Runs so long, of an image so small, lose more by prefetches than they gain. */
+enum { FOLLOWED_BYTES = 2048, CACHED_BYTES = 1 << 21 };
+
 /* Runs of input elements, in a row at offset 0. Strides are in bytes, and the pitch in reals. */
 typedef struct {
     const char *first;
@@ -139,6 +142,9 @@ static runs runs_of(const asz_resize_plan *p, const asz_resize_item *item, int64
 INLINE void prefetch_next(const asz_resize_plan *p, const runs *r, const footprint *y,
                           ptrdiff_t plane) {
     if (IS_SCALAR || r->stride != dtype_size(p->input.dtype) || y->count > ROW_TAPS)
+        return;
+    if (r->length * r->stride >= FOLLOWED_BYTES &&
+        (uint64_t)p->axis[1].inputs * magnitude(p->input.axis[1]) <= CACHED_BYTES)
         return;
     const int64_t step = p->axis[1].step.whole;
     for (int64_t row = max64(y->count, step); row <= y->count + step; row++) {

@@ -8,18 +8,19 @@
 #include "resize/line.h"
 #include "vec/per_channel.h"
 
-#if HAS_PERMUTE
+#if ISA_HAS(FEATURE_PERMUTE)
 enum {
     WEIGHTS = RESIZE_WEIGHT_BYTES(true) / (int)sizeof(real),
     /* The line, what a window may read past it, and at the end the weights. */
     ROOM = RESIZE_LINE_REALS + 3 * LANES + WEIGHTS,
+    RESULTS = WINDOW_RESULT_BYTES / (int)sizeof(real),
     UNROLLED_TAPS = 4
 };
 
 typedef struct {
     real *weights;           /* by vector, tap and lane */
     uint8_t places[WEIGHTS]; /* likewise, in the vector's window */
-    int16_t window[WINDOW_RESULTS / LANES];
+    int16_t window[RESULTS / LANES];
     int64_t index, first_column, first_pixel;
     int columns, pixels;
 } band;
@@ -103,11 +104,13 @@ typedef struct {
 
 INLINE vreal add_tap(vreal sum, const band *b, ptrdiff_t at, const vreal window[4],
                      bool is_double) {
-    const vint place = vi_load_8(b->places + at);
-    vreal tap = v_permute2(window[0], window[1], place);
+    vreal tap = v_pick(window[0], window[1], b->places + at);
+#if HAS_WIDE_PERMUTE
     if (is_double)
-        tap = v_select(v_lt(v_from_int(place), v_set(2 * LANES)), tap,
-                       v_permute2(window[2], window[3], place));
+        tap = v_select(v_lt(v_from_int(vi_load_8(b->places + at)), v_set(2 * LANES)), tap,
+                       v_pick(window[2], window[3], b->places + at));
+#endif
+    (void)is_double;
     return v_fma(v_load(b->weights + at), tap, sum);
 }
 
@@ -168,7 +171,7 @@ void KERNEL(asz_resize_windows)(const void *job, int64_t begin, int64_t end) {
     const line_pitches pitch = pitches_of(p, together);
     const ptrdiff_t stride = together > 1 ? p->out.channel : p->out.axis[0];
     const bool is_direct = p->out.dtype == REAL_DTYPE && stride == REAL_SIZE;
-    VEC_ALIGNED real line[ROOM] = {0}, results[WINDOW_RESULTS] = {0};
+    VEC_ALIGNED real line[ROOM] = {0}, results[RESULTS] = {0};
     band b;
     b.weights = line + ROOM - entries_of(p, p->band);
     asz_resize_item item = resize_item_at(p, begin);
@@ -181,17 +184,17 @@ void KERNEL(asz_resize_windows)(const void *job, int64_t begin, int64_t end) {
         char *out = pixel_of(&p->out, item.image, first_channel, b.first_column, item.y, item.z);
         for (ptrdiff_t c = 0; c < channels_of(p, &item); c += together) {
             char *const plane = out + c * p->out.channel;
-            real *to = results + (p->frame ? c * WINDOW_FRAME_COLUMNS : 0);
-            if (!p->frame) {
+            real *to = results + (is_of_frame(p) ? c * WINDOW_FRAME_COLUMNS : 0);
+            if (!is_of_frame(p)) {
                 how.gain = v_mul(share, channel_values(&p->scale, first_channel + c, together, 1));
                 how.bias = channel_values(&p->bias, first_channel + c, together, 0);
                 to = is_direct ? (real *)plane : to;
             }
             blend_line(to, line + c * pitch.channel, &b, how, p);
-            if (!p->frame && !is_direct)
+            if (!is_of_frame(p) && !is_direct)
                 store_row(p->out.dtype, plane, stride, results, how.count);
         }
-        if (p->frame)
+        if (is_of_frame(p))
             store_as_rgb(&p->out, out, results, WINDOW_FRAME_COLUMNS, b.columns, &p->frame->colours,
                          &p->scale, &p->bias);
     }

@@ -145,6 +145,18 @@ INLINE void v_gather4(const char *base, lane_offsets at, vreal out[4]) {
     v_gather2(base + 2 * REAL_SIZE, at, out + 2);
 }
 
+/* Only words can be permuted by a vector, so each place becomes those of its two words. */
+INLINE vreal v_pick(vreal low, vreal high, const uint8_t *places) {
+    int32_t bytes;
+    memcpy(&bytes, places, sizeof bytes);
+    const __m256i place = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(bytes)),
+                  words = _mm256_or_si256(_mm256_shuffle_epi32(_mm256_slli_epi64(place, 1), 0xa0),
+                                          _mm256_set1_epi64x(INT64_C(1) << 32));
+    return _mm256_blendv_pd((vreal)_mm256_permutevar8x32_ps((__m256)low, words),
+                            (vreal)_mm256_permutevar8x32_ps((__m256)high, words),
+                            (vreal)_mm256_slli_epi64(place, 61));
+}
+
 INLINE void v_load2(const real *p, vreal out[2]) {
     v_gather2((const char *)p, offsets_every(2 * REAL_SIZE), out);
 }

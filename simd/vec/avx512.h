@@ -149,6 +149,11 @@ INLINE void v_store4(real *p, ptrdiff_t step, const vreal x[4]) {
     }
 }
 
+INLINE vreal v_pick(vreal low, vreal high, const uint8_t *places) {
+    return _mm512_permutex2var_pd(low, _mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)places)),
+                                  high);
+}
+
 INLINE vint vi_set(int32_t x) { return _mm256_set1_epi32(x); }
 INLINE vint vi_from_real(vreal x) { return _mm512_cvttpd_epi32(x); }
 INLINE vint vi_add(vint a, vint b) { return _mm256_add_epi32(a, b); }

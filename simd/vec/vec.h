@@ -48,7 +48,6 @@ typedef float real;
 #define ISA_HAS(feature) ((TRAIT(FEATURES, ASZ_KERNEL_ISA) & (feature)) != 0)
 #define F32_LANES TRAIT(LANES, ASZ_KERNEL_ISA)
 #define IS_SCALAR (!ISA_HAS(FEATURE_SIMD))
-#define HAS_PERMUTE (ISA_HAS(FEATURE_PERMUTE) && !REAL_IS_F64)
 #define HAS_WIDE_PERMUTE (ISA_HAS(FEATURE_WIDE_PERMUTE) && !REAL_IS_F64)
 
 #if IS_SCALAR || !REAL_IS_F64
@@ -122,6 +121,12 @@ INLINE void vi_gather2(const char *base, lane_offsets at, vint out[2]) {
     v_gather2(base, at, words);
     out[0] = vi_bits(words[0]);
     out[1] = vi_bits(words[1]);
+}
+#endif
+
+#if ISA_HAS(FEATURE_PERMUTE) && !REAL_IS_F64
+INLINE vreal v_pick(vreal low, vreal high, const uint8_t *places) {
+    return v_permute2(low, high, vi_load_8(places));
 }
 #endif
 

@@ -52,7 +52,7 @@ enum { KERNEL_SLOTS = sizeof(union asz_kernel_slots) };
 #define KERNEL_TABLE_SIMD_UNTYPED(name) {{0}, EACH_SIMD_ISA(ROW_UNTYPED, name)}
 
 /* For kernels that need FEATURE_PERMUTE, and FEATURE_SHORTS. */
-#define KERNEL_TABLE_PERMUTE(name) {{0}, EACH_ISA_WITH_PERMUTE(ROW_UNTYPED, name)}
+#define KERNEL_TABLE_PERMUTE(name) {{0}, EACH_ISA_WITH_PERMUTE(ROW_BY_DTYPE, name)}
 #define KERNEL_TABLE_SHORTS(name) {{0}, EACH_ISA_WITH_SHORTS(ROW_UNTYPED, name)}
 
 /* For a route that gains only by being specialised, which a build for size is not. There the scalar

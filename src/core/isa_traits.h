@@ -16,7 +16,7 @@
 #define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
 #define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
 #define FEATURE_LANE_DOT 256   /* vb_dot keeps each lane's bytes apart, and is quick */
-#define FEATURE_PERMUTE 512    /* it has v_permute2 in f32, and is in EACH_ISA_WITH_PERMUTE */
+#define FEATURE_PERMUTE 512    /* it has v_permute2 and v_pick, and is in EACH_ISA_WITH_PERMUTE */
 
 /* Extensions, which some processors of a set have. Only asz_traits_of knows them. */
 #define FEATURE_BYTE_DOT 1024 /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */

@@ -74,8 +74,9 @@ enum {
     /* Channels that pass a kernel together; under LINE_ACROSS, bytes of them. */
     RESIZE_GROUP = 4,
     ACROSS_BYTES = 128,
-    /* The route "windows": its room for a band's results, and for each of a frame's planes. */
-    WINDOW_RESULTS = 512,
+    /* The route "windows": its room for a band's results, and the columns of each of a frame's
+       planes. */
+    WINDOW_RESULT_BYTES = 2048,
     WINDOW_FRAME_COLUMNS = 160,
 /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
  * of a row and of a column. A column with more than the coarse taps has no weight near 1. */

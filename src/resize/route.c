@@ -7,10 +7,10 @@ enum {
     LEAST_ACROSS = 8,
     /* A load of a pixel's channels may reach this far past its first. */
     PIXEL_REALS = 4,
-    /* With fewer lanes in use, windows lose to gathers; and sooner where a gather fetches whole
-     * pixels for more than two taps. */
-    WINDOW_LANES = 6,
-    WINDOW_LANES_OF_LONG_PIXELS = 9,
+    /* With less of a vector in use, windows lose to gathers; and sooner where a gather fetches
+     * whole pixels for more than two taps. */
+    WINDOW_BYTES = 24,
+    WINDOW_BYTES_OF_LONG_PIXELS = 36,
     STEP_PARTS = 64
 };
 
@@ -251,9 +251,9 @@ static int columns_within(const asz_resize_plan *p, int vectors, int lanes,
 /* A double window takes a second permutation a tap, which two fifths more columns repay. */
 static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                             asz_line_layout layout) {
-    const int single = columns_within(p, 2, traits->f32_lanes, layout),
-              doubled = has_features(traits, FEATURE_WIDE_PERMUTE)
-                            ? columns_within(p, 4, traits->f32_lanes, layout)
+    const int single = columns_within(p, 2, real_lanes(traits, p->f64), layout),
+              doubled = has_features(traits, FEATURE_WIDE_PERMUTE) && !p->f64
+                            ? columns_within(p, 4, real_lanes(traits, p->f64), layout)
                             : 0;
     return single > 0 && 5 * doubled >= 7 * single ? (asz_window){doubled, true}
                                                    : (asz_window){single, false};
@@ -270,7 +270,7 @@ static asz_line_layout windows_layout(const asz_resize_plan *p) {
 
 static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
-    return !only_moves(p) && !p->f64 && window_of(p, traits, windows_layout(p)).columns > 0;
+    return !only_moves(p) && window_of(p, traits, windows_layout(p)).columns > 0;
 }
 
 /* Gathers do better at making planes of pixels, or pixels of planes. */
@@ -278,11 +278,11 @@ static bool windows_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     const asz_line_layout layout = windows_layout(p);
     const asz_window window = window_of(p, traits, layout);
-    const int columns = window.is_double ? window.columns * 2 / 3 : window.columns;
+    const int bytes = (window.is_double ? window.columns * 2 / 3 : window.columns) * real_size(p);
     if (layout == LINE_PIXELS)
-        return p->channels * columns >=
-               (p->axis[0].taps > 2 ? WINDOW_LANES_OF_LONG_PIXELS : WINDOW_LANES);
-    return columns >= WINDOW_LANES &&
+        return p->channels * bytes >=
+               (p->axis[0].taps > 2 ? WINDOW_BYTES_OF_LONG_PIXELS : WINDOW_BYTES);
+    return bytes >= WINDOW_BYTES &&
            (p->frame || p->channels == 1 ||
             !(has_pixels(p) || is_interleaved(&p->input) || is_interleaved(&p->out)));
 }
@@ -303,7 +303,7 @@ static int64_t weighed_vectors(const asz_resize_plan *p, int lanes) {
                             (p->layout == LINE_PIXELS ? pixel_reals(p, p->layout) : p->group) *
                             parts_of_step(&p->axis[0]) / STEP_PARTS,
                   room = RESIZE_WEIGHT_BYTES(true) / real_size(p);
-    return min64(min64(room / weights, WINDOW_RESULTS / lanes),
+    return min64(min64(room / weights, WINDOW_RESULT_BYTES / real_size(p) / lanes),
                  ceil_div(room + RESIZE_LINE_BYTES(true) / real_size(p), weights + of_line));
 }
 
@@ -311,7 +311,7 @@ static int64_t weighed_vectors(const asz_resize_plan *p, int lanes) {
 static void prepare_windows(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
     const asz_resize_axis *x = &p->axis[0];
-    const int lanes = traits->f32_lanes;
+    const int lanes = real_lanes(traits, p->f64);
     prepare_without_weights(p, traits, windows_layout(p));
     p->window = window_of(p, traits, p->layout);
     if (p->layout == LINE_PLANES && !p->frame)

@@ -102,12 +102,13 @@ static asz_tensor dense_image(asz_dtype dtype, const int64_t shape[4], bool inte
 
 static void check_dense(const int64_t in[4], const int64_t out[4], asz_resize_options options) {
     const asz_dtype dtype =
-        kit_one_in(6) ? any_dtype() : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_U8, ASZ_U16);
+        kit_one_in(6) ? any_dtype()
+                      : (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F64, ASZ_U8, ASZ_U8, ASZ_U16);
     const bool interleaved = kit_one_in(2);
     const resizing r = {dense_image(dtype, out, interleaved), dense_image(dtype, in, interleaved),
                         options};
     kit_fill_uniform(&r.input, 0, dtype == ASZ_U16 ? 70000 : 275);
-    if (dtype == ASZ_F32 && kit_one_in(2))
+    if (dtype <= ASZ_BF16 && kit_one_in(2))
         make_holes(&r.input);
     check_resize(&r, NULL);
 }

@@ -111,7 +111,9 @@ OP vlong vl_mul(vreal index, ptrdiff_t stride) { LANEWISE(vlong, (int64_t)index.
 OP vlong vl_add(vlong a, vlong b) { LANEWISE(vlong, a.lane[i] + b.lane[i]); }
 OP void vl_store(ptrdiff_t *p, vlong x) { EACH_LANE p[i] = x.lane[i]; }
 
-#if !REAL_IS_F64
+#if REAL_IS_F64
+OP vreal v_pick(vreal low, vreal high, const uint8_t *places) { LANEWISE(vreal, (places[i] & LANES ? high : low).lane[places[i] % LANES]); }
+#else
 OP vint vi_and(vint a, vint b) { LANEWISE(vint, a.lane[i] & b.lane[i]); }
 OP vint vi_or(vint a, vint b) { LANEWISE(vint, a.lane[i] | b.lane[i]); }
 OP vint vi_xor(vint a, vint b) { LANEWISE(vint, a.lane[i] ^ b.lane[i]); }

@@ -194,6 +194,12 @@ static void memory(void) {
 }
 
 static void offsets(void) {
+#if ISA_HAS(FEATURE_PERMUTE)
+    uint8_t places[LANES];
+    for (int i = 0; i < LANES; i++)
+        places[i] = (uint8_t)kit_bits();
+    REALS(v_pick(v_iota(), v_add(v_iota(), v_set(LANES)), places), places[i] & (2 * LANES - 1));
+#endif
     real small[LANES], large[LANES];
     const int bits =
         REAL_IS_F64 && sizeof(ptrdiff_t) == 8 ? (int)kit_between(1, 60) : (int)kit_between(1, 28);
@@ -234,7 +240,7 @@ static void words(void) {
         wide[i] = (ptrdiff_t)kit_bits();
     WORDS(vi_narrow(wide), wide[i]);
 #endif
-#if HAS_PERMUTE
+#if ISA_HAS(FEATURE_PERMUTE)
     REALS(v_permute2(v_iota(), v_add(v_iota(), v_set(LANES)), x), a[i] & (2 * LANES - 1));
 #endif
     const int bits = (int)kit_between(0, 31);
