@@ -27,6 +27,25 @@ INLINE void turn_run(band *turned, const tile_taps *tile, asz_dtype dtype, const
     v_store4(turned[0] + c, BAND, four);
 }
 
+/* The same for an image of reals that is narrower than a vector. */
+static NOINLINE void turn_short_run(band *turned, const tile_taps *tile) {
+    const ptrdiff_t plane = tile->plan->image.channel;
+    const tap_list rows = tile->rows;
+    const int channels = tile->channels, width = (int)tile->plan->size[0];
+    for (int c = 0; c < channels; c += 4) {
+        vreal four[4] = {v_zero(), v_zero(), v_zero(), v_zero()};
+        for (int r = 0; r < rows.count; r++) {
+            const char *const row = tile->pixels + rows.offset[r];
+            UNROLL
+            for (int i = 0; i < 4; i++)
+                if (c + i < channels)
+                    four[i] = v_fma(v_load_n((const real *)(row + (c + i) * plane), width),
+                                    v_set(rows.weight[r]), four[i]);
+        }
+        v_store4(turned[0] + c, BAND, four);
+    }
+}
+
 INLINE int add_runs_of(band *sums, const tile_taps *tile, asz_dtype dtype) {
     const int channels = whole_vectors(tile->channels);
     VEC_ALIGNED band turned[LANES];
@@ -34,7 +53,10 @@ INLINE int add_runs_of(band *sums, const tile_taps *tile, asz_dtype dtype) {
         v_store(turned[column] + channels - LANES, v_zero());
     run_tap tap;
     for (run_walk walk = runs_of(tile->plan, tile->columns, dtype, LANES); next_run(&walk);) {
-        turn_run(turned, tile, dtype, tile->pixels + walk.start);
+        if (dtype == REAL_DTYPE && tile->plan->size[0] < LANES)
+            turn_short_run(turned, tile);
+        else
+            turn_run(turned, tile, dtype, tile->pixels + walk.start);
         while (next_in_run(&walk, &tap))
             add_to_band(sums[tap.bin], tap.weight, turned[tap.column], channels);
     }

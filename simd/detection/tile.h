@@ -85,7 +85,7 @@ INLINE run_walk runs_of(const asz_roi_plan *plan, const bin_table *columns, asz_
                         int width) {
     const ptrdiff_t size = dtype_size(dtype);
     return (run_walk){columns, width, size,
-                      .last_start = (ptrdiff_t)(plan->size[0] - width) * size};
+                      .last_start = (ptrdiff_t)max64(plan->size[0] - width, 0) * size};
 }
 
 INLINE bool has_tap(const run_walk *walk) {

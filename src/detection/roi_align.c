@@ -13,6 +13,13 @@ static void prepare_windows(void *plan, const asz_isa_traits *traits) {
     ((asz_roi_plan *)plan)->group *= 2;
 }
 
+/* Rows of reals may be shorter than a vector. */
+static bool runs_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_roi_plan *p = plan;
+    return asz_roi_runs_can_run(plan, traits) || (dtype_in(p->image.dtype, DTYPES_ARITHMETIC) &&
+                                                  p->image.axis[0] == dtype_size(p->image.dtype));
+}
+
 static const asz_route routes[] = {
     {"windows",
      FEATURE_WIDE_PERMUTE,
@@ -20,7 +27,7 @@ static const asz_route routes[] = {
      {KERNEL_TABLE_SIMD_UNTYPED(asz_roi_windows)}},
     {"runs",
      FEATURE_SIMD,
-     WITH_SIMD(asz_roi_runs_can_run, NULL, asz_prepare_roi_runs),
+     WITH_SIMD(runs_can_run, NULL, asz_prepare_roi_runs),
      {KERNEL_TABLE_SIMD(asz_roi_runs)}},
     {"across", 0, NULL, NULL, asz_prepare_roi_across, {KERNEL_TABLE(asz_roi_across)}},
 };
