@@ -6,47 +6,69 @@
 enum {
     /* Rows of b that are added in one pass over the sums. */
     AT_ONCE = 8,
+    /* Rows of sums that share those loads, as far as their factors fit the registers. */
+    TOGETHER = TRAIT(REGISTERS, ASZ_KERNEL_ISA) >= 3 * AT_ONCE ? 2 : 1,
     KC = IS_SCALAR ? AT_ONCE : 64,
     PLAIN_SLICES = IS_SCALAR ? 256 : 32
 };
 
-INLINE void add_scaled_rows(const block_step *step, int r, int k, int count, asz_dtype dtype) {
-    const ptrdiff_t size = dtype_size(dtype), columns = step->columns;
-    real *const sums = step->sums + r * step->pitch;
+/* Adds `count` rows of b to the whole vectors of `rows` rows of sums. */
+INLINE void add_scaled_rows(const block_step *step, int first, int rows, int k, int count,
+                            asz_dtype dtype) {
+    const ptrdiff_t size = dtype_size(dtype), columns = step->columns, pitch = step->pitch;
+    real *const sums = step->sums + first * pitch;
     const char *row[AT_ONCE];
-    vreal factor[AT_ONCE];
+    vreal factor[TOGETHER][AT_ONCE];
     UNROLL
     for (int i = 0; i < count; i++) {
         row[i] = step->b.data + (k + i) * step->b.row;
-        factor[i] = v_set(step->a.data[r * step->a.row + k + i]);
-    }
-    ptrdiff_t c = 0;
-    for (; c + LANES <= columns; c += LANES) {
-        vreal sum = v_mul(factor[0], v_load_as(dtype, row[0] + c * size));
         UNROLL
-        for (int i = 1; i < count; i++)
-            sum = v_fma(factor[i], v_load_as(dtype, row[i] + c * size), sum);
-        v_store(sums + c, v_add(v_load(sums + c), sum));
+        for (int r = 0; r < rows; r++)
+            factor[r][i] = v_set(step->a.data[(first + r) * step->a.row + k + i]);
     }
-    if (c == columns)
-        return;
+    for (ptrdiff_t c = 0; c + LANES <= columns; c += LANES) {
+        vreal sum[TOGETHER];
+        UNROLL
+        for (int i = 0; i < count; i++) {
+            const vreal loaded = v_load_as(dtype, row[i] + c * size),
+                        b = rows > 1 ? v_settled(loaded) : loaded;
+            UNROLL
+            for (int r = 0; r < rows; r++)
+                sum[r] = i == 0 ? v_mul(factor[r][0], b) : v_fma(factor[r][i], b, sum[r]);
+        }
+        UNROLL
+        for (int r = 0; r < rows; r++)
+            v_store(sums + r * pitch + c, v_add(v_load(sums + r * pitch + c), sum[r]));
+    }
+}
+
+/* The same for the last, partial vector of one row. */
+INLINE void add_scaled_tails(const block_step *step, int r, int k, int count, asz_dtype dtype) {
+    const ptrdiff_t c = (ptrdiff_t)step->columns / LANES * LANES;
+    real *const sums = step->sums + r * step->pitch + c;
     vreal sum = v_set((real)-0.0);
     for (int i = 0; i < count; i++)
-        sum = v_fma(
-            v_set(step->a.data[r * step->a.row + k + i]),
-            v_load_tail(dtype, step->b.data + (k + i) * step->b.row + c * size, (int)(columns - c)),
-            sum);
-    v_store(sums + c, v_add(v_load(sums + c), sum));
+        sum = v_fma(v_set(step->a.data[r * step->a.row + k + i]),
+                    v_load_tail(dtype, step->b.data + (k + i) * step->b.row + c * dtype_size(dtype),
+                                step->columns - (int)c),
+                    sum);
+    v_store(sums, v_add(v_load(sums), sum));
 }
 
 INLINE void accumulate_rows(const block_step *step, asz_dtype dtype) {
-    for (int k = 0; k < step->depth; k += step->depth - k >= AT_ONCE ? AT_ONCE : 1) {
-        for (int r = 0; r < step->rows; r++) {
-            if (step->depth - k >= AT_ONCE)
-                add_scaled_rows(step, r, k, AT_ONCE, dtype);
+    for (int k = 0, count; k < step->depth; k += count) {
+        count = step->depth - k >= AT_ONCE ? AT_ONCE : 1;
+        int r = 0;
+        for (; TOGETHER > 1 && count == AT_ONCE && r + TOGETHER <= step->rows; r += TOGETHER)
+            add_scaled_rows(step, r, TOGETHER, k, AT_ONCE, dtype);
+        for (; r < step->rows; r++) {
+            if (count == AT_ONCE)
+                add_scaled_rows(step, r, 1, k, AT_ONCE, dtype);
             else
-                add_scaled_rows(step, r, k, 1, dtype);
+                add_scaled_rows(step, r, 1, k, 1, dtype);
         }
+        for (r = 0; step->columns % LANES != 0 && r < step->rows; r++)
+            add_scaled_tails(step, r, k, count, dtype);
     }
 }
 
