@@ -3,7 +3,8 @@
 
 const char *const fuzzed_tests[] = {
     "resize/images",           "resize/volumes",           "resize/several_bands",
-    "resize/many_rows_to_one", "resize/pictures_of_bytes", NULL};
+    "resize/many_rows_to_one", "resize/pictures_of_bytes", "resize/halved_images",
+    "resize/mild_ratios",      "resize/doubled_rows",      NULL};
 
 BEFORE(check_resize, const resizing *given, const oracle_answer *answer) {
     resizing r = *given;
