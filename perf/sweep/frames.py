@@ -122,7 +122,7 @@ def cases() -> Iterator[Case]:
     images = [
         *((channels, channels > 1, np.uint8) for channels in (1, 2, 3, 4)),
         *((channels, False, np.float32) for channels in (1, 3)),
-        *((channels, True, np.float32) for channels in (3, 4, 32)),
+        *((channels, True, np.float32) for channels in (3, 4, 6, 8, 32)),
         *((1, False, dtype) for dtype in (np.uint16, np.float64)),
         (3, False, np.uint8),
     ]

@@ -121,7 +121,7 @@ INLINE void blend_columns(real *results, const real *line, const band *b, const 
 
 INLINE void blend_channels(real *restrict results, const real *taps, ptrdiff_t pitch,
                            const real *weights, int count, const finish *restrict f, int first,
-                           int vectors) {
+                           int vectors, int lanes) {
     vreal sum[ACROSS_REALS / LANES];
     UNROLL
     for (int v = 0; v < vectors; v++)
@@ -134,27 +134,32 @@ INLINE void blend_channels(real *restrict results, const real *taps, ptrdiff_t p
             sum[v] = v_fma(v_set(weights[k * LANES]), v_load(taps + k * pitch + v * LANES), sum[v]);
     }
     UNROLL
-    for (ptrdiff_t c = 0; c < (ptrdiff_t)vectors * LANES; c += LANES)
-        v_store(results + c,
-                v_fma(sum[c / LANES], v_load(f->gain + first + c), v_load(f->bias + first + c)));
+    for (ptrdiff_t c = 0; c < (ptrdiff_t)vectors * LANES; c += LANES) {
+        const vreal result =
+            v_fma(sum[c / LANES], v_load(f->gain + first + c), v_load(f->bias + first + c));
+        if (lanes == LANES)
+            v_store(results + c, result);
+        else
+            v_store_n(results + c, result, lanes);
+    }
 }
 
-/* Lanes go across the channels. Whole vectors of reals go straight to the output. */
+/* Lanes go across the channels. Dense reals go straight to the output. */
 static void blend_across(char *out, real *results, const real *line, const band *b,
                          const asz_resize_plan *p, const finish *f, int channels) {
     const ptrdiff_t pitch = pitches_of(p, channels).pixel;
-    const bool is_direct =
-        p->out.dtype == REAL_DTYPE && p->out.channel == REAL_SIZE && channels % LANES == 0;
+    const bool is_direct = p->out.dtype == REAL_DTYPE && p->out.channel == REAL_SIZE;
     for (int column = 0; column < b->columns; column++) {
         char *pixel = out + column * p->out.axis[0];
         real *to = is_direct ? (real *)pixel : results;
         const real *weights = b->weights + first_weight(b, column),
                    *taps = line + b->offsets[column] / REAL_SIZE;
         if (channels == ACROSS_REALS)
-            blend_channels(to, taps, pitch, weights, b->taps, f, 0, ACROSS_REALS / LANES);
+            blend_channels(to, taps, pitch, weights, b->taps, f, 0, ACROSS_REALS / LANES, LANES);
         else
             for (int c = 0; c < channels; c += LANES)
-                blend_channels(to + c, taps + c, pitch, weights, b->taps, f, c, 1);
+                blend_channels(to + c, taps + c, pitch, weights, b->taps, f, c, 1,
+                               is_direct ? (int)min64(channels - c, LANES) : LANES);
         if (!is_direct)
             store_row(p->out.dtype, pixel, p->out.channel, results, channels);
     }

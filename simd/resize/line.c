@@ -130,6 +130,8 @@ static runs runs_of(const asz_resize_plan *p, const asz_resize_item *item, int64
         return (runs){first, dtype_size(input->dtype), 0, (pixels - 1) * pitch.pixel + channels, 1,
                       0};
     case LINE_ACROSS:
+        if (is_one_run(p))
+            return (runs){first, input->channel, 0, pixels * channels, 1, 0};
         return (runs){first, input->channel, input->axis[0], channels, pixels, pitch.pixel};
     case LINE_PLANES:
         break;

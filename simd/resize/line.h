@@ -12,6 +12,12 @@ typedef struct {
     int first, pixel, channel;
 } line_pitches;
 
+/* Under LINE_ACROSS: whether a group is whole pixels with no gaps, which the line keeps so. */
+INLINE bool is_one_run(const asz_resize_plan *p) {
+    return !IS_SCALAR && p->group == p->channels &&
+           p->input.axis[0] == p->channels * p->input.channel;
+}
+
 /* For a group of so many channels. */
 INLINE line_pitches pitches_of(const asz_resize_plan *p, int channels) {
     const int size = dtype_size(p->input.dtype);
@@ -20,7 +26,7 @@ INLINE line_pitches pitches_of(const asz_resize_plan *p, int channels) {
         return (line_pitches){p->input.channel < 0 ? channels - 1 : 0, (int)p->input.axis[0] / size,
                               (int)p->input.channel / size};
     case LINE_ACROSS:
-        return (line_pitches){0, whole_vectors((int)p->group), 1};
+        return (line_pitches){0, is_one_run(p) ? (int)p->group : whole_vectors((int)p->group), 1};
     case LINE_PLANES:
         break;
     }

@@ -3,14 +3,16 @@
 #include "resize/plan.h"
 
 enum {
-    /* Fewer channels leave most lanes idle. */
+    /* Fewer channels leave most lanes idle; reals at least go straight to the output. */
     LEAST_ACROSS = 8,
+    LEAST_REALS_ACROSS = 5,
     /* A load of a pixel's channels may reach this far past its first. */
     PIXEL_REALS = 4,
     /* With less of a vector in use, windows lose to gathers; and sooner where a gather fetches
      * whole pixels for more than two taps. */
     WINDOW_BYTES = 24,
     WINDOW_BYTES_OF_LONG_PIXELS = 36,
+    /* A band's width is worked out in such parts of a pixel. */
     STEP_PARTS = 64
 };
 
@@ -193,7 +195,9 @@ static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
 static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     (void)traits;
-    return p->channels >= LEAST_ACROSS && is_interleaved(&p->out);
+    return p->channels >=
+               (dtype_in(p->out.dtype, DTYPES_ARITHMETIC) ? LEAST_REALS_ACROSS : LEAST_ACROSS) &&
+           is_interleaved(&p->out);
 }
 
 static void prepare_across(void *plan, const asz_isa_traits *traits) {
