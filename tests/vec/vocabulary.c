@@ -195,10 +195,12 @@ static void memory(void) {
 
 static void offsets(void) {
 #if ISA_HAS(FEATURE_PERMUTE)
+    const int lanes = LANES;
     uint8_t places[LANES];
     for (int i = 0; i < LANES; i++)
         places[i] = (uint8_t)kit_bits();
-    REALS(v_pick(v_iota(), v_add(v_iota(), v_set(LANES)), places), places[i] & (2 * LANES - 1));
+    REALS(v_pick(v_iota(), v_add(v_iota(), v_set((real)lanes)), places),
+          places[i] & (2 * LANES - 1));
 #endif
     real small[LANES], large[LANES];
     const int bits =
