@@ -13,11 +13,15 @@ static void add_term(oracle_answer *answer, long double term, long double magnit
     answer->bound += fabsl(magnitude);
 }
 
+/* Infinities may meet in any order, and huge terms may overflow on the way. */
+static bool may_overflow(bool f64, long double magnitudes) {
+    return !(magnitudes < (f64 ? 1e300L : 1e37L));
+}
+
 static void finish(oracle_answer *answers, const asz_tensor *t, bool f64, long double share) {
     for (int64_t i = 0; answers && i < oracle_count(t); i++) {
         oracle_answer *a = &answers[i];
-        /* Infinities may meet in any order, and huge terms may overflow on the way. */
-        a->or_not_finite = !(a->bound < (f64 ? 1e300L : 1e37L));
+        a->or_not_finite |= may_overflow(f64, a->bound);
         a->bound = oracle_bound(f64, share * a->bound);
     }
 }
@@ -41,6 +45,7 @@ static void attend_point(const attention *a, const int64_t *index, asz_level lev
         if (!(position[axis] >= -1 && position[axis] < (double)size[axis]))
             return;
     }
+    long double dots = 0; /* They are summed before the weight makes them smaller. */
     for (int tap = 0; tap < 4; tap++) {
         const int64_t x = (int64_t)floor(position[0]) + tap % 2,
                       y = (int64_t)floor(position[1]) + tap / 2;
@@ -61,6 +66,7 @@ static void attend_point(const attention *a, const int64_t *index, asz_level lev
             if (!a->grad_out)
                 continue;
             const long double gradient = oracle_at(a->grad_out, head), dot = gradient * pixel;
+            dots += fabsl(dot);
             if (a->answers.grad_value && of_tap != 0)
                 add_term(&a->answers.grad_value[oracle_flat(a->value, at)], of_tap * gradient,
                          weight * gradient);
@@ -71,6 +77,9 @@ static void attend_point(const attention *a, const int64_t *index, asz_level lev
                          weight * size[axis] * dot);
         }
     }
+    for (int axis = 0; axis < 2 && a->answers.grad_locations; axis++)
+        a->answers.grad_locations[2 * point + axis].or_not_finite =
+            may_overflow(a->value->dtype == ASZ_F64, dots);
 }
 
 void oracle_attention(oracle_attention_answers answers, const asz_tensor *grad_out,
