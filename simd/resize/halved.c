@@ -77,6 +77,8 @@ INLINE void halve_rows(const asz_resize_plan *p, int64_t begin, int64_t end, pix
 
 void KERNEL(asz_resize_halved)(const void *job, int64_t begin, int64_t end) {
     const asz_resize_plan *p = job;
+    if (!ISA_HAS(FEATURE_WORD_LOADS)) /* No route leads here, so the rest takes no flash. */
+        return;
     if (p->out.dtype == ASZ_F32)
         halve_rows(p, begin, end, GREY_F32);
     else if (dtype_is(p->out.dtype, ASZ_U16))
