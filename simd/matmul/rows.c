@@ -27,7 +27,7 @@ INLINE void add_scaled_rows(const block_step *step, int first, int rows, int k, 
             factor[r][i] = v_set(step->a.data[(first + r) * step->a.row + k + i]);
     }
     for (ptrdiff_t c = 0; c + LANES <= columns; c += LANES) {
-        vreal sum[TOGETHER];
+        vreal sum[TOGETHER] = {v_zero()};
         UNROLL
         for (int i = 0; i < count; i++) {
             const vreal loaded = v_load_as(dtype, row[i] + c * size),
