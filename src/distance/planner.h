@@ -48,7 +48,7 @@ asz_status asz_find_neighbours(const asz_call *call, asz_distance_plan *plan);
 
 /* knn's route "parts". Its stack has room for so many bytes of candidates, each an index and a
  * distance; a count takes the room of one. */
-enum { MOST_PARTS = 8, PARTS_BYTES = ASZ_SMALL_STACK ? 1024 : 3072, INDEX_BYTES = sizeof(int64_t) };
+enum { MOST_PARTS = 8, PARTS_BYTES = ASZ_SMALL_STACK ? 640 : 3072, INDEX_BYTES = sizeof(int64_t) };
 void asz_search_in_parts(const asz_call *call, const asz_distance_plan *plan, asz_range_fn *kernel,
                          int64_t work);
 
