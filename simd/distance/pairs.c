@@ -3,7 +3,7 @@
 #include "distance/rescue.h"
 #include "vec/compensated.h"
 
-enum { CHUNK = IS_SCALAR ? 4 : ASZ_SMALL_STACK ? 32 : 128 };
+enum { CHUNK = IS_SCALAR ? 4 : ASZ_SMALL_STACK ? 128 / (int)sizeof(real) : 128 };
 
 INLINE bool is_dense(point p) { return p.dtype == REAL_DTYPE && p.stride == REAL_SIZE; }
 
