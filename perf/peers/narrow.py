@@ -28,7 +28,7 @@ def quantized_linear(rows: int, depth: int, columns: int) -> tuple[Callable[...,
         "w_scale": scale,
     }
     constants |= {"w_zero": np.zeros((), np.int8), "y_scale": one, "y_zero": zero}
-    options = {"input_zero": 128, "output_zero": 128, "scale": scale}
+    options: dict[str, Any] = {"input_zero": 128, "output_zero": 128, "scale": scale}
     bind = partial(anysize.linear_quantized.bind, out, x, weight, **options)
     return bind, out, onnx_side("QLinearMatMul", {"x": x}, aligned(out), constants)
 

@@ -71,7 +71,7 @@ def resize_volume(side: int, name: str) -> Case:
     )
 
 
-def frame_of(layout: str) -> Any:
+def frame_of(layout: Any) -> Any:
     packed = layout in ("yuyv", "uyvy")
     buffer = ripples(HEIGHT, WIDTH, 2) if packed else ripples(HEIGHT * 3 // 2, WIDTH)
     room = blank(HEIGHT, WIDTH, 3, dtype=np.uint8)

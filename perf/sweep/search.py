@@ -27,6 +27,7 @@ def in_clusters(points: int, depth: int) -> Array:
     return aligned(centres[random.integers(0, 20, points)] + noise(points, depth) / 100)
 
 
+METRICS = {"dot": "negative_dot", "bits": "hamming"}
 CLOUDS: dict[str, Callable[..., Array]] = {
     "uniform": noise,
     "on a sphere": on_a_sphere,
@@ -60,17 +61,22 @@ def farthest(points: int, depth: int, k: int) -> Case:
     )
 
 
+def flat_index(kind: str, depth: int) -> Any:
+    if kind == "dot":
+        return faiss.IndexFlatIP(depth)
+    if kind == "bits":
+        return faiss.IndexBinaryFlat(8 * depth)
+    quantizer = faiss.ScalarQuantizer
+    return faiss.IndexScalarQuantizer(
+        depth, quantizer.QT_fp16 if kind == "f16" else quantizer.QT_8bit_direct
+    )
+
+
 def in_flat_index(rows: int, depth: int, kind: str) -> Case:
     """The 10 nearest of 5000 points, which faiss holds in an index that is ready."""
     dtype = {"dot": np.float32, "f16": np.float16, "u8": np.uint8, "bits": np.uint8}[kind]
     x, y = (data((count, depth), dtype) for count in (rows, 5000))
-    quantizer = faiss.ScalarQuantizer
-    index, metric = {
-        "dot": lambda: (faiss.IndexFlatIP(depth), "negative_dot"),
-        "f16": lambda: (faiss.IndexScalarQuantizer(depth, quantizer.QT_fp16), "sqeuclidean"),
-        "u8": lambda: (faiss.IndexScalarQuantizer(depth, quantizer.QT_8bit_direct), "sqeuclidean"),
-        "bits": lambda: (faiss.IndexBinaryFlat(8 * depth), "hamming"),
-    }[kind]()
+    index, metric = flat_index(kind, depth), METRICS.get(kind, "sqeuclidean")
     queries, base = (x, y) if kind == "bits" else (x.astype(np.float32), y.astype(np.float32))
     index.add(base)
     sign = -1 if kind == "dot" else 1
