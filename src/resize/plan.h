@@ -32,10 +32,10 @@ typedef enum asz_line_layout {
     LINE_ACROSS  /* a run of channels for each pixel */
 } asz_line_layout;
 
-/* So many columns have all their taps in two vectors of the line; in four, if it is double. */
+/* So many columns have all their taps in so many vectors of a row. */
 typedef struct asz_window {
-    int columns;
-    bool is_double;
+    int columns, vectors;
+    bool is_on_input; /* rather than on a line, which may be read past its end */
 } asz_window;
 
 /* An item is some output rows of a band of columns, for a group of channels. Items go by band,
@@ -78,6 +78,9 @@ enum {
        planes. */
     WINDOW_RESULT_BYTES = 2048,
     WINDOW_FRAME_COLUMNS = 160,
+    /* The most rows of "straight" and "ring", and the ring's room for them. */
+    FEW_ROWS = 4,
+    RING_BYTES = 2 * WINDOW_RESULT_BYTES,
 /* The route "shorts": its room for a band's weights, for the bytes under them, and for the taps
  * of a row and of a column. A column with more than the coarse taps has no weight near 1. */
 #ifdef _WIN64
@@ -155,12 +158,29 @@ static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layo
     return layout != LINE_PLANES ? x->taps : x->taps <= 2 ? 2 : round_up(x->taps, 4);
 }
 
+/* From one element of a run of planes or pixels to the next. */
+static inline ptrdiff_t run_stride(const asz_field *f, asz_line_layout layout) {
+    return layout == LINE_PIXELS ? dtype_size(f->dtype) : f->axis[0];
+}
+
+static inline bool has_dense_reals(const asz_resize_plan *p, const asz_field *f,
+                                   asz_line_layout layout) {
+    return f->dtype == (p->f64 ? ASZ_F64 : ASZ_F32) &&
+           run_stride(f, layout) == dtype_size(f->dtype);
+}
+
+static inline int ring_slots(const asz_resize_plan *p) {
+    return p->axis[1].taps <= 2 ? 2 : FEW_ROWS;
+}
+
 DECLARE_KERNEL(asz_range_fn, asz_resize_bands);
 DECLARE_KERNEL(asz_range_fn, asz_resize_doubled);
 DECLARE_KERNEL(asz_range_fn, asz_resize_halved);
 DECLARE_KERNEL(asz_range_fn, asz_resize_long_rows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_moves);
+DECLARE_KERNEL(asz_range_fn, asz_resize_ring);
 DECLARE_KERNEL(asz_range_fn, asz_resize_shorts);
+DECLARE_KERNEL(asz_range_fn, asz_resize_straight);
 DECLARE_KERNEL(asz_range_fn, asz_resize_windows);
 DECLARE_KERNEL(asz_range_fn, asz_resize_border);
 

@@ -1,23 +1,12 @@
-/* The routes of asz_resize. All but "moves" and "halved" sum input rows into a line first, since
- * that pass is contiguous whatever the channels, and then sum along the line. */
-#include "resize/plan.h"
+/* The routes of asz_resize. Most sum input rows into a line first, since that pass is contiguous
+ * whatever the channels, and then sum along the line. */
+#include "resize/planner.h"
 
 enum {
     /* Fewer channels leave most lanes idle; reals at least go straight to the output. */
     LEAST_ACROSS = 8,
-    LEAST_REALS_ACROSS = 5,
-    /* A load of a pixel's channels may reach this far past its first. */
-    PIXEL_REALS = 4,
-    /* With less of a vector in use, windows lose to gathers; and sooner where a gather fetches
-     * whole pixels for more than two taps. */
-    WINDOW_BYTES = 24,
-    WINDOW_BYTES_OF_LONG_PIXELS = 36,
-    /* A band's width is worked out in such parts of a pixel. */
-    STEP_PARTS = 64
+    LEAST_REALS_ACROSS = 5
 };
-
-static int real_size(const asz_resize_plan *p) { return p->f64 ? 8 : 4; }
-static bool is_simd(const asz_isa_traits *traits) { return has_features(traits, FEATURE_SIMD); }
 
 /* What the weights of the widest band leave of their room, for its line. */
 static int spare_bytes(const asz_resize_plan *p, const asz_isa_traits *traits,
@@ -27,38 +16,6 @@ static int spare_bytes(const asz_resize_plan *p, const asz_isa_traits *traits,
                ? (int)max64(most_taps - padded_taps(&p->axis[0], layout), 0) *
                      RESIZE_BAND_BYTES(true)
                : 0;
-}
-
-/* A long sum of rows also needs room for its next part, and for what its additions have lost. */
-static int line_reals(const asz_resize_plan *p, const asz_isa_traits *traits, int spare) {
-    const int room = (RESIZE_LINE_BYTES(is_simd(traits)) + spare) / real_size(p),
-              lanes = real_lanes(traits, p->f64);
-    const int64_t rows = mul_saturated(p->axis[1].taps, p->axis[2].taps);
-    return rows <= RESIZE_ROW_TAPS(is_simd(traits)) ? room : room / 3 / lanes * lanes;
-}
-
-/* Up to four elements a pixel, with the channels in a row, forwards or backwards. */
-static bool has_pixels(const asz_resize_plan *p) {
-    const int size = dtype_size(p->input.dtype);
-    const ptrdiff_t pixel = p->input.axis[0];
-    return p->channels > 1 && magnitude(p->input.channel) == (uint64_t)size &&
-           pixel / size >= p->channels && pixel / size <= PIXEL_REALS;
-}
-
-static int64_t group_of(const asz_resize_plan *p, asz_line_layout layout) {
-    return min64(p->channels, layout == LINE_ACROSS ? ACROSS_BYTES / real_size(p) : RESIZE_GROUP);
-}
-
-static int64_t pixel_reals(const asz_resize_plan *p, asz_line_layout layout) {
-    return layout == LINE_PIXELS ? p->input.axis[0] / dtype_size(p->input.dtype) : 1;
-}
-
-/* The pixels that fit a line of so many reals. */
-static int64_t line_pixels(const asz_resize_plan *p, int room, int lanes, asz_line_layout layout,
-                           int64_t group) {
-    return layout == LINE_PIXELS   ? (room - PIXEL_REALS) / pixel_reals(p, layout)
-           : layout == LINE_ACROSS ? room / round_up(group, lanes)
-                                   : plane_pixels(p, room, (int)group, lanes);
 }
 
 /* The most columns whose taps and weights have room; 0 if not even one column's have. */
@@ -83,13 +40,6 @@ static void prepare(asz_resize_plan *p, const asz_isa_traits *traits, asz_line_l
     p->group = group;
     p->band = band_of(p, traits, layout, group);
     p->line_reals = line_reals(p, traits, spare_bytes(p, traits, layout));
-}
-
-static void prepare_without_weights(asz_resize_plan *p, const asz_isa_traits *traits,
-                                    asz_line_layout layout) {
-    p->layout = layout;
-    p->group = group_of(p, layout);
-    p->line_reals = line_reals(p, traits, 0);
 }
 
 static bool moves_can_run(const void *plan, const asz_isa_traits *traits) {
@@ -239,98 +189,6 @@ static void prepare_planes(void *plan, const asz_isa_traits *traits) {
             band_of(p, traits, LINE_PLANES, group) >= enough ? group : least_group(p));
 }
 
-/* The most columns whose pixels fit a vector, and their taps so many; 0 if not even one's do. */
-static int columns_within(const asz_resize_plan *p, int vectors, int lanes,
-                          asz_line_layout layout) {
-    const asz_resize_axis *x = &p->axis[0];
-    const int64_t most = lanes / (layout == LINE_PIXELS ? p->channels : 1),
-                  spare = (int64_t)vectors * lanes / pixel_reals(p, layout) - x->taps;
-    int columns = 0;
-    for (asz_mixed span = {0, 0}; columns < most && span.whole + (span.rest > 0) <= spare;
-         columns++)
-        span = mixed_add(span, x->step, x->denominator);
-    return columns;
-}
-
-/* A double window takes a second permutation a tap, which two fifths more columns repay. */
-static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *traits,
-                            asz_line_layout layout) {
-    const int single = columns_within(p, 2, real_lanes(traits, p->f64), layout),
-              doubled = has_features(traits, FEATURE_WIDE_PERMUTE) && !p->f64
-                            ? columns_within(p, 4, real_lanes(traits, p->f64), layout)
-                            : 0;
-    return single > 0 && 5 * doubled >= 7 * single ? (asz_window){doubled, true}
-                                                   : (asz_window){single, false};
-}
-
-/* Pixels stay interleaved if the output has them so too. */
-static asz_line_layout windows_layout(const asz_resize_plan *p) {
-    const int size = dtype_size(p->out.dtype);
-    return has_pixels(p) && !p->frame && p->out.channel == size &&
-                   p->out.axis[0] == p->channels * size
-               ? LINE_PIXELS
-               : LINE_PLANES;
-}
-
-static bool windows_can_run(const void *plan, const asz_isa_traits *traits) {
-    const asz_resize_plan *p = plan;
-    return !only_moves(p) && window_of(p, traits, windows_layout(p)).columns > 0;
-}
-
-/* Gathers do better at making planes of pixels, or pixels of planes. */
-static bool windows_prefers(const void *plan, const asz_isa_traits *traits) {
-    const asz_resize_plan *p = plan;
-    const asz_line_layout layout = windows_layout(p);
-    const asz_window window = window_of(p, traits, layout);
-    const int bytes = (window.is_double ? window.columns * 2 / 3 : window.columns) * real_size(p);
-    if (layout == LINE_PIXELS)
-        return p->channels * bytes >=
-               (p->axis[0].taps > 2 ? WINDOW_BYTES_OF_LONG_PIXELS : WINDOW_BYTES);
-    return bytes >= WINDOW_BYTES &&
-           (p->frame || p->channels == 1 ||
-            !(has_pixels(p) || is_interleaved(&p->input) || is_interleaved(&p->out)));
-}
-
-/* The step, rounded up to parts of a pixel. One that passes a whole line counts as that. */
-static int64_t parts_of_step(const asz_resize_axis *x) {
-    const int64_t longest = RESIZE_LINE_BYTES(true);
-    if (x->step.whole >= longest)
-        return longest * STEP_PARTS;
-    const asz_mixed parts = mixed_times(x->step, STEP_PARTS, x->denominator);
-    return max64(parts.whole + (parts.rest > 0), 1);
-}
-
-/* How many vectors of a band get weights. What those leave of their room goes to the line. */
-static int64_t weighed_vectors(const asz_resize_plan *p, int lanes) {
-    const int64_t weights = p->axis[0].taps * lanes,
-                  of_line = p->window.columns *
-                            (p->layout == LINE_PIXELS ? pixel_reals(p, p->layout) : p->group) *
-                            parts_of_step(&p->axis[0]) / STEP_PARTS,
-                  room = RESIZE_WEIGHT_BYTES(true) / real_size(p);
-    return min64(min64(room / weights, WINDOW_RESULT_BYTES / real_size(p) / lanes),
-                 ceil_div(room + RESIZE_LINE_BYTES(true) / real_size(p), weights + of_line));
-}
-
-/* Planes go together if a band of one would leave room in the line. */
-static void prepare_windows(void *plan, const asz_isa_traits *traits) {
-    asz_resize_plan *p = plan;
-    const asz_resize_axis *x = &p->axis[0];
-    const int lanes = real_lanes(traits, p->f64);
-    prepare_without_weights(p, traits, windows_layout(p));
-    p->window = window_of(p, traits, p->layout);
-    if (p->layout == LINE_PLANES && !p->frame)
-        p->group = min64(p->group, max64(p->line_reals / round_up(x->inputs, lanes), 1));
-    const int64_t vectors = weighed_vectors(p, lanes);
-    p->line_reals = line_reals(
-        p, traits, RESIZE_WEIGHT_BYTES(true) - (int)(vectors * x->taps) * lanes * real_size(p));
-    const int64_t pixels = line_pixels(p, p->line_reals, lanes, p->layout, p->group);
-    p->band = vectors * p->window.columns;
-    if (pixels < x->inputs)
-        p->band = min64(p->band, 1 + (pixels - x->taps) * STEP_PARTS / parts_of_step(x));
-    if (p->frame && p->band > lanes) /* Colours are converted and stored by whole vectors. */
-        p->band = min64(p->band, WINDOW_FRAME_COLUMNS) / lanes * lanes;
-}
-
 static bool long_rows_can_run(const void *plan, const asz_isa_traits *traits) {
     (void)traits;
     return !only_moves(plan);
@@ -356,9 +214,17 @@ static const asz_route routes[] = {
      FEATURE_SIMD,
      WITH_SIMD(doubled_can_run, NULL, prepare_doubled),
      {KERNEL_TABLE_SIMD(asz_resize_doubled)}},
+    {"straight",
+     FEATURE_PERMUTE,
+     WITH_SIMD(asz_straight_can_run, asz_straight_prefers, asz_prepare_few_rows),
+     {KERNEL_TABLE_PERMUTE(asz_resize_straight)}},
+    {"ring",
+     FEATURE_PERMUTE,
+     WITH_SIMD(asz_ring_can_run, asz_ring_prefers, asz_prepare_few_rows),
+     {KERNEL_TABLE_PERMUTE(asz_resize_ring)}},
     {"windows",
      FEATURE_PERMUTE,
-     WITH_SIMD(windows_can_run, windows_prefers, prepare_windows),
+     WITH_SIMD(asz_line_windows_can_run, asz_line_windows_prefers, asz_prepare_line_windows),
      {KERNEL_TABLE_PERMUTE(asz_resize_windows)}},
     {"pixels", 0, pixels_can_run, NULL, prepare_pixels, {KERNEL_TABLE(asz_resize_bands)}},
     {"across",

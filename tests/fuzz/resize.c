@@ -1,10 +1,16 @@
 #include "fuzz/fuzz.h"
 #include "resize/calls.h"
 
-const char *const fuzzed_tests[] = {
-    "resize/images",           "resize/volumes",           "resize/several_bands",
-    "resize/many_rows_to_one", "resize/pictures_of_bytes", "resize/halved_images",
-    "resize/mild_ratios",      "resize/doubled_rows",      NULL};
+const char *const fuzzed_tests[] = {"resize/images",
+                                    "resize/volumes",
+                                    "resize/several_bands",
+                                    "resize/many_rows_to_one",
+                                    "resize/pictures_of_bytes",
+                                    "resize/halved_images",
+                                    "resize/mild_ratios",
+                                    "resize/doubled_rows",
+                                    "resize/few_rows",
+                                    NULL};
 
 BEFORE(check_resize, const resizing *given, const oracle_answer *answer) {
     resizing r = *given;

@@ -134,6 +134,19 @@ static void mild_ratios(void) {
     check_dense(in, out, options);
 }
 
+/* Rows have few taps, and several outputs share them. Steps along a row reach past a window. */
+static void few_rows(void) {
+    const int64_t in[] = {kit_between(1, 2), kit_between(1, 4), kit_between(1, 7),
+                          kit_between(1, kit_one_in(8) ? 9000 : 90)},
+                  out[] = {in[0], in[1], kit_between(1, 9),
+                           kit_between(1, kit_one_in(8) ? 600 : 40)};
+    asz_resize_options options = any_resize_options();
+    options.antialias = false;
+    if (options.filter == ASZ_FILTER_AREA && in[3] > 90)
+        options.filter = ASZ_FILTER_LINEAR;
+    check_dense(in, out, options);
+}
+
 #define SIZES(...) ((const int64_t[]){__VA_ARGS__})
 
 static void image(void) { check_any(2, 40, SIZES(30, 12), SIZES(30, 12)); }
@@ -152,4 +165,5 @@ TEST(resize, large) { kit_generate_large(20, large); }
 TEST(resize, pictures_of_bytes) { kit_generate(400, pictures_of_bytes); }
 TEST(resize, halved_images) { kit_generate(200, halved_images); }
 TEST(resize, mild_ratios) { kit_generate(200, mild_ratios); }
+TEST(resize, few_rows) { kit_generate(300, few_rows); }
 TEST(resize, doubled_rows) { kit_generate(200, doubled_rows); }

@@ -1,0 +1,75 @@
+#include "resize/window_band.h"
+
+#include "resize/columns.h"
+
+#if ISA_HAS(FEATURE_PERMUTE)
+/* A tap of weight 0 must add nothing, even if it is NaN. So it takes the place of the heaviest tap,
+ * and half its weight. `pixels` gets each tap's, counted from the footprint's first. */
+INLINE void share_weights(real *weights, int *pixels, ptrdiff_t taps) {
+    ptrdiff_t heaviest = 0;
+    for (ptrdiff_t k = 1; k < taps; k++)
+        heaviest = weights[k * LANES] > weights[heaviest * LANES] ? k : heaviest;
+    for (ptrdiff_t k = 0; k < taps; k++) {
+        pixels[k] = (int)(weights[k * LANES] == 0 ? heaviest : k);
+        if (pixels[k] != k)
+            weights[k * LANES] = weights[heaviest * LANES] /= 2;
+    }
+}
+
+/* Loads are quicker from a whole vector, so a window moves back there if it still reaches `end`.
+ * It also moves back if it would start after `latest`. */
+INLINE void settle_window(band *b, ptrdiff_t v, ptrdiff_t taps, int reals, int end,
+                          int64_t latest) {
+    const int aligned = b->window[v] / LANES * LANES,
+              start = (int)min64(end <= aligned + reals ? aligned : b->window[v], latest),
+              shift = b->window[v] - start;
+    b->window[v] = (int16_t)start;
+    for (ptrdiff_t i = v * taps * LANES; i < (v + 1) * taps * LANES; i++)
+        b->places[i] = (uint8_t)(b->places[i] + shift);
+}
+
+void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
+    const asz_resize_axis *x = &p->axis[0];
+    const int channels = channels_together(p);
+    const line_pitches pitch = pitches_of(p, channels);
+    const ptrdiff_t taps = (ptrdiff_t)x->taps;
+    b->index = index;
+    b->first_column = index * p->band;
+    b->columns = (int)min64(p->band, x->outputs - b->first_column);
+    b->results = b->columns * channels;
+    b->used_lanes = p->window.columns * channels;
+    const size_t entries = (size_t)entries_of(p, b->columns);
+    memset(b->weights, 0, entries * sizeof(real));
+    memset(b->places, 0, entries);
+    asz_mixed position = position_of(x, b->first_column);
+    b->first_pixel = footprint_at(x, position).first;
+    const int reals = p->window.vectors * LANES;
+    const int64_t latest = p->window.is_on_input
+                               ? (x->inputs - 1 - b->first_pixel) * pitch.pixel + channels - reals
+                               : INT16_MAX;
+    for (ptrdiff_t v = 0, column = 0; column < b->columns; v++) {
+        real *weights = b->weights + v * taps * LANES;
+        uint8_t *places = b->places + v * taps * LANES;
+        for (int i = 0; i < p->window.columns && column < b->columns; i++, column++) {
+            const footprint f = footprint_at(x, position);
+            position = mixed_add(position, x->step, x->denominator);
+            b->pixels = (int)(f.first + f.count - b->first_pixel);
+            const int first = (int)(f.first - b->first_pixel) * pitch.pixel;
+            if (i == 0)
+                b->window[v] = (int16_t)first;
+            int pixels[2 * LANES];
+            weigh_column(weights, x, &f);
+            share_weights(weights, pixels, taps);
+            for (ptrdiff_t k = 0; k < taps; k++) {
+                const int place = first - b->window[v] + pixels[k] * pitch.pixel + pitch.first;
+                for (int c = 0; c < channels; c++) {
+                    places[k * LANES + c] = (uint8_t)(place + c * pitch.channel);
+                    weights[k * LANES + c] = weights[k * LANES];
+                }
+            }
+            weights += channels, places += channels;
+        }
+        settle_window(b, v, taps, reals, b->pixels * pitch.pixel, latest);
+    }
+}
+#endif

@@ -1,0 +1,114 @@
+/* Sums along a row, for few taps. A vector is a few whole pixels of the output, as they lie in
+ * memory. All their taps are in a window of one, two or four vectors of the row, from which
+ * permutations hand them out. */
+#ifndef ASZ_SIMD_RESIZE_WINDOW_BAND_H
+#define ASZ_SIMD_RESIZE_WINDOW_BAND_H
+
+#include "resize/line.h"
+
+#if ISA_HAS(FEATURE_PERMUTE)
+enum {
+    WEIGHTS = RESIZE_WEIGHT_BYTES(true) / (int)sizeof(real),
+    RESULTS = WINDOW_RESULT_BYTES / (int)sizeof(real),
+    UNROLLED_TAPS = 4
+};
+
+typedef struct {
+    real *weights;           /* by vector, tap and lane */
+    uint8_t places[WEIGHTS]; /* likewise, in the vector's window */
+    int16_t window[RESULTS / LANES];
+    int64_t index, first_column, first_pixel;
+    int columns, pixels;
+    int results, used_lanes; /* in all, and of each vector */
+} band;
+
+/* The channels that share a vector. */
+INLINE int channels_together(const asz_resize_plan *p) {
+    return p->layout == LINE_PIXELS ? (int)p->channels : 1;
+}
+
+INLINE ptrdiff_t entries_of(const asz_resize_plan *p, int64_t columns) {
+    return (ptrdiff_t)(ceil_div(columns, p->window.columns) * p->axis[0].taps * LANES);
+}
+
+/* The caller has given `weights` room for the entries of a whole band. */
+void KERNEL(asz_weigh_windows)(band *b, const asz_resize_plan *p, int64_t index);
+#define weigh_band KERNEL(asz_weigh_windows)
+
+/* What is summed along: one row as it is, or the weighted sum of several. Each pointer is at the
+ * band's first pixel. */
+typedef struct {
+    const real *row[FEW_ROWS];
+    vreal weight[FEW_ROWS];
+    int rows;
+    bool is_scaled;
+    vreal gain, bias;
+} blending;
+
+INLINE vreal load_rows(const blending *how, ptrdiff_t at) {
+    vreal sum = v_load(how->row[0] + at);
+    if (how->rows > 1)
+        sum = v_mul(how->weight[0], sum);
+    UNROLL
+    for (int j = 1; j < how->rows; j++)
+        sum = v_fma(how->weight[j], v_load(how->row[j] + at), sum);
+    return sum;
+}
+
+INLINE vreal add_tap(vreal sum, const band *b, ptrdiff_t at, const vreal window[4], int vectors) {
+    vreal tap = v_pick(window[0], window[vectors > 1], b->places + at);
+#if HAS_WIDE_PERMUTE
+    if (vectors == 4)
+        tap = v_select(v_lt(v_from_int(vi_load_8(b->places + at)), v_set(2 * LANES)), tap,
+                       v_pick(window[2], window[3], b->places + at));
+#endif
+    return v_fma(v_load(b->weights + at), tap, sum);
+}
+
+INLINE vreal blend_vector(const band *b, const blending *how, ptrdiff_t v, int taps, int vectors) {
+    vreal window[4], sum = v_zero();
+    UNROLL
+    for (ptrdiff_t i = 0; i < 4; i++)
+        window[i] = i < vectors ? load_rows(how, b->window[v] + i * LANES) : v_zero();
+    UNROLL
+    for (ptrdiff_t k = 0; k < UNROLLED_TAPS; k++)
+        if (k < taps)
+            sum = add_tap(sum, b, (v * taps + k) * LANES, window, vectors);
+    for (ptrdiff_t k = UNROLLED_TAPS; k < taps; k++)
+        sum = add_tap(sum, b, (v * taps + k) * LANES, window, vectors);
+    return how->is_scaled ? v_fma(sum, how->gain, how->bias) : sum;
+}
+
+/* Each vector overwrites the spare lanes of the one before. */
+INLINE void blend_vectors(real *restrict results, const band *restrict b, const blending *how,
+                          int taps, int vectors) {
+    const ptrdiff_t count = b->results, used = b->used_lanes;
+    ptrdiff_t v = 0, i = 0;
+    for (; i + LANES <= count; v++, i += used)
+        v_store(results + i, blend_vector(b, how, v, taps, vectors));
+    for (; i < count; v++, i += used)
+        v_store_n(results + i, blend_vector(b, how, v, taps, vectors), (int)(count - i));
+}
+
+INLINE void blend_taps(real *results, const band *b, const blending *how, int taps, int vectors) {
+    if (taps == 2 && how->rows <= 2)
+        blend_vectors(results, b, how, 2, vectors);
+    else if (taps == 4 && how->rows != 2 && vectors < 4)
+        blend_vectors(results, b, how, 4, vectors);
+    else
+        blend_vectors(results, b, how, taps, vectors);
+}
+
+INLINE void blend_band(real *results, const band *b, const blending *how,
+                       const asz_resize_plan *p) {
+    const int taps = (int)p->axis[0].taps;
+    if (HAS_WIDE_PERMUTE && p->window.vectors == 4)
+        blend_taps(results, b, how, taps, 4);
+    else if (p->window.vectors == 2)
+        blend_taps(results, b, how, taps, 2);
+    else
+        blend_taps(results, b, how, taps, 1);
+}
+#endif
+
+#endif
