@@ -38,11 +38,10 @@ void KERNEL(asz_weigh_windows)(band *b, const asz_resize_plan *p, int64_t index)
 /* What is summed along: one row as it is, or the weighted sum of several. Each pointer is at the
  * band's first pixel. */
 typedef struct {
+    vreal weight[FEW_ROWS], gain, bias;
     const real *row[FEW_ROWS];
-    vreal weight[FEW_ROWS];
     int rows;
     bool is_scaled;
-    vreal gain, bias;
 } blending;
 
 INLINE vreal load_rows(const blending *how, ptrdiff_t at) {

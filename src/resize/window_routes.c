@@ -130,7 +130,7 @@ bool asz_ring_prefers(const void *plan, const asz_isa_traits *traits) {
 static bool has_windows_on_input(const asz_resize_plan *p, const asz_isa_traits *traits) {
     const asz_line_layout layout = windows_layout(p);
     return has_dense_reals(p, &p->input, layout) &&
-           p->axis[0].inputs > 4 * real_lanes(traits, p->f64) / pixel_reals(p, layout) + 1;
+           p->axis[0].inputs > INT64_C(4) * real_lanes(traits, p->f64) / pixel_reals(p, layout) + 1;
 }
 
 bool asz_straight_can_run(const void *plan, const asz_isa_traits *traits) {
