@@ -54,9 +54,13 @@ static NOINLINE void align_tiles(const asz_roi_plan *plan, box_tables *t, const 
                                  add_fn *add) {
     const asz_dtype dtype = plan->image.dtype;
     int64_t first = strip->first_channel;
+    const int taps = IS_SCALAR ? 0 : most_taps(&t->rows) * most_taps(&t->columns);
+    if (!IS_SCALAR && dtype == REAL_DTYPE && plan->channels == 1 && taps <= MOST_SINGLE_TAPS) {
+        align_singly(plan, t, strip->image);
+        return;
+    }
     if (!IS_SCALAR && loads_vectors(dtype, plan->image.channel) &&
-        loads_vectors(dtype, plan->bins.channel) &&
-        most_taps(&t->rows) * most_taps(&t->columns) <= PLAIN_TAPS)
+        loads_vectors(dtype, plan->bins.channel) && taps <= PLAIN_TAPS)
         first += WITH_FLOAT_DTYPE(dtype, align_blocks, plan, t, strip);
     for (int row = 0; row < t->rows.bins; row++)
         for (int64_t channel = first; channel < strip->end_channel; channel += BAND)

@@ -1,4 +1,5 @@
-/* Small bins between two interleaved tensors go from the registers straight to out. */
+/* Small bins go from the registers straight to out: between two interleaved tensors, and where
+ * there is one channel, as in a mask. */
 #ifndef ASZ_SIMD_DETECTION_ROI_SMALL_BINS_H
 #define ASZ_SIMD_DETECTION_ROI_SMALL_BINS_H
 
@@ -8,6 +9,8 @@ enum {
     BLOCK = TRAIT(REGISTERS, ASZ_KERNEL_ISA) / 2, /* vectors */
     /* One plain sum of so many taps keeps the error bound. */
     PLAIN_TAPS = 49,
+    /* Over so many taps of one channel, vectors along the image's rows do better. */
+    MOST_SINGLE_TAPS = 16,
     PREFETCH_OUT_BYTES = 2048
 };
 
@@ -54,6 +57,27 @@ INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box
         }
     }
     return channels;
+}
+
+/* One channel of reals, a tap at a time. */
+static NOINLINE void align_singly(const asz_roi_plan *plan, const box_tables *t, int64_t image) {
+    const char *const pixels = pixels_of(plan, image, 0);
+    for (int row = 0; row < t->rows.bins; row++) {
+        const tap_list rows = taps_of_bin(&t->rows, row);
+        char *to = bins_of(plan, t, row, 0);
+        for (int bin = 0; bin < t->columns.bins; bin++, to += plan->bins.axis[0]) {
+            const tap_list columns = taps_of_bin(&t->columns, bin);
+            real sum = 0;
+            for (int c = 0; c < columns.count; c++) {
+                const char *const column = pixels + columns.offset[c];
+                real of_column = 0;
+                for (int r = 0; r < rows.count; r++)
+                    of_column += rows.weight[r] * *(const real *)(column + rows.offset[r]);
+                sum += columns.weight[c] * of_column;
+            }
+            *(real *)to = sum;
+        }
+    }
 }
 
 static int most_taps(const bin_table *table) {
