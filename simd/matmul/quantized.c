@@ -139,11 +139,12 @@ INLINE void store_columns(const quantized_item *item, char *to, const real *sums
         store_fixed_point(item, to, sums, first, end);
 }
 
-/* The last columns are a vector too, which is stored through a copy. */
-INLINE void store_in_vectors(const quantized_item *item, char *to, const real *sums, int count) {
-    const int whole = count / LANES * LANES;
+/* The last columns are a vector too. It is stored through a copy, unless it `may_spill`. */
+INLINE void store_in_vectors(const quantized_item *item, char *to, const real *sums, int count,
+                             bool may_spill) {
+    const int whole = may_spill ? whole_vectors(count) : count / LANES * LANES;
     store_columns(item, to, sums, 0, whole);
-    if (whole == count)
+    if (whole >= count)
         return;
     const size_t size = (size_t)dtype_size(item->out.dtype);
     real last[LANES];
@@ -161,11 +162,14 @@ static void store_sums(block_loop *loop, block_step *step) {
             prepare_vectors(item, step);
     }
     const asz_quantization by = item->plan->by;
+    /* Where rows lie end to end, the item's later ones overwrite what a row spills. */
+    const bool is_dense = item->out.row == count * item->out.column;
     for (int r = step->row < ones; r < step->rows; r++) {
         const real *const sums = step->sums + r * step->pitch;
         const asz_matrix out = submatrix(item->out, 0, step->row + r - ones, step->column);
         if (!IS_SCALAR && item->in_vectors) {
-            store_in_vectors(item, out.data, sums, count);
+            const int64_t later_rows = item->rows - (step->row + r - ones) - 1;
+            store_in_vectors(item, out.data, sums, count, is_dense && later_rows * count >= LANES);
             continue;
         }
         for (int c = 0; c < count; c++)
