@@ -5,7 +5,7 @@
 enum { WORD = CODE_WORD_BYTES, HELD_WORDS = 7, PREFETCH_BYTES = 4096 };
 
 /* Narrower vectors count no quicker than the general registers do. */
-enum { COUNTS_VECTORS = LANES >= 16 };
+enum { COUNTS_VECTORS = LANES >= 16, VECTOR_BYTES = LANES * sizeof(uint32_t) };
 
 INLINE uint64_t word_at(const char *bytes) {
     uint64_t word;
@@ -38,7 +38,7 @@ INLINE void count_row(real *sums, const char *x, const char *y, ptrdiff_t stride
 /* Codes that lie end to end are counted a vector of words at a time, and then neighbours are added
  * until one count a code is left. `words` is a power of two. Returns how many codes that was. */
 INLINE int count_dense(real *sums, const char *x, const char *y, int columns, ptrdiff_t words) {
-    enum { MOST_WORDS = 16, VECTOR_BYTES = LANES * sizeof(uint32_t) };
+    enum { MOST_WORDS = 16 };
     uint32_t own[MOST_WORDS];
     for (ptrdiff_t i = 0; i < MOST_WORDS; i += words)
         memcpy(own + i, x, (size_t)words * sizeof *own);
@@ -63,6 +63,33 @@ INLINE int count_dense(real *sums, const char *x, const char *y, int columns, pt
     return done;
 }
 
+/* Codes of more than a vector, four at a time. The last vector steps back to end with the code, and
+ * the bytes that it then has twice are masked out. */
+INLINE void count_long(real *sums, const char *x, const char *y, ptrdiff_t stride, int columns,
+                       ptrdiff_t bytes) {
+    const ptrdiff_t last = bytes - VECTOR_BYTES;
+    uint8_t fresh[VECTOR_BYTES];
+    memset(fresh, UINT8_MAX, sizeof fresh);
+    memset(fresh, 0, (size_t)(-bytes & (VECTOR_BYTES - 1)));
+    memset(sums, 0, (size_t)whole_vectors(columns) * sizeof *sums);
+    for (int first = 0; first < columns; first += 4) {
+        vreal counts[4];
+        UNROLL
+        for (int i = 0; i < 4; i++) {
+            const char *const code = y + min64(first + i, columns - 1) * stride;
+            prefetch(code + last, PREFETCH_BYTES);
+            vint count = vi_popcount(
+                vi_and(vi_xor(vi_load(x + last), vi_load(code + last)), vi_load(fresh)));
+            for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES) {
+                prefetch(code + at, PREFETCH_BYTES);
+                count = vi_add(count, vi_popcount(vi_xor(vi_load(x + at), vi_load(code + at))));
+            }
+            counts[i] = v_from_int(count);
+        }
+        v_add_sums(sums + first, counts);
+    }
+}
+
 static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t bytes = (ptrdiff_t)scan->plan->metric.dimensions, stride = scan->y.row,
@@ -72,6 +99,10 @@ static void accumulate(block_loop *loop, block_step *step) {
     for (int r = 0; r < step->rows; r++) {
         const char *const x = point_with_data(&scan->x, scan->top + step->row + r).data;
         real *const sums = step->sums + r * step->pitch;
+        if (COUNTS_VECTORS && bytes > VECTOR_BYTES) {
+            count_long(sums, x, y, stride, columns, bytes);
+            continue;
+        }
         /* Most descriptors have 256 bits or nearly 512. */
         const int done = !COUNTS_VECTORS || stride != bytes ? 0
                          : bytes == 32                      ? count_dense(sums, x, y, columns, 8)

@@ -148,7 +148,8 @@ static void extreme_gradients(void) {
 
 /* One or two descriptors against many that lie end to end. */
 static void dense_codes(void) {
-    const int64_t rows = kit_between(1, 2), columns = kit_size(700), bytes = KIT_PICK(32, 64, 61);
+    const int64_t rows = kit_between(1, 2), columns = kit_size(700),
+                  bytes = kit_one_in(3) ? kit_between(65, 200) : KIT_PICK(32, 64, 61, 128);
     const asz_tensor x = KIT_DENSE(ASZ_U8, rows, bytes), y = KIT_DENSE(ASZ_U8, columns, bytes);
     kit_fill_uniform(&x, 0, 255);
     kit_fill_uniform(&y, 0, 255);
@@ -166,7 +167,7 @@ static void large_backward(void) { distance_case(BACKWARD, 900000, true); }
 static void large_neighbours(void) { distance_case(NEIGHBOURS, 1200000, true); }
 
 TEST(distance, matrices) { kit_generate(4000, small_forward); }
-TEST(distance, dense_codes) { kit_generate(60, dense_codes); }
+TEST(distance, dense_codes) { kit_generate(90, dense_codes); }
 TEST(distance, gradients) { kit_generate(2500, small_backward); }
 TEST(distance, extreme_gradients) { kit_generate(300, extreme_gradients); }
 TEST(distance, neighbours) { kit_generate(2500, small_neighbours); }
