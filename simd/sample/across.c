@@ -10,6 +10,8 @@ enum { KEPT_TAPS = 16 };
 /* Vectors of channels that share each tap's address and weight. */
 enum { VECTORS = 4 };
 
+enum { PREFETCH_OUT_BYTES = 1024 };
+
 /* Whether a pixel is less than a vector. */
 INLINE bool has_thin_pixels(const asz_sample_plan *plan) {
     return LANES > CHANNELS_IN_A_LOAD && plan->channels < LANES;
@@ -38,8 +40,8 @@ typedef struct {
     asz_dtype from, to;
     const tap_set *f;
     const lanes_of_real *weight;
-    bool may_be_idle; /* some weight may be 0, and must then spread no NaN or infinity */
-    lanes_of_real start;
+    bool may_be_idle;    /* some weight may be 0, and must then spread no NaN or infinity */
+    lanes_of_real start; /* of an edge's sums */
 } blending;
 
 INLINE void sum_taps(vreal *sum, const blending *b, stencil s, int lane, ptrdiff_t first,
@@ -47,7 +49,7 @@ INLINE void sum_taps(vreal *sum, const blending *b, stencil s, int lane, ptrdiff
     const ptrdiff_t from_size = dtype_size(b->from);
     UNROLL
     for (int v = 0; v < vectors; v++)
-        sum[v] = v_set(b->start.lane[lane]);
+        sum[v] = v_set(s.edge ? b->start.lane[lane] : (real)-0.0);
     FOR_EACH_TAP(t, s) {
         const real share = lane_weight(b->weight, s, t, lane);
         if (!lane_present(b->f, s, t, lane) || (b->may_be_idle && share == 0))
@@ -90,6 +92,10 @@ INLINE void blend_thin_pixels(const blending *b, stencil s, const asz_sample_pla
     const ptrdiff_t point_stride = plan->samples.axis[0];
     for (int lane = 0; lane < points; lane++, out += point_stride) {
         vreal sum;
+        if (!s.edge && lane % 2 == 0) {
+            prefetch(b->image, plan->next_row + (size_t)lane_tap_offset(b->f, s, 0, lane));
+            prefetch(out, PREFETCH_OUT_BYTES);
+        }
         sum_taps(&sum, b, s, lane, 0, 1, readable);
         if (lane < spilling) {
             v_store_as(b->to, out, sum);
@@ -112,7 +118,7 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packe
                         &f,
                         weight,
                         may_be_idle,
-                        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_set((real)-0.0)}};
+                        {s.edge ? fill_share(&f, s, NUMBER(plan->fill)) : v_zero()}};
 
     const ptrdiff_t channels = (ptrdiff_t)plan->channels, point_stride = plan->samples.axis[0];
     char *const out =
