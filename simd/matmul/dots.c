@@ -12,6 +12,10 @@ enum {
     CACHED_NC = 32
 };
 
+static_assert(3 * ONE_ROW_DEPTHS * DOT_KC <= 2 * WORKSPACE &&
+                  FEW_ROWS * FEW_ROWS_DEPTHS <= ONE_ROW_DEPTHS,
+              "a micropanel leaves room for its sums");
+
 static void accumulate(block_loop *loop, block_step *step) {
     clear_sums(step);
     if (REAL_IS_F64 || loop->b.dtype == ASZ_F32)

@@ -3,7 +3,14 @@
 #include "matmul/items.h"
 #include "matmul/macrokernel.h"
 
-enum { KC = 128, PLAIN_SLICES = 128, CHAINED_ROWS = 4, PREFETCH_STEPS = 256 };
+enum {
+    /* A micropanel must leave a third of the workspace for sums. */
+    DEEPEST_MICROPANEL = 2 * WORKSPACE / 3 / MR,
+    KC = DEEPEST_MICROPANEL < 128 ? DEEPEST_MICROPANEL : 128,
+    PLAIN_SLICES = 128,
+    CHAINED_ROWS = 4,
+    PREFETCH_STEPS = 256
+};
 
 static void accumulate(block_loop *loop, block_step *step) {
     const tile_target target = own_sums(step);

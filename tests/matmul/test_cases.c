@@ -112,6 +112,19 @@ TEST(matmul_cases, long_sums_do_not_drift) {
         check_long_sum(slice < 256 ? 16000 : 500000, 1, 0x1.fp-25 / slice);
 }
 
+/* On a small stack, a tile's rows of such depths leave the least room for their sums. */
+TEST(matmul_cases, a_full_tile_at_the_depth_of_a_slice) {
+    kit_need_all_dtypes();
+    for (int64_t depth = 64; depth <= 160; depth += 8) {
+        kit_describe("%lld terms", (long long)depth);
+        const product p = {ADDMM, KIT_DENSE(ASZ_F64, 6, 17), KIT_DENSE(ASZ_F64, 6, depth),
+                           KIT_DENSE(ASZ_F64, depth, 17), .alpha = 1};
+        kit_fill_uniform(&p.a, -1, 1);
+        kit_fill_uniform(&p.b, -1, 1);
+        check_product(&p, NULL);
+    }
+}
+
 TEST(matmul_cases, rows_more_than_2_to_the_31_apart) {
     const int64_t apart = (INT64_C(1) << 31) + 5;
     for (int form = 0; form < 12; form++) {
