@@ -72,34 +72,45 @@ static void bind(asz_loop *loop, int operand, const asz_tensor *t) {
     asz_loop_bind(loop, operand, t, t && !is_empty(t) ? loop->ndim : 0);
 }
 
+/* Out of line too, for its temporaries. */
+static NOINLINE void plan_walk(asz_walk_plan *plan, const asz_tensor *const *tensors, double radius,
+                               const asz_search_options *options) {
+    const asz_tensor *const distances = tensors[FOUND_DISTANCES],
+                            *const indices = tensors[FOUND_INDICES],
+                            *const counts = tensors[FOUND_COUNTS],
+                            *const queries = tensors[QUERIES];
+    const int last = queries->ndim - 1;
+    *plan = (asz_walk_plan){
+        .formula = asz_plan_metric(options ? &options->distance : NULL, queries).formula,
+        .queries = matrix_of(queries, -1, last),
+        .distances = matrix_of(distances, -1, last),
+        .indices = matrix_of(indices, -1, last)};
+    asz_open_tree(&plan->tree, tensors[POINTS]->data);
+    asz_select_nearest(&plan->wanted, distances, plan->tree.points);
+    asz_bound_selection(&plan->wanted, distances, counts, radius);
+    asz_loop_init(&plan->outer, last, queries->shape);
+    bind(&plan->outer, WALK_QUERY, queries);
+    bind(&plan->outer, WALK_DISTANCES, distances);
+    bind(&plan->outer, WALK_INDICES, indices);
+    bind(&plan->outer, WALK_COUNT, counts);
+    asz_loop_collapse(&plan->outer);
+    plan->inner = asz_loop_take(&plan->outer, plan->outer.ndim - 1);
+}
+
 asz_status asz_tree_search(const asz_context *ctx, const asz_tensor *distances,
                            const asz_tensor *indices, const asz_tensor *counts,
                            const asz_tensor *queries, const asz_tensor *tree, double radius,
                            const asz_search_options *options) {
+    const asz_tensor *const tensors[] = {distances, indices, counts, queries, tree};
     asz_call call;
-    TRY(check_call(&call, ctx, (const asz_tensor *[]){distances, indices, counts, queries, tree},
-                   options));
+    TRY(check_call(&call, ctx, tensors, options));
     TRY(asz_check_radius(&call, radius));
     if (is_empty(counts ? counts : distances))
         return ASZ_OK;
 
-    const int last = queries->ndim - 1;
-    asz_walk_plan plan = {.formula =
-                              asz_plan_metric(options ? &options->distance : NULL, queries).formula,
-                          .queries = matrix_of(queries, -1, last),
-                          .distances = matrix_of(distances, -1, last),
-                          .indices = matrix_of(indices, -1, last)};
-    asz_open_tree(&plan.tree, tree->data);
-    asz_select_nearest(&plan.wanted, distances, plan.tree.points);
-    asz_bound_selection(&plan.wanted, distances, counts, radius);
-    asz_loop_init(&plan.outer, last, queries->shape);
-    bind(&plan.outer, WALK_QUERY, queries);
-    bind(&plan.outer, WALK_DISTANCES, distances);
-    bind(&plan.outer, WALK_INDICES, indices);
-    bind(&plan.outer, WALK_COUNT, counts);
-    asz_loop_collapse(&plan.outer);
-    const int64_t items = loop_count(&plan.outer);
-    plan.inner = asz_loop_take(&plan.outer, plan.outer.ndim - 1);
+    asz_walk_plan plan;
+    plan_walk(&plan, tensors, radius, options);
+    const int64_t items = loop_count(&plan.outer) * plan.inner.size;
     asz_parallel(
         &call.context->threads, items,
         mul_saturated(items, mul_saturated(max64(plan.wanted.kept, 1), STEPS_PER_NEIGHBOUR)),

@@ -77,6 +77,19 @@ TEST(search, equal_points_come_by_index) {
 }
 
 /* A build that gave up on its splits would still be right, and slow to search. */
+/* Their squares vanish, so each is counted by the longest way, which takes the most stack. */
+TEST(search, tiny_f64_points_are_counted_within_the_stack) {
+    need_cpu();
+    kit_need_all_dtypes();
+    const asz_tensor y = KIT_DENSE(ASZ_F64, 40, 3), x = KIT_DENSE(ASZ_F64, 8, 3),
+                     indices = KIT_DENSE(ASZ_I64, 8, 2), counts = KIT_DENSE(ASZ_I64, 8);
+    kit_fill_uniform(&x, -1e-200, 1e-200);
+    kit_fill_uniform(&y, -1e-200, 1e-200);
+    const double radius = 1e-200;
+    check_tree_search((measuring){KIT_DENSE(ASZ_F64, 8, 2), x, &y, .indices = &indices,
+                                  .radius = &radius, .counts = &counts});
+}
+
 TEST(search, ordered_points_are_split_cleanly) {
     need_cpu();
     for (int order = 0; order < 6; order++) {
