@@ -20,19 +20,24 @@ typedef struct block {
 
 static block *blocks;
 
+/* A case's huge tensors can leave a 32-bit heap no room even for a block's record. */
+static void *zeros_or_skip(size_t count, size_t size) {
+    void *zeros = calloc(count, size);
+    if (!zeros && sizeof(size_t) < 8)
+        kit_skip("the answers are too large for this machine");
+    CHECK(zeros);
+    return zeros;
+}
+
 static block *add_block(void) {
-    block *added = calloc(1, sizeof *added);
-    CHECK(added);
+    block *added = zeros_or_skip(1, sizeof *added);
     added->next = blocks;
     return blocks = added;
 }
 
 void *kit_allocate(int64_t count, size_t size) {
     block *added = add_block();
-    added->start = calloc((size_t)count + 1, size);
-    if (!added->start && sizeof(size_t) < 8)
-        kit_skip("the answers are too large for this machine");
-    CHECK(added->start);
+    added->start = zeros_or_skip((size_t)count + 1, size);
     return added->start;
 }
 
