@@ -76,7 +76,6 @@ TEST(search, equal_points_come_by_index) {
                KIT_ANSWER(m.indices, 0, 0, 1, 2), NULL);
 }
 
-/* A build that gave up on its splits would still be right, and slow to search. */
 /* Their squares vanish, so each is counted by the longest way, which takes the most stack. */
 TEST(search, tiny_f64_points_are_counted_within_the_stack) {
     need_cpu();
@@ -90,6 +89,7 @@ TEST(search, tiny_f64_points_are_counted_within_the_stack) {
                                   .radius = &radius, .counts = &counts});
 }
 
+/* A build that gave up on its splits would still be right, and slow to search. */
 TEST(search, ordered_points_are_split_cleanly) {
     need_cpu();
     for (int order = 0; order < 6; order++) {
