@@ -28,7 +28,9 @@ enum {
     FITTING_KC = (WORKSPACE - MR * MIN_NC) / (MIN_NC + MR),
     /* A slice is a plain sum, and a longer one would break the error bounds. */
     LONGEST_SLICE = 256,
-    MAX_KC = FITTING_KC < LONGEST_SLICE ? FITTING_KC : LONGEST_SLICE
+    MAX_KC = FITTING_KC < LONGEST_SLICE ? FITTING_KC : LONGEST_SLICE,
+    /* The reals of a micropanel where there is no panel. The rest of the workspace is for sums. */
+    MAX_MICROPANEL = 2 * WORKSPACE / 3
 };
 
 /* Where the loop stands. */
@@ -57,7 +59,7 @@ struct block_loop {
     const asz_loop *segments; /* if set, the sum runs over these offsets of a and b too */
 
     /* Upper limits; the loop takes what fits. With a panel, kc is at most MAX_KC. Without one, a
-     * micropanel of that depth must leave a third of the workspace for sums. */
+     * micropanel of that depth is at most MAX_MICROPANEL. */
     int kc, nc, mc;
     int plain_slices; /* so many slices are added plainly, and those sums with compensation */
 

@@ -12,7 +12,7 @@ enum {
     CACHED_NC = 32
 };
 
-static_assert(3 * ONE_ROW_DEPTHS * DOT_KC <= 2 * WORKSPACE &&
+static_assert(ONE_ROW_DEPTHS * DOT_KC <= MAX_MICROPANEL &&
                   FEW_ROWS * FEW_ROWS_DEPTHS <= ONE_ROW_DEPTHS,
               "a micropanel leaves room for its sums");
 

@@ -4,9 +4,7 @@
 #include "matmul/macrokernel.h"
 
 enum {
-    /* A micropanel must leave a third of the workspace for sums. */
-    DEEPEST_MICROPANEL = 2 * WORKSPACE / 3 / MR,
-    KC = DEEPEST_MICROPANEL < 128 ? DEEPEST_MICROPANEL : 128,
+    KC = MAX_MICROPANEL / MR < 128 ? MAX_MICROPANEL / MR : 128,
     PLAIN_SLICES = 128,
     CHAINED_ROWS = 4,
     PREFETCH_STEPS = 256

@@ -12,7 +12,7 @@ enum {
     PLAIN_SLICES = IS_SCALAR ? 256 : 32
 };
 
-static_assert(3 * KC * MR <= 2 * WORKSPACE, "a micropanel leaves room for its sums");
+static_assert(KC * MR <= MAX_MICROPANEL, "a micropanel leaves room for its sums");
 
 /* Adds `count` rows of b to the whole vectors of `rows` rows of sums. */
 INLINE void add_scaled_rows(const block_step *step, int first, int rows, int k, int count,
