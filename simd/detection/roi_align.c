@@ -49,18 +49,22 @@ static void align_tile(const asz_roi_plan *plan, box_tables *t, int row, int64_t
                channels);
 }
 
+INLINE bool has_at_most(const box_tables *t, int taps) {
+    return most_taps(&t->rows) * most_taps(&t->columns) <= taps;
+}
+
 /* The bins that the two tables hold. */
 static NOINLINE void align_tiles(const asz_roi_plan *plan, box_tables *t, const box_strip *strip,
                                  add_fn *add) {
     const asz_dtype dtype = plan->image.dtype;
     int64_t first = strip->first_channel;
-    const int taps = IS_SCALAR ? 0 : most_taps(&t->rows) * most_taps(&t->columns);
-    if (!IS_SCALAR && dtype == REAL_DTYPE && plan->channels == 1 && taps <= MOST_SINGLE_TAPS) {
+    if (!IS_SCALAR && dtype == REAL_DTYPE && plan->channels == 1 &&
+        has_at_most(t, MOST_SINGLE_TAPS)) {
         align_singly(plan, t, strip->image);
         return;
     }
     if (!IS_SCALAR && loads_vectors(dtype, plan->image.channel) &&
-        loads_vectors(dtype, plan->bins.channel) && taps <= PLAIN_TAPS)
+        loads_vectors(dtype, plan->bins.channel) && has_at_most(t, PLAIN_TAPS))
         first += WITH_FLOAT_DTYPE(dtype, align_blocks, plan, t, strip);
     for (int row = 0; row < t->rows.bins; row++)
         for (int64_t channel = first; channel < strip->end_channel; channel += BAND)
