@@ -48,8 +48,8 @@ INLINE strip take_strip(band *b, const asz_resize_plan *p, asz_resize_item *item
         weigh_band(b, p, item->band);
     const int64_t channel = item->group * p->group;
     const strip s = {pixel_of(&p->input, item->image,
-                              channel + pitches_of(p, channels_together(p)).first, b->first_pixel,
-                              0, 0),
+                              channel + pitches_of(p, channels_together(p, p->layout)).first,
+                              b->first_pixel, 0, 0),
                      pixel_of(&p->out, item->image, channel, b->first_column, item->y, item->z),
                      position_of(&p->axis[1], item->y), min64(most, p->axis[1].outputs - item->y)};
     item->y += s.rows_left - 1;

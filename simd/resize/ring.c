@@ -9,7 +9,7 @@ enum { RING_REALS = RING_BYTES / (int)sizeof(real) };
 
 static NOINLINE void resize_row(real *results, real *line, const char *source, const band *b,
                                 const asz_resize_plan *p) {
-    const int together = channels_together(p);
+    const int together = channels_together(p, p->layout);
     if (!p->window.is_on_input)
         load_row(line, p->input.dtype, source, run_stride(&p->input, p->layout),
                  (b->pixels - 1) * pitches_of(p, together).pixel + together);

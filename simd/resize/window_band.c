@@ -30,7 +30,7 @@ INLINE void settle_window(band *b, ptrdiff_t v, ptrdiff_t taps, int reals, int e
 
 void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
     const asz_resize_axis *x = &p->axis[0];
-    const int channels = channels_together(p);
+    const int channels = channels_together(p, p->layout);
     const line_pitches pitch = pitches_of(p, channels);
     const ptrdiff_t taps = (ptrdiff_t)x->taps;
     b->index = index;

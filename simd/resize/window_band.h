@@ -22,11 +22,6 @@ typedef struct {
     int results, used_lanes; /* in all, and of each vector */
 } band;
 
-/* The channels that share a vector. */
-INLINE int channels_together(const asz_resize_plan *p) {
-    return p->layout == LINE_PIXELS ? (int)p->channels : 1;
-}
-
 INLINE ptrdiff_t entries_of(const asz_resize_plan *p, int64_t columns) {
     return (ptrdiff_t)(ceil_div(columns, p->window.columns) * p->axis[0].taps * LANES);
 }

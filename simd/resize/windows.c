@@ -20,7 +20,7 @@ INLINE vreal channel_values(const asz_field *field, int64_t first, int channels,
 
 void KERNEL(asz_resize_windows)(const void *job, int64_t begin, int64_t end) {
     const asz_resize_plan *p = job;
-    const int together = channels_together(p);
+    const int together = channels_together(p, p->layout);
     const line_pitches pitch = pitches_of(p, together);
     const bool is_direct = has_dense_reals(p, &p->out, p->layout);
     VEC_ALIGNED real line[ROOM] = {0}, results[RESULTS] = {0};

@@ -158,6 +158,11 @@ static inline int64_t padded_taps(const asz_resize_axis *x, asz_line_layout layo
     return layout != LINE_PLANES ? x->taps : x->taps <= 2 ? 2 : round_up(x->taps, 4);
 }
 
+/* The channels that share a vector of windows. Those of LINE_PIXELS are few. */
+static inline int channels_together(const asz_resize_plan *p, asz_line_layout layout) {
+    return layout == LINE_PIXELS ? (int)p->channels : 1;
+}
+
 /* From one element of a run of planes or pixels to the next. */
 static inline ptrdiff_t run_stride(const asz_field *f, asz_line_layout layout) {
     return layout == LINE_PIXELS ? dtype_size(f->dtype) : f->axis[0];

@@ -160,8 +160,7 @@ static bool doubled_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_axis *x = &p->axis[0];
     (void)traits;
     return x->filter == ASZ_FILTER_LINEAR && x->outputs == 2 * x->inputs && x->start.whole < 0 &&
-           !p->frame && p->out.dtype == (p->f64 ? ASZ_F64 : ASZ_F32) &&
-           p->out.axis[0] == real_size(p);
+           !p->frame && has_dense_reals(p, &p->out, LINE_PLANES);
 }
 
 /* Two vectors of each plane's room are left for the pixels beside the band. */

@@ -24,15 +24,10 @@ static int64_t columns_over(const asz_resize_axis *x, int64_t pixels) {
     return pixels < x->taps ? 0 : 1 + (pixels - x->taps) * STEP_PARTS / parts_of_step(x);
 }
 
-/* The channels that share a vector. */
-static int64_t together(const asz_resize_plan *p, asz_line_layout layout) {
-    return layout == LINE_PIXELS ? p->channels : 1;
-}
-
 /* The columns whose pixels fit a vector, and their taps so many. */
 static int columns_within(const asz_resize_plan *p, int vectors, int lanes,
                           asz_line_layout layout) {
-    return (int)min64(lanes / together(p, layout),
+    return (int)min64(lanes / channels_together(p, layout),
                       columns_over(&p->axis[0], (int64_t)vectors * lanes / pixel_reals(p, layout)));
 }
 
@@ -61,7 +56,7 @@ bool asz_line_windows_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     const asz_line_layout layout = windows_layout(p);
     const int64_t lanes = real_lanes(traits, p->f64);
-    return !only_moves(p) && together(p, layout) <= lanes &&
+    return !only_moves(p) && channels_together(p, layout) <= lanes &&
            p->axis[0].taps <= 2 * lanes / pixel_reals(p, layout);
 }
 
@@ -74,7 +69,7 @@ static bool windows_yield(const asz_resize_plan *p, const asz_isa_traits *traits
         return false;
     const asz_window window = window_of(p, traits, layout);
     const int columns = window.vectors == 4 ? window.columns * 2 / 3 : window.columns;
-    return together(p, layout) * columns * real_size(p) >= bytes;
+    return channels_together(p, layout) * columns * real_size(p) >= bytes;
 }
 
 bool asz_line_windows_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -149,7 +144,7 @@ void asz_prepare_few_rows(void *plan, const asz_isa_traits *traits) {
     asz_resize_plan *p = plan;
     const asz_resize_axis *x = &p->axis[0];
     p->layout = windows_layout(p);
-    p->group = together(p, p->layout);
+    p->group = channels_together(p, p->layout);
     p->window = window_of(p, traits, p->layout);
     p->window.is_on_input = has_windows_on_input(p, traits);
     const int64_t bytes = min64(RESIZE_WEIGHT_BYTES(true) / x->taps, RING_BYTES / ring_slots(p)),
