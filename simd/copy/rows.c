@@ -6,9 +6,8 @@
 enum {
     /* Elements that are converted through f32 at a time. */
     CHUNK = IS_SCALAR ? 8 : 64,
-    /* How far ahead to ask for a strided row, and for the pixels about to be written. */
-    PREFETCH_ELEMENTS = 128,
-    PREFETCH_PIXEL_BYTES = 1024
+    /* How far ahead to ask for a strided row. */
+    PREFETCH_ELEMENTS = 128
 };
 
 /* Moves one element, whose size is 1, 2, 4 or 8, without a call to memcpy. */

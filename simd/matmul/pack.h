@@ -31,7 +31,6 @@ typedef struct {
 enum { READS_COLUMNS_IN_PLACE = F32_LANES >= 8 };
 
 INLINE bool suits_steps_in_place(asz_matrix a) {
-    enum { ALIASING_BYTES = 1024 };
     return READS_COLUMNS_IN_PLACE && a.dtype == REAL_DTYPE && a.row == REAL_SIZE &&
            (NR_VECTORS > 2 || a.column % ALIASING_BYTES != 0);
 }

@@ -10,8 +10,6 @@ enum { KEPT_TAPS = 16 };
 /* Vectors of channels that share each tap's address and weight. */
 enum { VECTORS = 4 };
 
-enum { PREFETCH_OUT_BYTES = 1024 };
-
 /* Whether a pixel is less than a vector. */
 INLINE bool has_thin_pixels(const asz_sample_plan *plan) {
     return LANES > CHANNELS_IN_A_LOAD && plan->channels < LANES;
@@ -94,7 +92,7 @@ INLINE void blend_thin_pixels(const blending *b, stencil s, const asz_sample_pla
         vreal sum;
         if (!s.edge && lane % 2 == 0) {
             prefetch(b->image, plan->next_row + (size_t)lane_tap_offset(b->f, s, 0, lane));
-            prefetch(out, PREFETCH_OUT_BYTES);
+            prefetch(out, PREFETCH_PIXEL_BYTES);
         }
         sum_taps(&sum, b, s, lane, 0, 1, readable);
         if (lane < spilling) {

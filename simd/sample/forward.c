@@ -106,7 +106,7 @@ static NOINLINE int64_t blend_band(const asz_sample_plan *plan, sample_packet *p
  * of the cache. Those cannot keep a whole output row's lines for the next. At any other slope or
  * stride, bands cost more than they save. */
 INLINE bool calls_for_band(const asz_sample_plan *plan, const sample_packet *packet) {
-    enum { SHORTEST_ROW = 512, LONGEST_ROW = 1 << 20, ALIASING_BYTES = 1024, DRIFT_BYTES = 64 };
+    enum { SHORTEST_ROW = 512, LONGEST_ROW = 1 << 20, DRIFT_BYTES = 64 };
     const packet_walk *walk = &packet->walk;
     if (plan->image.axis[1] % ALIASING_BYTES != 0 || plan->row_points < SHORTEST_ROW ||
         plan->row_points > LONGEST_ROW || packet->edges ||

@@ -63,6 +63,10 @@ typedef float real;
 /* A cache line. */
 #define LINE_BYTES 64
 #define LINE_REALS (LINE_BYTES / (int)sizeof(real))
+/* Lines that are a multiple of this apart share a few sets of the first cache. */
+#define ALIASING_BYTES 1024
+/* How far ahead to ask for pixels that are about to be written. */
+#define PREFETCH_PIXEL_BYTES 1024
 
 /* This compilation's member of a union of f32 and f64. */
 #define NUMBER(number) ((number).REAL_NAME)
