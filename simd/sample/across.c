@@ -1,7 +1,9 @@
 /* The route "across": an interleaved image with more than four channels. Vectors run along a
- * point's channels, with no gather. */
+ * point's channels, with no gather. With a plan that pairs taps, it is also the route "tap_pairs".
+ */
 #include "copy/rows.h"
 #include "sample/short_pixels.h"
+#include "sample/tap_pairs.h"
 
 /* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
  * one plane, and those along z. */
@@ -73,12 +75,12 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
 }
 
 /* A pixel of less than a vector is stored as a whole one where that only spills onto later points
- * of its packet. Returns the first point that may not. */
-INLINE int spilling_points(const asz_sample_plan *plan, const sample_packet *packet) {
-    const int channels = (int)plan->channels;
-    return plan->samples.axis[0] == channels * plan->samples.channel
-               ? packet->walk.count - (LANES - 1) / channels
-               : 0;
+ * that are yet to be stored. Returns the first point that may not, for the vector at i. */
+INLINE int spilling_points(const asz_sample_plan *plan, const sample_packet *packet, int i) {
+    const int channels = (int)plan->channels, count = packet->walk.count,
+              end = HAS_WIDE_PERMUTE && plan->pairs_taps ? (int)min64(i + LANES, count) : count;
+    return plan->samples.axis[0] == channels * plan->samples.channel ? end - (LANES - 1) / channels
+                                                                     : 0;
 }
 
 static NOINLINE void store_pixel(const asz_sample_plan *plan, char *out, const real *lanes) {
@@ -123,8 +125,9 @@ INLINE void blend_vector(const asz_sample_plan *plan, const sample_packet *packe
         field_at(&plan->samples, packet->walk.entry, packet->walk.at) + i * point_stride;
     const int points = (int)min64(packet->walk.count - i, LANES);
     if (has_thin_pixels(plan)) {
-        blend_thin_pixels(&b, s, plan, out, points, spilling_points(plan, packet) - i,
-                          s.edge && !edge->may_overread ? (int)channels : LANES);
+        blend_thin_pixels(&b, s, plan, out, points, spilling_points(plan, packet, i) - i,
+                          s.edge && !(plan->overreads && edge->may_overread) ? (int)channels
+                                                                             : LANES);
         return;
     }
     for (int lane = 0; lane < points; lane++) {
@@ -141,7 +144,7 @@ static void fill_vector(const asz_sample_plan *plan, const sample_packet *packet
     const asz_field *out = &plan->samples;
     char *const first = field_at(out, packet->walk.entry, packet->walk.at);
     const lanes_of_real fill = {v_set(NUMBER(plan->fill))};
-    const int whole = has_thin_pixels(plan) ? spilling_points(plan, packet) : PACKET_F32;
+    const int whole = has_thin_pixels(plan) ? spilling_points(plan, packet, i) : PACKET_F32;
     const int64_t last = max64(plan->channels - LANES, 0);
     for (int point = i; point < min64(i + LANES, packet->walk.count); point++) {
         char *const pixel = first + point * out->axis[0];
@@ -152,11 +155,19 @@ static void fill_vector(const asz_sample_plan *plan, const sample_packet *packet
     }
 }
 
+INLINE void blend_as_edge(const asz_sample_plan *plan, const sample_packet *packet, int i,
+                          asz_dtype from, asz_dtype to) {
+    sample_edge edge;
+    if (resolve_edge(plan, packet, i, &edge))
+        blend_vector(plan, packet, i, any_stencil(plan, true), &edge, true, from, to);
+    else
+        fill_vector(plan, packet, i);
+}
+
 INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packet, asz_dtype from,
                          asz_dtype to) {
     const bool is_short = BLENDS_SHORT_PIXELS && from == ASZ_U8 && has_short_pixels(plan);
     for (int i = 0, end; i < packet->walk.count; i = end) {
-        sample_edge edge;
         const uint32_t unusual = packet->edges | packet->rims;
         const bool inner = !(unusual >> (i / LANES) & 1);
         end = inner && is_short ? run_end(packet, unusual, i) : i + LANES;
@@ -168,15 +179,20 @@ INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packe
             blend_vector(plan, packet, i, linear_stencil(2, false), NULL, true, from, to);
         else if (inner)
             blend_vector(plan, packet, i, any_stencil(plan, false), NULL, true, from, to);
-        else if (resolve_edge(plan, packet, i, &edge))
-            blend_vector(plan, packet, i, any_stencil(plan, true), &edge, true, from, to);
         else
-            fill_vector(plan, packet, i);
+            blend_as_edge(plan, packet, i, from, to);
     }
 }
 
 static NOINLINE void blend(const asz_sample_plan *plan, const sample_packet *packet) {
     const asz_dtype from = plan->image.dtype, to = plan->samples.dtype;
+#if HAS_WIDE_PERMUTE
+    if (plan->pairs_taps) {
+        for (uint32_t left = blend_tap_pairs(plan, packet); left; left &= left - 1)
+            blend_as_edge(plan, packet, lowest_bit(left) * LANES, ASZ_F32, ASZ_F32);
+        return;
+    }
+#endif
     if (REAL_IS_F64 || (from == ASZ_F32 && to == ASZ_F32))
         blend_packet(plan, packet, REAL_DTYPE, REAL_DTYPE);
     else if (dtype_is(from, ASZ_F16) && to == ASZ_F16)

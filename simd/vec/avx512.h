@@ -269,6 +269,14 @@ INLINE vlong vl_mul(vreal index, ptrdiff_t stride) {
 INLINE vreal v_permute2(vreal low, vreal high, vint index) {
     return _mm512_permutex2var_ps(low, index, high);
 }
+INLINE vreal v_gather_runs(const char *base, const ptrdiff_t *at, int run) {
+    if (run == LANES / 4)
+        return zmm_gather_16(base, at, 1);
+    if (run == LANES / 2)
+        return zmm_join(_mm256_loadu_ps((const real *)(base + at[0])),
+                        _mm256_loadu_ps((const real *)(base + at[1])));
+    return v_load((const real *)(base + at[0]));
+}
 INLINE vint vi_narrow(const ptrdiff_t *p) {
     vreal halves[2];
     v_load2((const real *)p, halves);

@@ -185,7 +185,8 @@ INLINE void v_store_f16(uint16_t *p, vreal x) { *p = f16_of_float(x); }
 /* A set with FEATURE_PERMUTE also has v_permute2(low, high, index), whose lanes are picked from
  * those of low and then high, by the index modulo their number. v_pick takes its indices from LANES
  * bytes, and is there in f64 too. A set with FEATURE_WIDE_PERMUTE has vi_narrow(p), the low words
- * of LANES offsets. */
+ * of LANES offsets; and v_gather_runs(base, at, run), with `run` reals from each of one, two or
+ * four offsets. */
 
 /* A set with FEATURE_WORD_LOADS gathers at any alignment, and so gets vi_gather and vi_gather2 from
  * vec.h: one or two words a lane. One with FEATURE_GATHER has vi_gather_8 and vi_gather_16. */

@@ -9,7 +9,7 @@
 
 #define FEATURE_SIMD 1
 #define FEATURE_LARGE_STACK 2  /* products and distances may take ASZ_STACK_SIMD_PRODUCTS */
-#define FEATURE_WIDE_PERMUTE 4 /* v_permute2 is one instruction, and it has vi_narrow */
+#define FEATURE_WIDE_PERMUTE 4 /* v_permute2 is one instruction */
 #define FEATURE_GATHER 8       /* gathers take their offsets from a vector */
 #define FEATURE_WORD_LOADS 16  /* a lane can load a word from any address, and quickly */
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */

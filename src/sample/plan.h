@@ -75,6 +75,7 @@ typedef struct asz_sample_plan {
     asz_padding padding;
     bool transparent;  /* which is constant padding with 0, up to the store */
     bool reads_pixels; /* one load a lane takes all the channels of a tap */
+    bool pairs_taps;   /* one load takes all the channels of two */
     bool overreads;    /* loads take a few bytes past their element, where there is room */
     bool rims;         /* points outside may be moved inside, where that gives the same sample */
     bool wide;         /* offsets need 64-bit lanes */

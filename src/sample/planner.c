@@ -127,7 +127,7 @@ void asz_plan_image(asz_sample_plan *plan, const asz_call *call, const asz_tenso
     plan->next_row = (size_t)(plan->taps + 1) * (size_t)plan->image.axis[1] +
                      (size_t)(plan->taps - 1) * (size_t)plan->image.axis[2];
 
-    plan->reads_pixels = plan->overreads = plan->rims = false;
+    plan->reads_pixels = plan->pairs_taps = plan->overreads = plan->rims = false;
     plan->window_corners = 0;
 }
 

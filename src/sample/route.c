@@ -146,6 +146,35 @@ static void prepare_across(void *plan, const asz_isa_traits *traits) {
         allow_overreads(p, has_short_pixels(p) ? 2 * SHORT_PIXEL_BYTES : lanes);
 }
 
+static bool has_dense_floats(const asz_field *field, int64_t channels) {
+    const ptrdiff_t size = dtype_size(ASZ_F32);
+    return field->dtype == ASZ_F32 && field->channel == size && field->axis[0] == channels * size;
+}
+
+static bool tap_pairs_can_run(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    return p->taps == 2 && p->points.dims == 2 && asz_runs_across(p, 2) &&
+           p->channels <= traits->f32_lanes / 2 && has_dense_floats(&p->image, p->channels) &&
+           has_dense_floats(&p->samples, p->channels);
+}
+
+/* Wrapping has no rims, and "pixels" is twice as quick at edges. */
+static bool tap_pairs_prefers(const void *plan, const asz_isa_traits *traits) {
+    const asz_sample_plan *p = plan;
+    (void)traits;
+    return p->padding != ASZ_PAD_WRAP || p->channels > CHANNELS_IN_A_LOAD;
+}
+
+/* A load is a power of two long. */
+static void prepare_tap_pairs(void *plan, const asz_isa_traits *traits) {
+    asz_sample_plan *p = plan;
+    p->pairs_taps = true;
+    fill_packets(p, traits);
+    allow_rims(p);
+    if (p->channels & (p->channels - 1))
+        allow_overreads(p, traits->f32_lanes);
+}
+
 static void prepare_gathers(void *plan, const asz_isa_traits *traits) {
     asz_sample_plan *p = plan;
     fill_packets(p, traits);
@@ -173,6 +202,10 @@ static const asz_route routes[] = {
      bilinear_prefers,
      NULL,
      {KERNEL_TABLE_UNTYPED(asz_sample_bilinear)}},
+    {"tap_pairs",
+     FEATURE_WIDE_PERMUTE,
+     WITH_SIMD(tap_pairs_can_run, tap_pairs_prefers, prepare_tap_pairs),
+     {KERNEL_TABLE_SIMD_UNTYPED(asz_sample_across)}},
     {"across",
      FEATURE_SIMD,
      WITH_SIMD(across_can_run, across_prefers, prepare_across),

@@ -48,11 +48,12 @@ static const route_case cases[] = {
 
     {"sample", "nearest", {3}, .turned = true, .interpolation = ASZ_INTERP_NEAREST},
     {"sample", "bilinear", {3}, .turned = true, .dtype = ASZ_U8, .most_lanes = 4},
+    {"sample", "tap_pairs", {3}, .turned = true},
     {"sample", "across", {32}, .turned = true},
     {"sample", "windows", {3}},
     {"sample", "rows", {3}, .interpolation = ASZ_INTERP_NEAREST},
     {"sample", "u8_pixels", {3}, .turned = true, .dtype = ASZ_U8, .padding = ASZ_PAD_WRAP},
-    {"sample", "pixels", {3}, .turned = true},
+    {"sample", "pixels", {3}, .turned = true, .interpolation = ASZ_INTERP_CUBIC},
     {"sample", "elements", {3}, .strided = true},
 
     {"grad_grid", "across", {32}, .turned = true},

@@ -192,22 +192,32 @@ static void plain_pictures(void) {
     check_forward(&s, NULL);
 }
 
-/* Pixels of five to eight bytes, at points that are mostly inside, up to the image's last. */
-static void short_pixels(void) {
-    const int64_t channels = kit_between(5, 8), height = kit_between(2, 9),
-                  width = kit_between(2, 30), rows = kit_between(1, 3), points = kit_size(300);
-    sampling s = {kit_dense_with_last(ASZ_U8, KIT_SHAPE(1, channels, rows, points), 1),
-                  kit_dense_with_last(ASZ_U8, KIT_SHAPE(1, channels, height, width), 1),
+/* Dense pixels, at points that are mostly inside, up to the image's last. A poisoned image has
+ * holes, which points on whole rows and columns pass by. */
+static void check_dense_pixels(asz_dtype dtype, int64_t channels, bool poisoned) {
+    const int64_t height = kit_between(2, 9), width = kit_between(2, 30), rows = kit_between(1, 3),
+                  points = kit_size(300);
+    sampling s = {kit_dense_with_last(dtype, KIT_SHAPE(1, channels, rows, points), 1),
+                  kit_dense_with_last(dtype, KIT_SHAPE(1, channels, height, width), 1),
                   KIT_DENSE(ASZ_F32, 1, rows, points, 2), any_sample_options()};
     s.options.interpolation = ASZ_INTERP_LINEAR;
     s.options.coordinates = ASZ_COORDS_PIXELS;
     fill_image(&s.input);
+    if (poisoned)
+        punch_holes(&s.input, 30);
     const int64_t last[] = {width - 1, kit_between(1, height - 1)};
     ORACLE_EACH(&s.map, e) {
-        *(float *)e.address =
-            (float)(kit_one_in(150) ? -0.5 : kit_uniform(0, (double)last[e.index[3]]));
+        const double at = kit_one_in(150) ? -0.5 : kit_uniform(0, (double)last[e.index[3]]);
+        *(float *)e.address = (float)(poisoned ? floor(4 * at) / 4 : at);
     }
     check_forward(&s, NULL);
+}
+
+static void short_pixels(void) { check_dense_pixels(ASZ_U8, kit_between(5, 8), false); }
+
+static void float_pixels(void) {
+    const int64_t channels = kit_between(2, 8);
+    check_dense_pixels(ASZ_F32, channels, kit_one_in(3));
 }
 
 /* Columns of an image with long rows, which are blended one plane at a time. */
@@ -292,6 +302,7 @@ TEST(sample, gentle_warps) { kit_generate(1500, gentle_warps); }
 TEST(sample, plain_pictures) { kit_generate(1500, plain_pictures); }
 TEST(sample, few_points_of_many_channels) { kit_generate(120, few_points_of_many_channels); }
 TEST(sample, short_pixels) { kit_generate(300, short_pixels); }
+TEST(sample, float_pixels) { kit_generate(400, float_pixels); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
 TEST(sample, quarter_turns) { kit_generate(30, quarter_turns); }
 TEST(sample, shifted_holes) { kit_generate(200, shifted_holes); }

@@ -130,6 +130,7 @@ OP vreal v_from_bits(vint x) { LANEWISE(vreal, float_of_bits(x.lane[i])); }
 OP vint vi_bits(vreal x) { LANEWISE(vint, bits_of_float(x.lane[i])); }
 
 OP vreal v_permute2(vreal low, vreal high, vint index) { LANEWISE(vreal, (index.lane[i] & LANES ? high : low).lane[index.lane[i] % LANES]); }
+OP vreal v_gather_runs(const char *base, const ptrdiff_t *at, int run) { LANEWISE(vreal, ((const real *)(base + at[i / run]))[i % run]); }
 OP vint vi_narrow(const ptrdiff_t *p) { LANEWISE(vint, (uint32_t)p[i]); }
 
 OP vint vi_load(const void *p) {
