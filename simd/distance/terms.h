@@ -81,7 +81,11 @@ INLINE vreal l0_term(vreal a, vreal b, vreal sum) {
     return v_add(v_select(v_lt(v_zero(), size), v_set(1), size), sum);
 }
 
-INLINE vreal l1_term(vreal a, vreal b, vreal sum) { return v_add(v_abs(v_sub(a, b)), sum); }
+/* Many x86 cores add and multiply in different units, and the difference keeps the adders busy. */
+INLINE vreal l1_term(vreal a, vreal b, vreal sum) {
+    const vreal size = v_abs(v_sub(a, b));
+    return ISA_IS(avx2) || ISA_IS(avx512) ? v_add_product(size, v_set(1), sum) : v_add(size, sum);
+}
 
 INLINE vreal linf_term(vreal a, vreal b, vreal sum) {
     return v_max_magnitude(v_abs(v_sub(a, b)), sum);
