@@ -13,15 +13,23 @@ typedef struct {
     real head, tail;
 } footprint;
 
-/* The triangle or Keys' kernel, at a distance in the input's pixels. */
-INLINE real filter_at(const asz_resize_axis *axis, real distance) {
-    const real unit = NUMBER(axis->unit), x = REAL_MATH(fabs)(distance) * unit;
+/* The triangle or Keys' kernel, at distances in the input's pixels. */
+INLINE vreal v_filter_at(const asz_resize_axis *axis, vreal distance) {
+    const vreal one = v_set(1), unit = v_set(NUMBER(axis->unit)), x = v_mul(v_abs(distance), unit),
+                triangle = v_sub(one, x);
     if (axis->filter == ASZ_FILTER_LINEAR)
-        return x < 1 ? (1 - x) * unit : 0;
+        return v_keep(v_lt(x, one), v_mul(triangle, unit));
     const real a = axis->antialias ? (real)-0.5 : (real)-0.75;
-    if (x < 1)
-        return (1 - x) * (1 + x - (a + 2) * x * x) * unit;
-    return x < 2 ? a * (x - 1) * (x - 2) * (x - 2) * unit : 0;
+    const vreal inner = v_mul(triangle, v_sub(v_add(one, x), v_mul(v_mul(v_set(a + 2), x), x)));
+    if (m_all(v_lt(x, one)))
+        return v_mul(inner, unit);
+    const vreal rest = v_sub(v_set(2), x),
+                outer = v_mul(v_mul(v_mul(v_set(-a), triangle), rest), rest);
+    return v_keep(v_lt(v_zero(), rest), v_mul(v_select(v_lt(x, one), inner, outer), unit));
+}
+
+INLINE real filter_at(const asz_resize_axis *axis, real distance) {
+    return first_lane(v_filter_at(axis, v_set(distance)));
 }
 
 INLINE footprint footprint_at(const asz_resize_axis *axis, asz_mixed position) {

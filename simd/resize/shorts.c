@@ -14,8 +14,33 @@ enum {
     WEIGHT_BITS = 14
 };
 
+/* As `weigh`, a vector at a time. An antialiased filter gets nothing from the taps outside. */
+static void weigh_antialiased(int16_t *weights, const asz_resize_axis *axis, const footprint *f,
+                              int bits) {
+    float exact[SHORTS_MOST_TAPS + LANES];
+    uint16_t rounded[SHORTS_MOST_TAPS + LANES];
+    const int count = (int)f->count;
+    vreal sum = v_zero();
+    for (int k = 0; k < count; k += LANES) {
+        const vreal tap = v_add(v_iota(), v_set((float)k)),
+                    weight = v_keep(v_lt(tap, v_set((float)count)),
+                                    v_filter_at(axis, v_add(tap, v_set(f->offset))));
+        v_store(exact + k, weight);
+        sum = v_add(sum, weight);
+    }
+    const vreal unit = v_set((float)(1 << bits) / v_sum(sum));
+    for (int k = 0; k < count; k += LANES)
+        vi_store_16(rounded + k,
+                    vi_and(vi_round(v_mul(v_load(exact + k), unit)), vi_set(UINT16_MAX)));
+    memcpy(weights, rounded, (size_t)count * sizeof *weights);
+}
+
 /* Rounds the normalised weights, and returns how many there are. */
 static int weigh(int16_t *weights, const asz_resize_axis *axis, const footprint *f, int bits) {
+    if (axis->antialias && axis->filter != ASZ_FILTER_AREA && f->count > SHORTS_COARSE_TAPS) {
+        weigh_antialiased(weights, axis, f, bits);
+        return (int)f->count;
+    }
     float exact[SHORTS_MOST_TAPS], sum = 0;
     for (int k = 0; k < f->count; k++)
         sum += exact[k] = tap_weight(axis, f, k);
