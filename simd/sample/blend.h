@@ -22,10 +22,14 @@ typedef void blend_fn(const channel_group *group, int begin, int end);
 void KERNEL(asz_blend_strips)(const asz_sample_plan *plan, int64_t begin, int64_t end,
                               blend_fn *blend);
 
+/* Blends all of a group's points, inner or not. */
+void KERNEL(asz_blend_group)(const channel_group *group, blend_fn *blend);
+
 /* Blends the vector at point i as an edge. */
 void KERNEL(asz_blend_edge)(const channel_group *group, int i);
 
 #define blend_strips KERNEL(asz_blend_strips)
+#define blend_group KERNEL(asz_blend_group)
 #define blend_edge KERNEL(asz_blend_edge)
 
 INLINE vreal weighted_sum(int n, const vreal *value, const vreal *weight) {

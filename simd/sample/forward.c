@@ -1,6 +1,7 @@
 /* The forward call with vectors along the points: takes each packet through its stages. */
 #include "sample/position.h"
 #include "sample/store.h"
+#include "sample/tiles.h"
 
 /* Inner points blend all their taps, and one of weight 0 turns a NaN or an infinity into NaN. An
  * edge leaves such taps out, so a vector with a NaN is blended again as one. Returns whether it
@@ -35,7 +36,7 @@ static void keep_holes_from_growing(const channel_group *group) {
             blend_again_if_nan(group, i, v_set(1));
 }
 
-static void blend_group(const channel_group *group, blend_fn *blend) {
+void blend_group(const channel_group *group, blend_fn *blend) {
     const sample_packet *packet = group->packet;
     for (int i = 0; i < packet->walk.count;) {
         if (is_edge(packet, i)) {
@@ -72,12 +73,6 @@ static NOINLINE void blend_packet(const asz_sample_plan *plan, const sample_pack
         blend_group(&group, blend);
         store_group(&group, first, to);
     }
-}
-
-/* As strips count them: rows that were not merged end with a whole one. */
-INLINE int64_t row_length(const asz_sample_plan *plan) {
-    return plan->points.extent[0] > plan->row_points ? plan->row_points
-                                                     : round_up(plan->row_points, STRIP_POINTS);
 }
 
 /* Takes a band of rows column by column, a packet wide, so that each packet finds the cache lines
@@ -117,15 +112,34 @@ INLINE bool calls_for_band(const asz_sample_plan *plan, const sample_packet *pac
            (apart + DRIFT_BYTES) % magnitude(plan->image.axis[1]) < UINT64_C(2) * DRIFT_BYTES;
 }
 
-void blend_strips(const asz_sample_plan *plan, int64_t begin, int64_t end, blend_fn *blend) {
-    VEC_ALIGNED sample_packet packet;
-    packet.walk = walk_from(&plan->points, begin, end);
-    while (next_packet(plan, &packet)) {
-        blend_packet(plan, &packet, blend);
-        if (!IS_SCALAR && calls_for_band(plan, &packet)) {
-            const int64_t next = end - packet.walk.strips_left + 1;
-            packet.walk =
-                walk_from(&plan->points, blend_band(plan, &packet, next, end, blend), end);
+INLINE void blend_rows(const asz_sample_plan *plan, sample_packet *packet, int64_t begin,
+                       int64_t end, blend_fn *blend) {
+    packet->walk = walk_from(&plan->points, begin, end);
+    while (next_packet(plan, packet)) {
+        blend_packet(plan, packet, blend);
+        if (!IS_SCALAR && calls_for_band(plan, packet)) {
+            const int64_t next = end - packet->walk.strips_left + 1;
+            packet->walk =
+                walk_from(&plan->points, blend_band(plan, packet, next, end, blend), end);
         }
     }
+}
+
+void blend_strips(const asz_sample_plan *plan, int64_t begin, int64_t end, blend_fn *blend) {
+    VEC_ALIGNED sample_packet packet;
+#if HAS_TILES
+    if (may_take_tiles(plan)) {
+        const int64_t strips = strips_per_image(&plan->points);
+        for (int64_t entry = begin / strips, first = entry * strips; first < end;
+             entry++, first += strips) {
+            const int64_t from = max64(begin, first), to = min64(end, first + strips);
+            if (calls_for_tiles(plan, &packet, entry))
+                blend_tiles(plan, &packet, entry, from - first, to - first, blend);
+            else
+                blend_rows(plan, &packet, from, to, blend);
+        }
+        return;
+    }
+#endif
+    blend_rows(plan, &packet, begin, end, blend);
 }

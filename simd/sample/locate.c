@@ -169,10 +169,13 @@ static NOINLINE void find_rims(const asz_sample_plan *plan, sample_packet *packe
         locate_rims(plan, packet, 2, mode);
 }
 
-void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_packet *packet) {
-    const int count = (packet->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
+INLINE int padded_count(const asz_sample_plan *plan, const sample_packet *packet) {
+    return (packet->walk.count + sample_lanes(plan) - 1) & -sample_lanes(plan);
+}
+
+void KERNEL(asz_locate_positions)(const asz_sample_plan *plan, sample_packet *packet) {
+    const int count = padded_count(plan, packet);
     const bool volume = plan->points.dims == 3;
-    find_positions(plan, packet, count);
     packet->edges = volume ? locate_inner(plan, packet, count, 3, plan->wide, plan->taps)
                            : locate_plane(plan, packet, count);
     packet->voids = 0;
@@ -181,6 +184,11 @@ void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_packet *packet) {
     packet->rims = 0;
     if (packet->edges != packet->voids && plan->rims)
         find_rims(plan, packet);
+}
+
+void KERNEL(asz_locate)(const asz_sample_plan *plan, sample_packet *packet) {
+    find_positions(plan, packet, padded_count(plan, packet));
+    KERNEL(asz_locate_positions)(plan, packet);
 }
 
 /* ---- Edges ---- */

@@ -69,6 +69,12 @@ INLINE bool walk_on(packet_walk *walk, const asz_points *points) {
     return walk->strips_left > 0;
 }
 
+/* As strips count them: rows that were not merged end with a whole one. */
+INLINE int64_t row_length(const asz_sample_plan *plan) {
+    return plan->points.extent[0] > plan->row_points ? plan->row_points
+                                                     : round_up(plan->row_points, STRIP_POINTS);
+}
+
 /* The address of a packet's first point in a field that runs along the points. */
 INLINE char *field_at(const asz_field *field, int64_t entry, const int64_t *at) {
     return field->data + entry * field->batch + at[0] * field->axis[0] + at[1] * field->axis[1] +
@@ -123,6 +129,8 @@ typedef bool resolve_fn(const asz_sample_plan *plan, const sample_packet *packet
                         sample_edge *edge);
 
 locate_fn KERNEL_F32(asz_locate), KERNEL_F64(asz_locate);
+/* The same for a packet that has its positions already. */
+locate_fn KERNEL_F32(asz_locate_positions), KERNEL_F64(asz_locate_positions);
 resolve_fn KERNEL_F32(asz_resolve), KERNEL_F64(asz_resolve);
 
 /* Steps to the next packet and locates it; false after the last. */

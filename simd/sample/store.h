@@ -30,14 +30,19 @@ INLINE channel_group group_from(const asz_sample_plan *plan, const sample_packet
 void KERNEL(asz_lay_over)(const channel_group *group, int64_t first, char *to);
 #define lay_over KERNEL(asz_lay_over)
 
+INLINE void rescale_group(const channel_group *group, int64_t first) {
+    const asz_sample_plan *plan = group->plan;
+    for (int c = 0; c < group->channels && (plan->scale.data || plan->bias.data); c++)
+        rescale_row(group->rows + c * group->pitch, group->packet->walk.count,
+                    channel_value(&plan->scale, first + c, 1),
+                    channel_value(&plan->bias, first + c, 0));
+}
+
 INLINE void store_group(const channel_group *group, int64_t first, char *to) {
     const asz_sample_plan *plan = group->plan;
     const asz_field *out = &plan->samples;
     const int count = group->packet->walk.count;
-    for (int c = 0; c < group->channels && (plan->scale.data || plan->bias.data); c++)
-        rescale_row(group->rows + c * group->pitch, count,
-                    channel_value(&plan->scale, first + c, 1),
-                    channel_value(&plan->bias, first + c, 0));
+    rescale_group(group, first);
     if (plan->transparent && group->packet->edges)
         lay_over(group, first, to);
     else if ((char *)group->rows != to)

@@ -261,6 +261,38 @@ static void quarter_turns(void) {
     check_forward(&s, NULL);
 }
 
+/* The same with a stride of 4096 bytes, which goes in tiles. They overhang the image, and a batch's
+ * second entry is not turned. */
+static void tiled_turns(void) {
+    const asz_dtype dtype = (asz_dtype)KIT_PICK(ASZ_F32, ASZ_F32, ASZ_F16, ASZ_U8);
+    const int64_t batch = kit_one_in(4) ? 2 : 1, channels = KIT_PICK(1, 1, 2, 5),
+                  width = kit_between(64, 300), height = 4096 / width + kit_between(1, 12);
+    const double turns[2][2][3] = {{{0.05, 0.4, -3}, {0.6, -0.1, 1}}, {{0.1, 0, 0}, {0, 1, 0}}};
+    sampling s = {kit_any_output(dtype, KIT_SHAPE(batch, channels, height, width), 1),
+                  KIT_DENSE(dtype, 1, 50, 4096 / (int64_t)asz_dtype_size(dtype)),
+                  .options = any_sample_options()};
+    const int64_t row = s.input.shape[2];
+    const bool planar = !kit_one_in(4);
+    s.input = (asz_tensor){.data = s.input.data,
+                           .dtype = dtype,
+                           .ndim = 4,
+                           .shape = {1, channels, 50, 24},
+                           .stride = {0, planar ? 24 : 1, row, planar ? 1 : channels}};
+    s.options.scale = kit_maybe_per_channel(4, channels, 2);
+    s.options.coordinates = ASZ_COORDS_PIXELS;
+    fill_image(&s.input);
+    const bool has_grid = kit_one_in(2);
+    s.map =
+        has_grid ? KIT_DENSE(ASZ_F32, batch, height, width, 2) : KIT_DENSE(ASZ_F32, batch, 2, 3);
+    ORACLE_EACH(&s.map, e) {
+        const double *const m = turns[e.index[0]][e.index[has_grid ? 3 : 1]];
+        *(float *)e.address =
+            (float)(has_grid ? m[0] * (double)e.index[2] + m[1] * (double)e.index[1] + m[2]
+                             : m[e.index[2]]);
+    }
+    check_forward(&s, NULL);
+}
+
 /* Depth maps with holes, shifted by whole pixels along some axes and by fractions along the others.
  */
 static void shifted_holes(void) {
@@ -305,6 +337,7 @@ TEST(sample, short_pixels) { kit_generate(300, short_pixels); }
 TEST(sample, float_pixels) { kit_generate(400, float_pixels); }
 TEST(sample, steep_warps) { kit_generate(100, steep_warps); }
 TEST(sample, quarter_turns) { kit_generate(30, quarter_turns); }
+TEST(sample, tiled_turns) { kit_generate(60, tiled_turns); }
 TEST(sample, shifted_holes) { kit_generate(200, shifted_holes); }
 TEST(sample, backward_planes) { kit_generate(1500, backward_planes); }
 TEST(sample, backward_volumes) { kit_generate(1000, backward_volumes); }
