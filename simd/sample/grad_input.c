@@ -48,6 +48,9 @@ INLINE void add_along_points(const scatter *g, int i, const tap_set *f, stencil 
         char *tap = (char *)opaque(g->image + tap_shift(f, s, t) + c * g->plan->image.channel);
         real share[LANES];
         v_store(share, v_mul(v_load(g->grad_out.first + c * g->grad_out.pitch + i), weight));
+        /* Clamped points leave most taps nothing, and wait on one another's additions. */
+        if (!IS_SCALAR && s.edge && m_all(v_eq(v_load(share), v_zero())))
+            continue;
         UNROLL
         for (int lane = 0; lane < LANES; lane++)
             if (live >> lane & 1)
