@@ -82,13 +82,13 @@ int KERNEL(asz_cast_integers)(asz_dtype to, char *dst, asz_dtype from, const cha
     }
     if (from == ASZ_F32)
         return cast_row(ASZ_BOOL, dst, ASZ_F32, src, count);
-    if (from == ASZ_U8 && dtype_size(to) == 2) {
-        typedef uint8_t half_as_many __attribute__((vector_size(2 * LANES), aligned(1), may_alias));
-        typedef uint16_t shorts __attribute__((vector_size(4 * LANES), aligned(2), may_alias));
+    if (from == ASZ_U8 && dtype_size(to) == 2 && (uintptr_t)src % 2 == 0) { /* two in a lane */
         ptrdiff_t i = 0;
-        for (; i + 2L * LANES <= count; i += 2L * LANES)
-            *(shorts *)(dst + 2 * i) =
-                __builtin_convertvector(*(const half_as_many *)(src + i), shorts);
+        for (; i + 2L * LANES <= count; i += 2L * LANES) {
+            const vint two = vi_load_16((const uint16_t *)(src + i));
+            vi_store_32((uint8_t *)dst + 2 * i,
+                        vi_and(vi_or(two, vi_shl(two, 8)), vi_set(0x00ff00ff)));
+        }
         return (int)i;
     }
     return from == ASZ_I64    ? cast_from(to, dst, ASZ_I64, src, count)
