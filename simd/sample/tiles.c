@@ -36,12 +36,14 @@ static void find_row(const asz_sample_plan *plan, sample_packet *packet, int64_t
 }
 
 bool calls_for_tiles(const asz_sample_plan *plan, sample_packet *packet, int64_t entry) {
-    enum { LEAST_DESCENT = TILE_WIDTH / 2, MOST_DESCENT = 8 * TILE_WIDTH, LEAST_SLOPE = 2 };
+    /* In the image's rows, along one of a tile's. */
+    const real least_descent = (real)TILE_WIDTH / 2, most_descent = 8 * (real)TILE_WIDTH,
+               least_slope = 2;
     find_row(plan, packet, entry, plan->row_points / 2, output_rows(plan) / 2);
     const real *const x = packet->position.f32[0], *const y = packet->position.f32[1];
     const real descent = fabsf(y[TILE_WIDTH - 1] - y[0]);
-    return descent >= LEAST_DESCENT && descent <= MOST_DESCENT &&
-           descent >= LEAST_SLOPE * fabsf(x[TILE_WIDTH - 1] - x[0]);
+    return descent >= least_descent && descent <= most_descent &&
+           descent >= least_slope * fabsf(x[TILE_WIDTH - 1] - x[0]);
 }
 
 typedef struct {
