@@ -31,11 +31,19 @@ static asz_tensor filled(asz_tensor t) {
     return t;
 }
 
+/* Large cases are few, so they keep to the build's dtypes: else all might be left out. */
+static asz_dtype dtype_up_to(asz_dtype last, bool large) {
+    for (;;) {
+        const asz_dtype dtype = (asz_dtype)kit_between(ASZ_F32, last);
+        if (!large || ASZ_DTYPES >> dtype & 1)
+            return dtype;
+    }
+}
+
 static void copy_case(int64_t budget) {
-    const asz_dtype to = (asz_dtype)kit_between(ASZ_F32, ASZ_C128);
-    const asz_dtype from =
-        to >= ASZ_C64 || kit_one_in(3) ? to : (asz_dtype)kit_between(ASZ_F32, ASZ_I64);
     const bool large = budget > 10000;
+    const asz_dtype to = dtype_up_to(ASZ_C128, large);
+    const asz_dtype from = to >= ASZ_C64 || kit_one_in(3) ? to : dtype_up_to(ASZ_I64, large);
     const int ndim = (int)(large           ? kit_between(1, 3)
                            : kit_one_in(8) ? kit_between(0, ASZ_MAX_DIMS)
                                            : kit_between(1, 3));
