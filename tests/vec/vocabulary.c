@@ -171,7 +171,7 @@ static void memory(void) {
 
     ptrdiff_t index[LANES], offsets[LANES];
     for (int i = 0; i < LANES; i++)
-        offsets[i] = (index[i] = (ptrdiff_t)kit_between(-50, 34)) * REAL_SIZE;
+        offsets[i] = (index[i] = (ptrdiff_t)kit_between(-50, 46)) * REAL_SIZE;
     const char *middle = (const char *)(from + 50);
     vreal pairs[2], run[4], two[2], four[4];
     v_load_four(from + 1, run);
@@ -180,8 +180,11 @@ static void memory(void) {
     v_gather4(middle, offsets_load(offsets), four);
     REALS(v_gather(middle, offsets_load(offsets)), from[50 + index[i]]);
 #if HAS_WIDE_PERMUTE
-    for (int length = LANES / 4; length <= LANES; length *= 2)
-        REALS(v_gather_runs(middle, offsets, length), from[50 + index[i / length] + i % length]);
+    for (int length = LANES / 4; length <= LANES; length *= 2) {
+        const real *const runs = guarded_reals(96 + length) + 50;
+        REALS(v_gather_runs((const char *)runs, offsets, length),
+              runs[index[i / length] + i % length]);
+    }
 #endif
     for (int k = 0; k < 4; k++) {
         REALS(pairs[k % 2], from[2 * i + k % 2]);
