@@ -53,7 +53,7 @@ static const route_case cases[] = {
     {"sample", "windows", {3}},
     {"sample", "rows", {3}, .interpolation = ASZ_INTERP_NEAREST},
     {"sample", "u8_pixels", {3}, .turned = true, .dtype = ASZ_U8, .padding = ASZ_PAD_WRAP},
-    {"sample", "pixels", {3}, .turned = true, .interpolation = ASZ_INTERP_CUBIC},
+    {"sample", "pixels", {3}, .turned = true, .padding = ASZ_PAD_WRAP},
     {"sample", "elements", {3}, .strided = true},
 
     {"grad_grid", "across", {32}, .turned = true},
