@@ -38,6 +38,7 @@ def kernel_env(env: Environment, isa: str, bits: int, stand_in: bool = False) ->
     copy.Append(CFLAGS=sources.FLAGS["kernels"])
     if stand_in:
         copy.Append(CPPDEFINES=["ASZ_AVX512_STAND_IN", "ASZ_NO_SPECIALISE"], CPPPATH=["#tests"])
+        copy.Append(CFLAGS=["-Wno-psabi"])  # Only inlined functions pass vectors of 64 bytes.
     else:
         # After the user's own flags, which may name a plainer processor.
         copy.Append(CCFLAGS=env["ISA_FLAGS"][isa])
