@@ -103,13 +103,14 @@ TEST(distance_cases, no_quotient_leaves_the_range) {
     }
 }
 
+/* As in PyTorch, all of it, though one coordinate is the other point's. */
 TEST(distance_cases, a_nan_row_spoils_only_its_own_gradient) {
     EACH_METHOD(method) {
         const asz_tensor y = KIT_WITH(KIT_DENSE(ASZ_F32, 1, 2), 4, 6),
                          grad_out = KIT_WITH(KIT_DENSE(ASZ_F32, 2, 1), 1),
                          grad_x = KIT_DENSE(ASZ_F32, 2, 2);
         check_distances_backward(&(measuring){kit_like(&grad_out),
-                                              KIT_WITH(kit_like(&grad_x), NAN, 0, 1, 2),
+                                              KIT_WITH(kit_like(&grad_x), NAN, 6, 1, 2),
                                               &y,
                                               {.method = method},
                                               &grad_out,

@@ -83,9 +83,7 @@ static void distance_case(call_kind kind, int64_t budget, bool large) {
     m.out = kit_any_output(dtype == ASZ_F64 ? ASZ_F64 : ASZ_F32, leading + 2 - condensed, of_out,
                            kit_one_in(3) ? leading : -1);
 
-    /* For other metrics, the gradient beside a point that is not finite is left open. */
-    const bool stays_finite = kind == BACKWARD && m.options.metric != ASZ_METRIC_EUCLIDEAN;
-    const hostility data = (hostility)kit_between(PLAIN, stays_finite ? EXTREME : NOT_FINITE);
+    const hostility data = (hostility)kit_between(PLAIN, NOT_FINITE);
     const int64_t groups = KIT_PICK(1, 5, 100);
     /* A gradient needs its distances, so those must not overflow, nor squared ones underflow.
      * Products that overflow have no order to judge neighbours by. */

@@ -111,6 +111,13 @@ oracle_answer oracle_distance(const long double *x, const long double *y, int64_
     return (oracle_answer){value, exact ? 0 : bound + flushed(dimensions, options, f64)};
 }
 
+static bool are_finite(const long double *x, const long double *y, int64_t dimensions) {
+    for (int64_t k = 0; k < dimensions; k++)
+        if (!isfinite(x[k]) || !isfinite(y[k]))
+            return false;
+    return true;
+}
+
 static long double rounded(bool f64, long double x) { return f64 ? (double)x : (float)x; }
 
 void oracle_add_gradient(oracle_answer *gradient, const long double *x, const long double *y,
@@ -122,7 +129,10 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
                dot = options->metric == ASZ_METRIC_NEGATIVE_DOT;
     const long double x_length = cosine ? length_of(x, dimensions) : 1,
                       y_length = cosine ? length_of(y, dimensions) : 1;
-    if (p == 0 || x_length == 0 || y_length == 0 || (distance == 0 && !cosine && !dot))
+    const bool is_open = options->metric != ASZ_METRIC_EUCLIDEAN && !are_finite(x, y, dimensions);
+    for (int64_t k = 0; k < dimensions && is_open; k++)
+        gradient[k] = (oracle_answer){0, INFINITY, .or_not_finite = true};
+    if (is_open || p == 0 || x_length == 0 || y_length == 0 || (distance == 0 && !cosine && !dot))
         return;
     long double largest = 0, squares = 0;
     for (int64_t k = 0; k < dimensions && isinf(p); k++)
@@ -140,7 +150,9 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
                         ? sign
                         : 0;
         else if (options->metric != ASZ_METRIC_SQEUCLIDEAN)
-            slope = difference == 0 ? 0 : sign * power(fabsl(difference) / distance, p - 1);
+            slope = difference == 0 && !isnan(distance)
+                        ? 0
+                        : sign * power(fabsl(difference) / distance, p - 1);
         gradient[k].value += weight * slope;
         squares += slope * slope;
     }

@@ -54,6 +54,18 @@ def test_torch(context, p, dtype):
         )
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_gradient_at_a_nan_distance(context, method):
+    x, y = np.array([[np.nan, 6], [1, 2]], np.float32), np.array([[4, 6]], np.float32)
+    leaf = torch.tensor(x, requires_grad=True)
+    torch.cdist(leaf, torch.tensor(y), 2, "donot_use_mm_for_euclid_dist").sum().backward()
+    out, grad_x = np.empty((2, 1), np.float32), np.empty_like(x)
+    options = {"method": method, "context": context}
+    anysize.cdist(out, x, y, **options)
+    anysize.cdist_backward(grad_x, None, np.ones_like(out), x, y, out, **options)
+    assert_allclose(grad_x, leaf.grad.numpy(), rtol=1e-6)
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.float16, np.uint8, np.int8])
 @pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cosine"])
 def test_scipy(context, metric, dtype):
