@@ -81,6 +81,23 @@ static void shortcut_case(void) {
 
 TEST(copy, shortcuts) { kit_generate(2000, shortcut_case); }
 
+/* Within 2 of a power of two, where some dtype ends, or some way of converting to it. */
+static void limits_case(void) {
+    const asz_dtype to = (asz_dtype)kit_between(ASZ_F32, ASZ_I64),
+                    from = (asz_dtype)kit_between(ASZ_F32, ASZ_I64);
+    const int64_t count = kit_between(128, 400);
+    const int rarity = KIT_PICK(1, 40);
+    const asz_tensor src = KIT_DENSE(from, count);
+    ORACLE_EACH(&src, e) {
+        const int bits = kit_one_in(rarity) ? KIT_PICK(7, 8, 15, 16, 24, 31, 32, 51, 52, 63) : 1;
+        oracle_write(from, e.address,
+                     ldexpl(KIT_PICK(-1, 1), bits) + (long double)kit_between(-4, 4) / 2);
+    }
+    check_copy(KIT_DENSE(to, count), src);
+}
+
+TEST(copy, at_the_limits) { kit_generate(3000, limits_case); }
+
 TEST(copy, known_conversions) {
     const asz_tensor pair[] = {KIT_DENSE(ASZ_U8, 8), KIT_WITH(KIT_DENSE(ASZ_F32, 8), 0.5, 1.5, 2.5,
                                                               -3, 254.5, 1e10, NAN, INFINITY)};
