@@ -1,8 +1,12 @@
-/* Dense rows from integers or bools, and to them, through lanes of 32 bits and never a float. */
+/* Dense rows from integers or bools, and to them, through lanes of 32 bits or fewer. */
 #include "copy/integers.h"
+
+#include "copy/packs.h"
 
 typedef VECTOR_OF(int32_t) whole;
 typedef uint8_t bytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
+typedef int8_t chars __attribute__((vector_size(sizeof(bytes))));
+typedef int16_t shorts __attribute__((vector_size(sizeof(bytes))));
 
 INLINE whole whole_of(vint words) {
     whole x;
@@ -40,8 +44,24 @@ INLINE vint clamped(whole x, int32_t least, int32_t most) {
     return words_of((x & ~(below | above)) | (below & least) | (above & most));
 }
 
+/* By halves, since GCC takes a vector that is too wide for a register through the stack. */
+INLINE void store_doubles(double *to, whole x) {
+    typedef double doubles __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
+    typedef int32_t half __attribute__((vector_size(2 * LANES)));
+    const union {
+        whole all;
+        half halves[2];
+    } split = {x};
+    *(doubles *)to = __builtin_convertvector(split.halves[0], doubles);
+    *(doubles *)(to + LANES / 2) = __builtin_convertvector(split.halves[1], doubles);
+}
+
 INLINE void store_whole(asz_dtype dtype, char *to, whole x) {
-    if (dtype == ASZ_I64) {
+    if (dtype == ASZ_F64) {
+        store_doubles((double *)to, x);
+    } else if (dtype == ASZ_F32) {
+        v_store((real *)to, v_from_int(words_of(x)));
+    } else if (dtype == ASZ_I64) {
         v_store2((real *)to, v_from_bits(words_of(x)), v_from_bits(words_of(x >> 31)));
     } else if (dtype == ASZ_I32) {
         vi_store_32((uint8_t *)to, words_of(x));
@@ -68,9 +88,42 @@ INLINE int cast_row(asz_dtype to, char *dst, asz_dtype from, const char *src, in
 }
 
 INLINE int cast_from(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
-    return to == ASZ_I64   ? cast_row(ASZ_I64, dst, from, src, count)
+    if (to == ASZ_F64 && TRAIT(F64, ASZ_KERNEL_ISA))
+        return cast_row(ASZ_F64, dst, from, src, count);
+    return to == ASZ_F32   ? cast_row(ASZ_F32, dst, from, src, count)
+           : to == ASZ_I64 ? cast_row(ASZ_I64, dst, from, src, count)
            : to == ASZ_I32 ? cast_row(ASZ_I32, dst, from, src, count)
                            : cast_row(to, dst, from, src, count);
+}
+
+/* Between two dtypes of one size, an element with its top bit set is the one that does not fit. */
+INLINE int change_sign(asz_dtype to, char *dst, const char *src, int count) {
+    const ptrdiff_t size = dtype_size(to), step = (ptrdiff_t)sizeof(bytes) / size;
+    const bytes most = to == ASZ_I8    ? (bytes)((chars){0} + INT8_MAX)
+                       : to == ASZ_I16 ? (bytes)((shorts){0} + INT16_MAX)
+                                       : (bytes){0};
+    ptrdiff_t i = 0;
+    for (; i + step <= count; i += step) {
+        const bytes x = *(const bytes *)(src + i * size),
+                    unfit = size == 1 ? (bytes)((chars)x < 0) : (bytes)((shorts)x < 0);
+        *(bytes *)(dst + i * size) = (x & ~unfit) | (most & unfit);
+    }
+    return (int)i;
+}
+
+/* From an even address, two in a lane. */
+INLINE int widen_bytes(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
+    ptrdiff_t i = 0;
+    for (; i + 2L * LANES <= count; i += 2L * LANES) {
+        const vint two = vi_load_16((const uint16_t *)(src + i));
+        shorts x = (shorts)(whole_of(vi_or(two, vi_shl(two, 8))) & 0x00ff00ff);
+        if (from == ASZ_BOOL)
+            x = (x != 0) & 1;
+        else if (from == ASZ_I8)
+            x = to == ASZ_U16 ? x & (x <= INT8_MAX) : (x ^ 0x80) - 0x80;
+        *(bytes *)(dst + 2 * i) = (bytes)x;
+    }
+    return (int)i;
 }
 
 int KERNEL(asz_cast_integers)(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
@@ -82,19 +135,22 @@ int KERNEL(asz_cast_integers)(asz_dtype to, char *dst, asz_dtype from, const cha
     }
     if (from == ASZ_F32)
         return cast_row(ASZ_BOOL, dst, ASZ_F32, src, count);
-    if (from == ASZ_U8 && dtype_size(to) == 2 && (uintptr_t)src % 2 == 0) { /* two in a lane */
-        ptrdiff_t i = 0;
-        for (; i + 2L * LANES <= count; i += 2L * LANES) {
-            const vint two = vi_load_16((const uint16_t *)(src + i));
-            vi_store_32((uint8_t *)dst + 2 * i,
-                        vi_and(vi_or(two, vi_shl(two, 8)), vi_set(0x00ff00ff)));
-        }
-        return (int)i;
-    }
+    if (dtype_size(to) == dtype_size(from) && to != ASZ_F32)
+        return change_sign(to, dst, src, count);
+#ifdef HAS_PACKS
+    if (can_pack(to, from))
+        return pack_row(to, dst, from, src, count);
+#endif
+    if (dtype_size(from) == 1 && dtype_size(to) == 2 && (uintptr_t)src % 2 == 0)
+        return from == ASZ_U8     ? widen_bytes(to, dst, ASZ_U8, src, count)
+               : from == ASZ_BOOL ? widen_bytes(to, dst, ASZ_BOOL, src, count)
+               : to == ASZ_I16    ? widen_bytes(ASZ_I16, dst, ASZ_I8, src, count)
+                                  : widen_bytes(ASZ_U16, dst, ASZ_I8, src, count);
     return from == ASZ_I64    ? cast_from(to, dst, ASZ_I64, src, count)
            : from == ASZ_I32  ? cast_from(to, dst, ASZ_I32, src, count)
            : from == ASZ_I16  ? cast_from(to, dst, ASZ_I16, src, count)
+           : from == ASZ_U16  ? cast_from(to, dst, ASZ_U16, src, count)
            : from == ASZ_U8   ? cast_from(to, dst, ASZ_U8, src, count)
            : from == ASZ_BOOL ? cast_from(to, dst, ASZ_BOOL, src, count)
-                              : cast_from(to, dst, from, src, count);
+                              : cast_from(to, dst, ASZ_I8, src, count);
 }

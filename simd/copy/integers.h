@@ -4,8 +4,9 @@
 #include "vec/dtypes.h"
 
 INLINE bool casts_as_integers(asz_dtype to, asz_dtype from) {
-    return !dtype_in(to, DTYPES_FLOAT) &&
-           (!dtype_in(from, DTYPES_FLOAT) || (from == ASZ_F32 && to == ASZ_BOOL));
+    if (dtype_in(from, DTYPES_FLOAT))
+        return from == ASZ_F32 && to == ASZ_BOOL;
+    return !dtype_in(to, DTYPES_FLOAT) || (dtype_in(to, DTYPES_ARITHMETIC) && from != ASZ_I64);
 }
 
 /* For two such dtypes that differ, and not on the scalar path. Returns how many elements it took.
