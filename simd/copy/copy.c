@@ -1,4 +1,5 @@
 /* asz_copy: moves blocks of equal dtype, and converts others through rows of reals. */
+#include "copy/doubles.h"
 #include "copy/integers.h"
 #include "copy/plan.h"
 #include "copy/rows.h"
@@ -10,6 +11,8 @@ enum { CHUNK = IS_SCALAR ? 32 : 256 };
 #if !REAL_IS_F64
 /* The largest f32 below 2^31 is 127 short of INT32_MAX. */
 INLINE vint vi_saturate_32(vreal x) {
+    if (m_all(v_lt(v_abs(x), v_set(0x1p31F))))
+        return vi_round(x);
     const vreal rest = v_keep(v_le(v_set(0x1p31F), x), v_set(127));
     return vi_add(vi_saturate(x, -0x1p31F, 0x1.fffffep30F), vi_from_real(rest));
 }
@@ -62,43 +65,6 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
     }
 }
 
-#if !IS_SCALAR && REAL_IS_F64
-typedef int64_t longs __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
-
-/* Between i64 and the floats. Only AVX-512 has these on vectors; elsewhere a compiler may round
- * them twice. */
-INLINE int cast_longs(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
-    typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-    typedef double doubles __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
-    const int64_t *const whole = (const int64_t *)src;
-    ptrdiff_t i = 0;
-    for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F32 && i + LANES <= count; i += LANES)
-        *(floats *)(dst + 4 * i) = __builtin_convertvector(*(const longs *)(whole + i), floats);
-    for (; LANES == 8 && from == ASZ_I64 && to == ASZ_F64 && i + LANES <= count; i += LANES)
-        *(doubles *)(dst + 8 * i) = __builtin_convertvector(*(const longs *)(whole + i), doubles);
-    for (; from == ASZ_I64 && dtype_in(to, DTYPES_ARITHMETIC) && i + 8 <= count; i += 8) {
-        UNROLL
-        for (int k = 0; k < 8; k++)
-            if (to == ASZ_F32)
-                ((float *)dst)[i + k] = (float)whole[i + k];
-            else
-                ((double *)dst)[i + k] = (double)whole[i + k];
-    }
-    /* Adding this rounds a number below 2^51, and leaves it in the low bits. */
-    const double shifter = 0x1.8p52;
-    for (; from == ASZ_F64 && to == ASZ_I64 && i + LANES <= count; i += LANES) {
-        const real *const x = (const real *)src + i;
-        if (m_all(v_lt(v_abs(v_load(x)), v_set(0x1p51))))
-            *(longs *)(dst + 8 * i) =
-                (longs)(*(const doubles *)x + shifter) - INT64_C(0x4338000000000000);
-        else
-            for (int k = 0; k < LANES; k++)
-                ((int64_t *)dst)[i + k] = saturated_integer(x[k], INT64_MIN, INT64_MAX);
-    }
-    return (int)i;
-}
-#endif
-
 /* Dense rows that need no row of reals between. Returns how many elements it took. */
 static int cast_directly(const asz_copy_plan *plan, char *dst, const char *src, int count) {
 #if !IS_SCALAR
@@ -110,7 +76,7 @@ static int cast_directly(const asz_copy_plan *plan, char *dst, const char *src, 
         return KERNEL_F32(asz_cast_integers)(to, dst, from, src, count);
 #endif
 #if !IS_SCALAR && REAL_IS_F64
-    return cast_longs(to, dst, from, src, count);
+    return cast_doubles(to, dst, from, src, count);
 #else
     (void)plan, (void)dst, (void)src, (void)count;
     return 0;

@@ -45,7 +45,7 @@ static void choose_blocks(asz_copy_plan *plan) {
 static bool needs_f64(asz_dtype dst, asz_dtype src) {
     if (dst == src)
         return dtype_size(dst) == 8;
-    if (dst == ASZ_F32 && src == ASZ_I32)
+    if ((dst == ASZ_F32 || dst == ASZ_F16) && src == ASZ_I32) /* f16 ends before f32 rounds */
         return false;
     return dtype_in(dst, DTYPE_BIT(ASZ_F64)) ||
            dtype_in(src, DTYPE_BIT(ASZ_F64) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64));
