@@ -89,23 +89,6 @@ def cases() -> Iterator[Case]:
     ]
     for (source, target), channels, from_last in product(pairs, (3, 50), (False, True)):
         yield copy(channels, source, target, from_last, not from_last)
-    pairs += [
-        (np.int32, np.float32),
-        (np.float32, np.int32),
-        (np.int64, np.int32),
-        (np.int64, np.float32),
-        (np.float32, np.float64),
-        (np.uint8, np.int16),
-        (np.int32, np.int64),
-        (np.uint8, np.bool_),
-        (np.bool_, np.uint8),
-        (np.bool_, np.int64),
-        (np.uint8, np.int64),
-        (np.int16, np.int32),
-        (np.int64, np.uint8),
-        (np.int64, np.float64),
-        (np.float64, np.int64),
-        (np.uint8, np.float64),
-        (np.float32, np.bool_),
-    ]
-    yield from (copy(3, source, target, False, False) for source, target in pairs)
+    whole = np.bool_, np.uint8, np.int8, np.uint16, np.int16, np.int32, np.int64
+    for source, target in product((*whole, np.float16, np.float32, np.float64), repeat=2):
+        yield copy(3, source, target, False, False)
