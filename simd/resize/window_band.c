@@ -38,6 +38,10 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
     b->columns = (int)min64(p->band, x->outputs - b->first_column);
     b->results = b->columns * channels;
     b->used_lanes = p->window.columns * channels;
+    b->whole_results = b->results - LANES + 1;
+    const bool by_halves = p->window.vectors == BY_HALVES,
+               may_overread = by_halves && p->window.is_on_input && channels < LANES / 2;
+    const int column_lanes = by_halves ? LANES / 2 : channels;
     const size_t entries = (size_t)entries_of(p, b->columns);
     memset(b->weights, 0, entries * sizeof(real));
     memset(b->places, 0, entries);
@@ -67,9 +71,12 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
                     weights[k * LANES + c] = weights[k * LANES];
                 }
             }
-            weights += channels, places += channels;
+            weights += column_lanes, places += column_lanes;
         }
-        settle_window(b, v, taps, reals, b->pixels * pitch.pixel, latest);
+        if (may_overread && b->first_pixel + b->pixels == x->inputs)
+            b->whole_results = (int)min64(b->whole_results, v * b->used_lanes);
+        if (!by_halves)
+            settle_window(b, v, taps, reals, b->pixels * pitch.pixel, latest);
     }
 }
 #endif

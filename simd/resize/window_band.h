@@ -1,10 +1,11 @@
 /* Sums along a row, for few taps. A vector is a few whole pixels of the output, as they lie in
  * memory. All their taps are in a window of one, two or four vectors of the row, from which
- * permutations hand them out. */
+ * permutations hand them out; or else each half of the vector loads its own. */
 #ifndef ASZ_SIMD_RESIZE_WINDOW_BAND_H
 #define ASZ_SIMD_RESIZE_WINDOW_BAND_H
 
 #include "resize/line.h"
+#include "vec/halves.h"
 
 #if ISA_HAS(FEATURE_PERMUTE)
 enum {
@@ -20,6 +21,7 @@ typedef struct {
     int64_t index, first_column, first_pixel;
     int columns, pixels;
     int results, used_lanes; /* in all, and of each vector */
+    int whole_results; /* A vector that starts among these may load and store all its lanes. */
 } band;
 
 INLINE ptrdiff_t entries_of(const asz_resize_plan *p, int64_t columns) {
@@ -49,6 +51,34 @@ INLINE vreal load_rows(const blending *how, ptrdiff_t at) {
     return sum;
 }
 
+#if HAS_HALVES
+/* A load takes so many lanes of a pixel. */
+INLINE vreal add_pixels(vreal sum, const band *b, const blending *how, ptrdiff_t v, ptrdiff_t at,
+                        int lanes) {
+    const ptrdiff_t low = b->places[at], high = b->places[at + HALF_LANES];
+    vreal tap = v_zero();
+    UNROLL
+    for (int j = 0; j < how->rows; j++) {
+        const real *const window = how->row[j] + b->window[v];
+        const vreal pixels = v_load_halves(window + low, window + high, lanes);
+        tap = how->rows == 1 ? pixels
+              : j == 0       ? v_mul(how->weight[0], pixels)
+                             : v_fma(how->weight[j], pixels, tap);
+    }
+    return v_fma(v_load(b->weights + at), tap, sum);
+}
+
+INLINE vreal sum_halves(const band *b, const blending *how, ptrdiff_t v, int taps, bool is_whole) {
+    const int channels = b->used_lanes / 2, lanes = is_whole ? HALF_LANES : channels;
+    vreal sum = v_zero();
+    UNROLL
+    for (ptrdiff_t k = 0; k < MOST_TAPS_BY_HALVES; k++)
+        if (k < taps)
+            sum = add_pixels(sum, b, how, v, (v * taps + k) * LANES, lanes);
+    return v_pack_halves(sum, channels);
+}
+#endif
+
 INLINE vreal add_tap(vreal sum, const band *b, ptrdiff_t at, const vreal window[4], int vectors) {
     vreal tap = v_pick(window[0], window[vectors > 1], b->places + at);
 #if HAS_WIDE_PERMUTE
@@ -59,7 +89,7 @@ INLINE vreal add_tap(vreal sum, const band *b, ptrdiff_t at, const vreal window[
     return v_fma(v_load(b->weights + at), tap, sum);
 }
 
-INLINE vreal blend_vector(const band *b, const blending *how, ptrdiff_t v, int taps, int vectors) {
+INLINE vreal sum_window(const band *b, const blending *how, ptrdiff_t v, int taps, int vectors) {
     vreal window[4], sum = v_zero();
     UNROLL
     for (ptrdiff_t i = 0; i < 4; i++)
@@ -70,18 +100,30 @@ INLINE vreal blend_vector(const band *b, const blending *how, ptrdiff_t v, int t
             sum = add_tap(sum, b, (v * taps + k) * LANES, window, vectors);
     for (ptrdiff_t k = UNROLLED_TAPS; k < taps; k++)
         sum = add_tap(sum, b, (v * taps + k) * LANES, window, vectors);
+    return sum;
+}
+
+INLINE vreal blend_vector(const band *b, const blending *how, ptrdiff_t v, int taps, int vectors,
+                          bool is_whole) {
+#if HAS_HALVES
+    const vreal sum = vectors == BY_HALVES ? sum_halves(b, how, v, taps, is_whole)
+                                           : sum_window(b, how, v, taps, vectors);
+#else
+    const vreal sum = ((void)is_whole, sum_window(b, how, v, taps, vectors));
+#endif
     return how->is_scaled ? v_fma(sum, how->gain, how->bias) : sum;
 }
 
 /* Each vector overwrites the spare lanes of the one before. */
 INLINE void blend_vectors(real *restrict results, const band *restrict b, const blending *how,
                           int taps, int vectors) {
-    const ptrdiff_t count = b->results, used = b->used_lanes;
+    const ptrdiff_t count = b->results, whole = b->whole_results, used = b->used_lanes;
     ptrdiff_t v = 0, i = 0;
-    for (; i + LANES <= count; v++, i += used)
-        v_store(results + i, blend_vector(b, how, v, taps, vectors));
+    for (; i < whole; v++, i += used)
+        v_store(results + i, blend_vector(b, how, v, taps, vectors, true));
     for (; i < count; v++, i += used)
-        v_store_n(results + i, blend_vector(b, how, v, taps, vectors), (int)(count - i));
+        v_store_n(results + i, blend_vector(b, how, v, taps, vectors, false),
+                  (int)min64(count - i, LANES));
 }
 
 INLINE void blend_taps(real *results, const band *b, const blending *how, int taps, int vectors) {
@@ -96,7 +138,9 @@ INLINE void blend_taps(real *results, const band *b, const blending *how, int ta
 INLINE void blend_band(real *results, const band *b, const blending *how,
                        const asz_resize_plan *p) {
     const int taps = (int)p->axis[0].taps;
-    if (HAS_WIDE_PERMUTE && p->window.vectors == 4)
+    if (HAS_HALVES && p->window.vectors == BY_HALVES)
+        blend_taps(results, b, how, taps, BY_HALVES);
+    else if (HAS_WIDE_PERMUTE && p->window.vectors == 4)
         blend_taps(results, b, how, taps, 4);
     else if (p->window.vectors == 2)
         blend_taps(results, b, how, taps, 2);

@@ -32,7 +32,9 @@ typedef enum asz_line_layout {
     LINE_ACROSS  /* a run of channels for each pixel */
 } asz_line_layout;
 
-/* So many columns have all their taps in so many vectors of a row. */
+/* So many columns have all their taps in so many vectors of a row. With BY_HALVES for the vectors,
+ * there are two columns, and each half of a vector loads its own column's taps. */
+enum { BY_HALVES = 0, MOST_TAPS_BY_HALVES = 4 };
 typedef struct asz_window {
     int columns, vectors;
     bool is_on_input; /* rather than on a line, which may be read past its end */

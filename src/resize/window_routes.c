@@ -31,6 +31,18 @@ static int columns_within(const asz_resize_plan *p, int vectors, int lanes,
                       columns_over(&p->axis[0], (int64_t)vectors * lanes / pixel_reals(p, layout)));
 }
 
+static bool gains_rows(const asz_resize_plan *p) { return p->axis[1].outputs > p->axis[1].inputs; }
+
+/* Two of the pixels must fill a vector, and a byte must count from one's taps to the other's. A
+ * shrinking image gains only where its columns share neither taps nor a window. */
+static bool goes_by_halves(const asz_resize_plan *p, int lanes, asz_line_layout layout) {
+    const asz_resize_axis *x = &p->axis[0];
+    return layout == LINE_PIXELS && lanes == 2 * PIXEL_REALS && !p->f64 && p->channels >= 3 &&
+           p->input.channel > 0 && x->taps <= MOST_TAPS_BY_HALVES &&
+           columns_over(x, UINT8_MAX / PIXEL_REALS) >= 2 &&
+           (gains_rows(p) || (x->step.whole >= x->taps && columns_within(p, 2, lanes, layout) < 2));
+}
+
 /* Four vectors take a second permutation a tap, which two fifths more columns repay. */
 static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                             asz_line_layout layout) {
@@ -38,6 +50,8 @@ static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *trai
               in_four = has_features(traits, FEATURE_WIDE_PERMUTE) && !p->f64
                             ? columns_within(p, 4, lanes, layout)
                             : 0;
+    if (goes_by_halves(p, lanes, layout))
+        return (asz_window){2, BY_HALVES, false};
     if (in_two > 0 && 5 * in_four >= 7 * in_two)
         return (asz_window){in_four, 4, false};
     return (asz_window){in_two, columns_within(p, 1, lanes, layout) == in_two ? 1 : 2, false};
@@ -69,7 +83,8 @@ static bool windows_yield(const asz_resize_plan *p, const asz_isa_traits *traits
         return false;
     const asz_window window = window_of(p, traits, layout);
     const int columns = window.vectors == 4 ? window.columns * 2 / 3 : window.columns;
-    return channels_together(p, layout) * columns * real_size(p) >= bytes;
+    return window.vectors == BY_HALVES ||
+           channels_together(p, layout) * columns * real_size(p) >= bytes;
 }
 
 bool asz_line_windows_prefers(const void *plan, const asz_isa_traits *traits) {
@@ -114,8 +129,6 @@ bool asz_ring_can_run(const void *plan, const asz_isa_traits *traits) {
     return p->axis[1].taps <= FEW_ROWS && p->axis[2].inputs == 1 && !p->scale.data &&
            !p->bias.data && !p->frame && asz_line_windows_can_run(plan, traits);
 }
-
-static bool gains_rows(const asz_resize_plan *p) { return p->axis[1].outputs > p->axis[1].inputs; }
 
 bool asz_ring_prefers(const void *plan, const asz_isa_traits *traits) {
     return gains_rows(plan) && windows_yield(plan, traits, WINDOW_BYTES);
