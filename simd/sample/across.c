@@ -2,8 +2,11 @@
  * point's channels, with no gather. With a plan that pairs taps, it is also the route "tap_pairs".
  */
 #include "copy/rows.h"
+#include "sample/four_floats.h"
 #include "sample/short_pixels.h"
 #include "sample/tap_pairs.h"
+
+#define HAS_TAP_PAIRS (HAS_WIDE_PERMUTE || HAS_HALVES)
 
 /* Weights are read lane by lane. A cubic volume's would take too much stack, so it keeps those of
  * one plane, and those along z. */
@@ -78,7 +81,7 @@ INLINE void blend_channels(const blending *b, stencil s, int lane, char *out, pt
  * that are yet to be stored. Returns the first point that may not, for the vector at i. */
 INLINE int spilling_points(const asz_sample_plan *plan, const sample_packet *packet, int i) {
     const int channels = (int)plan->channels, count = packet->walk.count,
-              end = HAS_WIDE_PERMUTE && plan->pairs_taps ? (int)min64(i + LANES, count) : count;
+              end = HAS_TAP_PAIRS && plan->pairs_taps ? (int)min64(i + LANES, count) : count;
     return plan->samples.axis[0] == channels * plan->samples.channel ? end - (LANES - 1) / channels
                                                                      : 0;
 }
@@ -186,7 +189,7 @@ INLINE void blend_packet(const asz_sample_plan *plan, const sample_packet *packe
 
 static NOINLINE void blend(const asz_sample_plan *plan, const sample_packet *packet) {
     const asz_dtype from = plan->image.dtype, to = plan->samples.dtype;
-#if HAS_WIDE_PERMUTE
+#if HAS_TAP_PAIRS
     if (plan->pairs_taps) {
         for (uint32_t left = blend_tap_pairs(plan, packet); left; left &= left - 1)
             blend_as_edge(plan, packet, lowest_bit(left) * LANES, ASZ_F32, ASZ_F32);

@@ -6,6 +6,10 @@
 #include "sample/packet.h"
 #include "sample/position.h"
 
+INLINE vreal between(vreal a, vreal b, vreal fraction) {
+    return v_fma(b, fraction, v_mul(a, v_sub(v_set(1), fraction)));
+}
+
 #if HAS_WIDE_PERMUTE
 /* A pair of taps gets `run` lanes. A step takes two vectors of runs, and makes one of samples. */
 typedef struct {
@@ -25,10 +29,6 @@ INLINE step_lanes step_lanes_of(int channels, int run) {
 
 INLINE vreal of_points(const real *values, vint point, int first) {
     return v_permute2(v_load(values), v_load(values), vi_add(point, vi_set(first)));
-}
-
-INLINE vreal between(vreal a, vreal b, vreal fraction) {
-    return v_fma(b, fraction, v_mul(a, v_sub(v_set(1), fraction)));
 }
 
 /* The step at point `first` of the vector at i. */

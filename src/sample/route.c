@@ -153,8 +153,10 @@ static bool has_dense_floats(const asz_field *field, int64_t channels) {
 
 static bool tap_pairs_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
-    return p->taps == 2 && p->points.dims == 2 && asz_runs_across(p, 2) &&
-           p->channels <= traits->f32_lanes / 2 && has_dense_floats(&p->image, p->channels) &&
+    const int most = traits->f32_lanes / 2,
+              least = has_features(traits, FEATURE_WIDE_PERMUTE) ? 2 : most;
+    return p->taps == 2 && p->points.dims == 2 && asz_runs_across(p, least) &&
+           p->channels <= most && has_dense_floats(&p->image, p->channels) &&
            has_dense_floats(&p->samples, p->channels);
 }
 
@@ -203,7 +205,7 @@ static const asz_route routes[] = {
      NULL,
      {KERNEL_TABLE_UNTYPED(asz_sample_bilinear)}},
     {"tap_pairs",
-     FEATURE_WIDE_PERMUTE,
+     FEATURE_PERMUTE,
      WITH_SIMD(tap_pairs_can_run, tap_pairs_prefers, prepare_tap_pairs),
      {KERNEL_TABLE_SIMD_UNTYPED(asz_sample_across)}},
     {"across",

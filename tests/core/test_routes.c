@@ -48,7 +48,7 @@ static const route_case cases[] = {
 
     {"sample", "nearest", {3}, .turned = true, .interpolation = ASZ_INTERP_NEAREST},
     {"sample", "bilinear", {3}, .turned = true, .dtype = ASZ_U8, .most_lanes = 4},
-    {"sample", "tap_pairs", {3}, .turned = true},
+    {"sample", "tap_pairs", {4}, .turned = true},
     {"sample", "across", {32}, .turned = true},
     {"sample", "windows", {3}},
     {"sample", "rows", {3}, .interpolation = ASZ_INTERP_NEAREST},
