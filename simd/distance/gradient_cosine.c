@@ -21,7 +21,8 @@ static bool weigh_cosines(gradient_item *item, const block_step *step) {
                 length[j] == 0 || item->unit_others ? gradient : v_div(gradient, v_set(length[j]));
             sum = v_fma(gradient, v_sub(v_set(1), read_pairs(&distances, step->slice_start + j)),
                         sum);
-            safe = m_and(safe, is_safe_weight(weight, gradient));
+            if (!isnan(length[j])) /* which gives NaN either way */
+                safe = m_and(safe, is_safe_weight(weight, gradient));
             v_store(weights + j * NR, weight);
         }
         if (!item->unit_others)
