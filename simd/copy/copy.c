@@ -33,7 +33,12 @@ static void load_any(real *reals, const asz_copy_plan *plan, const char *src, in
         for (; i < count; i++)
             reals[i] = (real) * (const int32_t *)(src + i * stride);
     } else if (dtype_is(dtype, ASZ_I64)) {
-        for (int i = 0; i < count; i++)
+        int i = 0;
+#if !IS_SCALAR && REAL_IS_F64
+        if (stride == 8 && plan->dst_dtype == ASZ_F16) /* which ends long before f64 rounds */
+            i = cast_from_longs(ASZ_F64, (char *)reals, (const int64_t *)src, count);
+#endif
+        for (; i < count; i++)
             reals[i] = (real)double_of_integer(*(const int64_t *)(src + i * stride),
                                                plan->dst_dtype != ASZ_F64);
     } else {
@@ -57,7 +62,12 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
             *(int32_t *)(dst + i * stride) =
                 (int32_t)saturated_integer((double)reals[i], INT32_MIN, INT32_MAX);
     } else if (dtype_is(dtype, ASZ_I64)) {
-        for (int i = 0; i < count; i++)
+        int i = 0;
+#if !IS_SCALAR && REAL_IS_F64
+        if (stride == 8)
+            i = cast_to_longs((int64_t *)dst, reals, count);
+#endif
+        for (; i < count; i++)
             *(int64_t *)(dst + i * stride) =
                 saturated_integer((double)reals[i], INT64_MIN, INT64_MAX);
     } else {

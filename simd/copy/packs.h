@@ -22,11 +22,28 @@ INLINE __m256i packed_words(asz_dtype from, const char *src, ptrdiff_t vector) {
                : in_order(_mm256_packs_epi32(ymm_at(src, 2 * vector), ymm_at(src, 2 * vector + 1)));
 }
 
+/* The same for the range of a u16, which is moved down onto that of an i16. */
+INLINE __m256i centred_words(const char *src, ptrdiff_t vector) {
+    __m256i longs[2];
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+        const __m256i x = ymm_at(src, 2 * vector + half),
+                      is_positive = _mm256_cmpgt_epi64(x, _mm256_setzero_si256());
+        longs[half] =
+            _mm256_add_epi64(_mm256_and_si256(x, is_positive), _mm256_set1_epi64x(INT16_MIN));
+    }
+    return in_order(_mm256_packs_epi32(longs[0], longs[1]));
+}
+
 INLINE __m256i packed_shorts(bool is_unsigned, asz_dtype from, const char *src, ptrdiff_t vector) {
     if (from == ASZ_I16)
         return ymm_at(src, vector);
     if (from == ASZ_U16)
         return _mm256_min_epu16(ymm_at(src, vector), _mm256_set1_epi16(INT16_MAX));
+    if (from == ASZ_I64 && is_unsigned)
+        return _mm256_xor_si256(in_order(_mm256_packs_epi32(centred_words(src, 2 * vector),
+                                                            centred_words(src, 2 * vector + 1))),
+                                _mm256_set1_epi16(INT16_MIN));
     const __m256i low = packed_words(from, src, 2 * vector),
                   high = packed_words(from, src, 2 * vector + 1);
     return in_order(is_unsigned ? _mm256_packus_epi32(low, high) : _mm256_packs_epi32(low, high));
@@ -50,8 +67,7 @@ INLINE int pack_from(asz_dtype to, char *dst, asz_dtype from, const char *src, i
 }
 
 INLINE bool can_pack(asz_dtype to, asz_dtype from) {
-    return dtype_size(to) <= 2 && dtype_size(to) < dtype_size(from) &&
-           !(from == ASZ_I64 && to == ASZ_U16);
+    return dtype_size(to) <= 2 && dtype_size(to) < dtype_size(from);
 }
 
 /* Returns how many elements it took. */

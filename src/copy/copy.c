@@ -41,12 +41,17 @@ static void choose_blocks(asz_copy_plan *plan) {
     plan->blocks_down = ceil_div(plan->rows.size, plan->block_rows);
 }
 
-/* Whether the elements must travel in f64 lanes to be rounded only once, or moved whole. */
-static bool needs_f64(asz_dtype dst, asz_dtype src) {
+/* Whether the elements must travel in f64 lanes to be rounded only once, or moved whole. Those
+ * lanes also turn dense floats into i64 by vectors. */
+static bool needs_f64(const asz_copy_plan *plan) {
+    const asz_dtype dst = plan->dst_dtype, src = plan->src_dtype;
     if (dst == src)
         return dtype_size(dst) == 8;
     if ((dst == ASZ_F32 || dst == ASZ_F16) && src == ASZ_I32) /* f16 ends before f32 rounds */
         return false;
+    if (SIMD_ISAS > 0 && dst == ASZ_I64 && dtype_in(src, DTYPES_FLOAT) &&
+        plan->columns.stride[COPY_SRC] == dtype_size(src))
+        return true;
     return dtype_in(dst, DTYPE_BIT(ASZ_F64)) ||
            dtype_in(src, DTYPE_BIT(ASZ_F64) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64));
 }
@@ -71,7 +76,7 @@ asz_status asz_copy(const asz_context *ctx, const asz_tensor *dst, const asz_ten
     if (gpu_of(&call))
         return gpu_of(&call)->copy(&call, &plan);
     choose_blocks(&plan);
-    const bool f64 = needs_f64(dst->dtype, src->dtype);
+    const bool f64 = needs_f64(&plan);
     suit_isa(&call, f64);
     asz_parallel(&call.context->threads,
                  loop_count(&plan.planes) * plan.blocks_down * plan.blocks_across, count,
