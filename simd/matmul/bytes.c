@@ -9,6 +9,8 @@
 enum {
     /* So many of b's bytes are still in the nearest cache when the next rows come. */
     CACHED_BYTES = 32 * 1024,
+    /* Slices of widened bytes are even, even when halved. */
+    PACKED_KC = MAX_KC / 4 * 4,
     /* Slices of dots are whole vectors, even when halved. */
     STAGED_KC = MAX_KC / (2 * LANES) * (2 * LANES),
     IN_PLACE_KC = DOT_KC / LANES * LANES
@@ -26,17 +28,63 @@ INLINE bool is_packed(const byte_factors *f) {
     return f->kernel.packed || (STAGED_KC == 0 && !is_in_place(f));
 }
 
-INLINE int bytes_of(const byte_factors *f, const block_step *step) {
-    return (int)min64(f->depth - WORD_BYTES * step->slice_start, (int64_t)WORD_BYTES * step->depth);
+/* A tile without the extension takes bytes that were widened when they were packed. A slice then
+ * has the even bytes of all its words, and after them the odd ones. */
+INLINE bool is_widened(const byte_factors *f) {
+    return ISA_HAS(FEATURE_LANE_DOT) && is_packed(f) && !(HAS_BYTE_DOT && f->kernel.extended);
 }
+
+/* The words in so many steps of the loop. */
+INLINE int words_in(const byte_factors *f, int64_t steps) { return (int)steps >> is_widened(f); }
+
+INLINE int first_byte(const byte_factors *f, const block_step *step) {
+    return WORD_BYTES * words_in(f, step->slice_start);
+}
+
+INLINE int bytes_of(const byte_factors *f, const block_step *step) {
+    return (int)min64(f->depth - first_byte(f, step),
+                      (int64_t)WORD_BYTES * words_in(f, step->depth));
+}
+
+#if ISA_HAS(FEATURE_LANE_DOT)
+/* `to` is `from`, or lies clear of it. */
+INLINE void widen_words(real *to, const real *from, ptrdiff_t count, bool is_unsigned) {
+    ptrdiff_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        const vint bytes = vi_load(from + i);
+        store_words(to + i, vb_widen(bytes, false, is_unsigned));
+        store_words(to + count + i, vb_widen(bytes, true, is_unsigned));
+    }
+    if (i == count)
+        return;
+    const int rest = (int)(count - i);
+    const vint bytes = vi_bits(v_load_n(from + i, rest));
+    v_store_n(to + i, v_from_bits(vb_widen(bytes, false, is_unsigned)), rest);
+    v_store_n(to + count + i, v_from_bits(vb_widen(bytes, true, is_unsigned)), rest);
+}
+
+/* From the last tile, since each moves to twice as far. */
+static void widen_panel(const block_step *step) {
+    const int words = step->depth / 2;
+    for (int column = (step->columns - 1) / NR * NR; column >= 0; column -= NR)
+        widen_words(panel_at(step->panel, step->depth, column),
+                    panel_at(step->panel, words, column), (ptrdiff_t)words * NR, false);
+}
+
+static void widen_rows(const block_step *step) {
+    for (ptrdiff_t r = 0; r < step->rows; r++)
+        widen_words(step->a_buffer + r * step->depth, step->a_buffer + r * step->depth,
+                    step->depth / 2, A_IS_UNSIGNED);
+}
+#endif
 
 void shape_byte_loop(block_loop *loop, const byte_factors *f) {
     const int words = (f->depth + WORD_BYTES - 1) / WORD_BYTES;
     loop->a = loop->b = (asz_matrix){0};
     loop->own_panel = loop->own_micropanels = true;
     loop->unpacked = is_in_place(f);
-    loop->depth = is_packed(f) ? words : whole_vectors(words);
-    loop->kc = is_packed(f) ? MAX_KC : loop->unpacked ? IN_PLACE_KC : STAGED_KC;
+    loop->depth = is_packed(f) ? words << is_widened(f) : whole_vectors(words);
+    loop->kc = is_packed(f) ? PACKED_KC : loop->unpacked ? IN_PLACE_KC : STAGED_KC;
     loop->plain_slices = INT32_MAX;
     if (!is_packed(f) && loop->rows > DOT_ROWS_OF_BYTES)
         loop->nc = (int)min64(
@@ -54,10 +102,14 @@ INLINE void stage_row(real *to, int words, const asz_matrix *m, int64_t row, int
 void pack_bytes(const byte_factors *f, const block_step *step) {
     if (is_in_place(f))
         return;
-    const asz_matrix b = submatrix(f->b, 0, WORD_BYTES * step->slice_start, step->column),
+    const asz_matrix b = submatrix(f->b, 0, first_byte(f, step), step->column),
                      columns = transposed(b);
     if (HAS_BYTE_TILE && is_packed(f)) {
         pack_words(step->panel, &b, bytes_of(f, step), step->columns, flip_for(b_shift(b.dtype)));
+#if ISA_HAS(FEATURE_LANE_DOT)
+        if (is_widened(f))
+            widen_panel(step);
+#endif
         return;
     }
     for (ptrdiff_t c = 0; c < step->columns; c++)
@@ -67,15 +119,15 @@ void pack_bytes(const byte_factors *f, const block_step *step) {
 
 /* The micropanel goes into a_buffer. Where b's last vector steps back, so do a's last bytes. */
 static void stage_rows(const byte_factors *f, const block_step *step, int stepped_back) {
-    const int bytes = bytes_of(f, step), tail = bytes % BYTE_LANES;
-    const asz_matrix a = submatrix(f->a, 0, 0, WORD_BYTES * step->slice_start);
+    const int bytes = bytes_of(f, step), tail = bytes % BYTE_LANES,
+              words = words_in(f, step->depth);
+    const asz_matrix a = submatrix(f->a, 0, 0, first_byte(f, step));
     for (ptrdiff_t r = 0; r < step->rows; r++) {
         real *const row = step->a_buffer + r * step->depth;
         if (f->leading_ones && step->row + r == 0)
-            memset(row, 1, (size_t)step->depth * WORD_BYTES);
+            memset(row, 1, (size_t)words * WORD_BYTES);
         else
-            stage_row(row, step->depth, &a, step->row + r - f->leading_ones, bytes,
-                      a_shift(a.dtype));
+            stage_row(row, words, &a, step->row + r - f->leading_ones, bytes, a_shift(a.dtype));
         if (stepped_back) {
             char *const last = (char *)row + bytes - tail;
             memmove(last + stepped_back, last, (size_t)tail);
@@ -171,9 +223,11 @@ INLINE vreal extended_term(vreal a, vreal b, vreal sum) {
     return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), true));
 }
 
-INLINE vreal widening_term(vreal a, vreal b, vreal sum) {
-    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), false));
+#if ISA_HAS(FEATURE_LANE_DOT)
+INLINE vreal widened_term(vreal a, vreal b, vreal sum) {
+    return v_from_bits(vi_add(vi_bits(sum), vb_dot_widened(vi_bits(a), vi_bits(b))));
 }
+#endif
 
 INLINE void byte_tile(const block_step *step, int first_row, ptrdiff_t column, tile_shape shape,
                       term_fn *term, int unrolled) {
@@ -204,10 +258,12 @@ INLINE void byte_tiles(const block_step *step, int first_row, int rows, term_fn 
         byte_tile(step, first_row, column, (tile_shape){rows, 1}, term, 1);
 }
 
-INLINE void all_byte_tiles(const block_step *step, int most, term_fn *term, int unrolled) {
+INLINE void all_byte_tiles(const block_step *step, term_fn *term) {
+    if (step->rows == MR) {
+        byte_tiles(step, 0, MR, term, K_UNROLL);
+        return;
+    }
     int row = 0;
-    for (; row + most <= step->rows; row += most)
-        byte_tiles(step, row, most, term, unrolled);
     for (; row + 2 <= step->rows; row += 2)
         byte_tiles(step, row, 2, term, 1);
     if (row < step->rows)
@@ -219,21 +275,24 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
     const bool in_place = is_in_place(f), extended = HAS_BYTE_DOT && f->kernel.extended;
     const int bytes = bytes_of(f, step);
     stage_rows(f, step, in_place ? -bytes & (BYTE_LANES - 1) : 0);
+#if ISA_HAS(FEATURE_LANE_DOT)
+    if (is_widened(f)) {
+        widen_rows(step);
+        all_byte_tiles(step, widened_term);
+        return;
+    }
+#endif
 #if HAS_BYTE_TILE
     if (is_packed(f)) {
-        if (extended || !ISA_HAS(FEATURE_LANE_DOT))
-            all_byte_tiles(step, MR, extended_term, K_UNROLL);
-        else
-            all_byte_tiles(step, MR / 2, widening_term, 1);
+        all_byte_tiles(step, extended_term);
         return;
     }
 #endif
     const ptrdiff_t staged = (ptrdiff_t)step->depth * WORD_BYTES;
     const byte_columns b =
-        in_place
-            ? (byte_columns){submatrix(f->b, 0, WORD_BYTES * step->slice_start, step->column).data,
-                             f->b.column, bytes, f->b.dtype == ASZ_U8}
-            : (byte_columns){(const char *)step->panel, staged, staged, false};
+        in_place ? (byte_columns){submatrix(f->b, 0, first_byte(f, step), step->column).data,
+                                  f->b.column, bytes, f->b.dtype == ASZ_U8}
+                 : (byte_columns){(const char *)step->panel, staged, staged, false};
     if (extended)
         all_byte_dots(step, b, true);
     else

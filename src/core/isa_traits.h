@@ -15,7 +15,7 @@
 #define FEATURE_FLUSHES 32     /* f32 arithmetic takes subnormal numbers as 0 */
 #define FEATURE_SHORTS 64      /* it has vec/shorts.h, and is in EACH_ISA_WITH_SHORTS */
 #define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
-#define FEATURE_LANE_DOT 256   /* vb_dot keeps each lane's bytes apart, and is quick */
+#define FEATURE_LANE_DOT 256   /* it has vb_widen and vb_dot_widened */
 #define FEATURE_PERMUTE 512    /* it has v_permute2 and v_pick, and is in EACH_ISA_WITH_PERMUTE */
 
 /* Extensions, which some processors of a set have. Only asz_traits_of knows them. */

@@ -6,6 +6,8 @@ enum {
      * Packing costs about so many rows. The tile wins once the first outweighs the second. */
     VECTORS_PER_SUM = 3,
     ROWS_PER_PACKING = 12,
+    /* Without the extension, dots widen b again for every few rows, and the tile only once. */
+    ROWS_PER_WIDENING = 18,
     ITEM_ROWS = 1032,
     COLUMN_UNIT = 64,
     TERMS_PER_STEP = 16,
@@ -17,6 +19,10 @@ static bool repays_packing(const void *plan, const asz_isa_traits *traits) {
     const asz_product *p = plan;
     return p->b.row != 1 || p->rows / ROWS_PER_PACKING >
                                 p->depth / (INT64_C(4) * traits->f32_lanes) / VECTORS_PER_SUM;
+}
+
+static bool repays_widening(const void *plan, const asz_isa_traits *traits) {
+    return ((const asz_product *)plan)->rows >= ROWS_PER_WIDENING || repays_packing(plan, traits);
 }
 
 static void prepare(asz_quantized_plan *plan, asz_byte_kernel kernel) {
@@ -49,7 +55,7 @@ static const asz_route routes[] = {
     {"extended_tile", FEATURE_BYTE_DOT, WITH_SIMD(NULL, repays_packing, prepare_extended_tile),
      KERNELS},
     {"extended_dots", FEATURE_BYTE_DOT, WITH_SIMD(NULL, NULL, prepare_extended_dots), KERNELS},
-    {"tile", FEATURE_LANE_DOT, WITH_SIMD(NULL, repays_packing, prepare_tile), KERNELS},
+    {"tile", FEATURE_LANE_DOT, WITH_SIMD(NULL, repays_widening, prepare_tile), KERNELS},
     {"dots", 0, NULL, NULL, prepare_dots, KERNELS},
 };
 

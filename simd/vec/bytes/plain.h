@@ -18,8 +18,8 @@ INLINE vint vb_load(const void *p) { return (uint32_t) * (const int8_t *)p; }
 INLINE vint vb_load(const void *p) { return vi_load(p); }
 #endif
 
-/* Adds the products of a's bytes and b's. With `extended`, which needs FEATURE_BYTE_DOT, or with
- * FEATURE_LANE_DOT, a vdot is a vint whose lanes each take their own four products. */
+/* Adds the products of a's bytes and b's. With `extended`, which needs FEATURE_BYTE_DOT, a
+ * vdot is a vint whose lanes each take their own four products. */
 INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
     (void)extended;
     if (IS_SCALAR)
@@ -29,6 +29,20 @@ INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
         sum = vi_add(sum, vi_mul(vi_sar(vi_shl(a, bits), 24), vi_sar(vi_shl(b, bits), 24)));
     return sum;
 }
+
+#if ISA_HAS(FEATURE_LANE_DOT)
+/* The even bytes, or the odd ones, each in 16 bits. */
+INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned) {
+    const vint low = vi_and(odd ? vi_shr(bytes, 8) : bytes, vi_set(0x00ff00ff));
+    return is_unsigned ? low : vi_or(low, vi_mul(vi_and(low, vi_set(0x00800080)), vi_set(0x1fe)));
+}
+
+/* Each lane's sum of two products of 16 bits. */
+INLINE vint vb_dot_widened(vint a, vint b) {
+    return vi_add(vi_mul(vi_sar(vi_shl(a, 16), 16), vi_sar(vi_shl(b, 16), 16)),
+                  vi_mul(vi_sar(a, 16), vi_sar(b, 16)));
+}
+#endif
 
 /* The totals of four sums. */
 INLINE void vd_totals(uint32_t totals[4], const vdot sum[4]) {

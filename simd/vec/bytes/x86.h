@@ -18,6 +18,14 @@ typedef vint vdot;
 INLINE vdot vd_zero(void) { return vi_set(0); }
 INLINE vint vb_load(const void *p) { return vi_load(p); }
 
+INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned) {
+    if (is_unsigned)
+        return odd ? WIDE(srli_epi16)(bytes, 8) : vi_and(bytes, vi_set(0x00ff00ff));
+    return WIDE(srai_epi16)(odd ? bytes : WIDE(slli_epi16)(bytes, 8), 8);
+}
+
+INLINE vint vb_dot_widened(vint a, vint b) { return WIDE(madd_epi16)(a, b); }
+
 /* Without VNNI, even bytes and odd ones are widened apart, since maddubs would saturate. */
 INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
 #if ASZ_WITH_EXTENSIONS
@@ -29,9 +37,8 @@ INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
     }
 #endif
     (void)extended;
-    const vint even = WIDE(madd_epi16)(vi_and(a, vi_set(0x00ff00ff)),
-                                       WIDE(srai_epi16)(WIDE(slli_epi16)(b, 8), 8)),
-               odd = WIDE(madd_epi16)(WIDE(srli_epi16)(a, 8), WIDE(srai_epi16)(b, 8));
+    const vint even = vb_dot_widened(vb_widen(a, false, true), vb_widen(b, false, false)),
+               odd = vb_dot_widened(vb_widen(a, true, true), vb_widen(b, true, false));
     return vi_add(sum, vi_add(even, odd));
 }
 
