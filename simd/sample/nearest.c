@@ -1,7 +1,7 @@
 /* The route "nearest": between images of one dtype whose pixels are contiguous, and for any labels,
  * it only moves bytes. A point of a rim is either a pixel or `fill`, and an edge is all `fill`. */
 #include "copy/rows.h"
-#include "sample/packet.h"
+#include "sample/nearest_plain.h"
 
 INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *packet,
                            ptrdiff_t plane, const char *blank, size_t bytes) {
@@ -85,7 +85,14 @@ void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
 
     VEC_ALIGNED sample_packet packet;
     packet.walk = walk_from(&plan->points, begin, end);
-    while (next_packet(plan, &packet))
+    const bool is_plain = is_plain_nearest(plan);
+    while (walk_on(&packet.walk, &plan->points)) {
+        if (is_plain && packet.walk.count >= LANES) {
+            move_plainly(plan, &packet.walk, blank.bytes);
+            continue;
+        }
+        FOR_POSITIONS(plan->points.f64, asz_locate)(plan, &packet);
         for (ptrdiff_t plane = 0; plane < plan->moved_planes; plane++)
             move_pixels(plan, &packet, plane, blank.bytes);
+    }
 }

@@ -98,6 +98,14 @@ INLINE vreal pixel_of(int taps, vreal position) {
 }
 INLINE real taps_before(int taps) { return taps == 4 ? 1 : 0; }
 
+INLINE vint narrow_offsets_of(int dims, const vreal *index, const ptrdiff_t *stride) {
+    vint sum = vi_set(0);
+    UNROLL
+    for (int a = 0; a < dims; a++)
+        sum = vi_add(sum, vi_mul(vi_from_real(index[a]), vi_set((int32_t)stride[a])));
+    return sum;
+}
+
 /* The byte offsets of pixels, on 64-bit lanes if `wide`. */
 INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t *stride) {
     if (wide) {
@@ -107,11 +115,7 @@ INLINE vlong offsets_of(bool wide, int dims, const vreal *index, const ptrdiff_t
             sum = vl_add(sum, vl_mul(index[a], stride[a]));
         return sum;
     }
-    vint sum = vi_set(0);
-    UNROLL
-    for (int a = 0; a < dims; a++)
-        sum = vi_add(sum, vi_mul(vi_from_real(index[a]), vi_set((int32_t)stride[a])));
-    return vl_widen(sum);
+    return vl_widen(narrow_offsets_of(dims, index, stride));
 }
 
 /* The taps on one axis, of a position that is_somewhere or else 0. */
