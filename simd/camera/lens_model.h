@@ -26,7 +26,8 @@ INLINE vreal quadratic(const asz_lens_plan *lens, int a, int b, int c, vreal q) 
                         lens_number(lens, a));
 }
 
-/* atan(r) / r, for a square q = r^2 from 0 to 1. The polynomial is a Chebyshev fit. */
+/* atan(r) / r, for a square q = r^2 from 0 to 1. The polynomial is a Chebyshev fit. Its
+ * even and odd terms are summed apart, which halves the wait for each step. */
 INLINE vreal angle_per_tangent(vreal q) {
 #if REAL_IS_F64
     const real fit[] = {1.2631178430477426e-5,  -0.00014617088163625013, 0.00080336041816260264,
@@ -41,11 +42,13 @@ INLINE vreal angle_per_tangent(vreal q) {
         -0.00170117006F, 0.0104876493F, -0.0303518648F, 0.0570895559F, -0.0834972497F,
         0.109323415F,    -0.142600161F, 0.199980753F,   -0.333332763F, 1};
 #endif
-    vreal sum = v_set(fit[0]);
+    enum { LAST = COUNT_OF(fit) - 1 };
+    const vreal square = v_mul(q, q);
+    vreal sum[2] = {v_set(fit[0]), v_set(fit[1])};
     UNROLL
-    for (int k = 1; k < COUNT_OF(fit); k++)
-        sum = product_plus(sum, q, v_set(fit[k]));
-    return sum;
+    for (int k = 2; k < LAST; k++)
+        sum[k % 2] = product_plus(sum[k % 2], square, v_set(fit[k]));
+    return product_plus(product_plus(sum[LAST % 2], q, sum[(LAST - 1) % 2]), q, v_set(fit[LAST]));
 }
 
 INLINE void bend_as_fisheye(const asz_lens_plan *lens, vreal point[2], vreal q) {
