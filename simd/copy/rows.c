@@ -131,6 +131,8 @@ void load_row(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride, i
         load_vectors(reals, ASZ_BF16, src, stride, count);
     else if (dtype_is(dtype, ASZ_U8))
         load_vectors(reals, ASZ_U8, src, stride, count);
+    else if (!IS_SCALAR && dtype_is(dtype, ASZ_U16))
+        load_vectors(reals, ASZ_U16, src, stride, count);
     else
         load_vectors(reals, dtype, src, stride, count);
 }
