@@ -181,18 +181,22 @@ SHARED_INLINE void sort_heap(const heap *h, int64_t unfilled, int64_t found) {
     }
 }
 
-/* Leaves the row as the call returns it: in order, and padded. */
-INLINE void close_heap(const heap *h, const asz_selection *wanted) {
-    const int64_t unfilled = wanted->kept > 0 ? max64(-index_at(h, 0), 0) : 0;
-    int64_t found = wanted->kept - unfilled;
-    if (wanted->kept <= LONGEST_LIST)
-        sort_list(h, (int)wanted->kept);
-    else
-        sort_heap(h, unfilled, found);
+INLINE void pad_sorted(const heap *h, const asz_selection *wanted, int64_t found) {
     while (found > 0 && !counts_as_found(wanted, *distance_at(h, found - 1)))
         found--;
     for (; found < wanted->width; found++)
         heap_set(h, found, no_neighbour());
+}
+
+/* Leaves the row as the call returns it: in order, and padded. */
+INLINE void close_heap(const heap *h, const asz_selection *wanted) {
+    const int64_t unfilled = wanted->kept > 0 ? max64(-index_at(h, 0), 0) : 0;
+    const int64_t found = wanted->kept - unfilled;
+    if (wanted->kept <= LONGEST_LIST)
+        sort_list(h, (int)wanted->kept);
+    else
+        sort_heap(h, unfilled, found);
+    pad_sorted(h, wanted, found);
 }
 
 #endif

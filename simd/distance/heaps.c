@@ -1,6 +1,6 @@
 /* knn's route "heaps": each row of a scan is screened against its query's farthest neighbour so
  * far. */
-#include "distance/heap.h"
+#include "distance/counting_sort.h"
 #include "distance/scan.h"
 #include "distance/screen.h"
 
@@ -255,9 +255,13 @@ static NOINLINE void open_item(neighbour_scan *search, int64_t entry, int64_t to
 }
 
 static NOINLINE void close_item(const neighbour_scan *search, int64_t top, int64_t rows) {
+    const asz_selection *wanted = &search->scan.plan->wanted;
     for (int64_t query = top; query < top + rows; query++) {
         const heap h = heap_of(search, query);
-        close_heap(&h, &search->scan.plan->wanted);
+        if (repays_counting(&h, wanted) && sort_by_counting(&h, (int)wanted->kept))
+            pad_sorted(&h, wanted, wanted->kept);
+        else
+            close_heap(&h, wanted);
     }
 }
 
