@@ -99,7 +99,7 @@ static inline void find_positions(const asz_sample_plan *plan, sample_packet *pa
     }
     if (plan->points.source == POINTS_GRID)
         find_grid_coordinates(&from, &plan->points, packet, count);
-    else if (!IS_SCALAR && plan->points.extent[0] > plan->row_points)
+    else if (!IS_SCALAR && has_merged_rows(plan))
         transform_patch(&plan->points, plan->row_points, &packet->walk, count, staged);
     else
         transform_packet(&plan->points, &packet->walk, count, staged);

@@ -69,10 +69,13 @@ INLINE bool walk_on(packet_walk *walk, const asz_points *points) {
     return walk->strips_left > 0;
 }
 
+INLINE bool has_merged_rows(const asz_sample_plan *plan) {
+    return plan->points.extent[0] > plan->row_points;
+}
+
 /* As strips count them: rows that were not merged end with a whole one. */
 INLINE int64_t row_length(const asz_sample_plan *plan) {
-    return plan->points.extent[0] > plan->row_points ? plan->row_points
-                                                     : round_up(plan->row_points, STRIP_POINTS);
+    return has_merged_rows(plan) ? plan->row_points : round_up(plan->row_points, STRIP_POINTS);
 }
 
 /* The address of a packet's first point in a field that runs along the points. */

@@ -19,10 +19,6 @@ INLINE int64_t output_rows(const asz_sample_plan *plan) {
     return points_per_image(&plan->points) / plan->row_points;
 }
 
-INLINE bool has_merged_rows(const asz_sample_plan *plan) {
-    return plan->points.extent[0] > plan->row_points;
-}
-
 /* The positions of one row of a tile. */
 static void find_row(const asz_sample_plan *plan, sample_packet *packet, int64_t entry, int64_t x,
                      int64_t y) {
