@@ -79,7 +79,10 @@ static void find_parts(real *parts, const asz_distance_plan *plan, asz_matrix po
 INLINE byte_factors factors_of(const distance_scan *scan) {
     return (byte_factors){submatrix(scan->x, 0, scan->top, 0),
                           transposed(submatrix(scan->y, 0, scan->left, 0)),
-                          (int)scan->plan->metric.dimensions, scan->plan->bytes, false};
+                          (int)scan->plan->metric.dimensions,
+                          scan->plan->bytes,
+                          false,
+                          0};
 }
 
 static void on_panel(block_loop *loop, block_step *step) {

@@ -30,9 +30,7 @@ INLINE bool is_packed(const byte_factors *f) {
 
 /* A tile without the extension takes bytes that were widened when they were packed. A slice then
  * has the even bytes of all its words, and after them the odd ones. */
-INLINE bool is_widened(const byte_factors *f) {
-    return ISA_HAS(FEATURE_LANE_DOT) && is_packed(f) && !(HAS_BYTE_DOT && f->kernel.extended);
-}
+INLINE bool is_widened(const byte_factors *f) { return widens_bytes(f->kernel) && is_packed(f); }
 
 /* The words in so many steps of the loop. */
 INLINE int words_in(const byte_factors *f, int64_t steps) { return (int)steps >> is_widened(f); }
@@ -48,19 +46,19 @@ INLINE int bytes_of(const byte_factors *f, const block_step *step) {
 
 #if ISA_HAS(FEATURE_LANE_DOT)
 /* `to` is `from`, or lies clear of it. */
-INLINE void widen_words(real *to, const real *from, ptrdiff_t count, bool is_unsigned) {
+INLINE void widen_words(real *to, const real *from, ptrdiff_t count, bool is_unsigned, int zero) {
     ptrdiff_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         const vint bytes = vi_load(from + i);
-        store_words(to + i, vb_widen(bytes, false, is_unsigned));
-        store_words(to + count + i, vb_widen(bytes, true, is_unsigned));
+        store_words(to + i, vb_widen(bytes, false, is_unsigned, zero));
+        store_words(to + count + i, vb_widen(bytes, true, is_unsigned, zero));
     }
     if (i == count)
         return;
     const int rest = (int)(count - i);
     const vint bytes = vi_bits(v_load_n(from + i, rest));
-    v_store_n(to + i, v_from_bits(vb_widen(bytes, false, is_unsigned)), rest);
-    v_store_n(to + count + i, v_from_bits(vb_widen(bytes, true, is_unsigned)), rest);
+    v_store_n(to + i, v_from_bits(vb_widen(bytes, false, is_unsigned, zero)), rest);
+    v_store_n(to + count + i, v_from_bits(vb_widen(bytes, true, is_unsigned, zero)), rest);
 }
 
 /* From the last tile, since each moves to twice as far. */
@@ -68,13 +66,13 @@ static void widen_panel(const block_step *step) {
     const int words = step->depth / 2;
     for (int column = (step->columns - 1) / NR * NR; column >= 0; column -= NR)
         widen_words(panel_at(step->panel, step->depth, column),
-                    panel_at(step->panel, words, column), (ptrdiff_t)words * NR, false);
+                    panel_at(step->panel, words, column), (ptrdiff_t)words * NR, false, 0);
 }
 
-static void widen_rows(const block_step *step) {
+static void widen_rows(const block_step *step, int zero) {
     for (ptrdiff_t r = 0; r < step->rows; r++)
         widen_words(step->a_buffer + r * step->depth, step->a_buffer + r * step->depth,
-                    step->depth / 2, A_IS_UNSIGNED);
+                    step->depth / 2, A_IS_UNSIGNED, zero);
 }
 #endif
 
@@ -131,7 +129,7 @@ static void stage_rows(const byte_factors *f, const block_step *step, int steppe
         if (stepped_back) {
             char *const last = (char *)row + bytes - tail;
             memmove(last + stepped_back, last, (size_t)tail);
-            memset(last, 0, (size_t)stepped_back);
+            memset(last, ISA_HAS(FEATURE_LANE_DOT) ? f->zero : 0, (size_t)stepped_back);
         }
     }
 }
@@ -141,10 +139,24 @@ typedef struct {
     const char *data;
     ptrdiff_t pitch, bytes;
     bool flips;
+    int a_zero;
 } byte_columns;
 
+INLINE vdot add_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
+#if ISA_HAS(FEATURE_LANE_DOT)
+    if (!extended)
+        return vi_add(sum, vi_add(vb_dot_widened(vb_widen(a, false, A_IS_UNSIGNED, a_zero),
+                                                 vb_widen(b, false, false, 0)),
+                                  vb_dot_widened(vb_widen(a, true, A_IS_UNSIGNED, a_zero),
+                                                 vb_widen(b, true, false, 0))));
+#endif
+    (void)a_zero;
+    return vb_dot(sum, a, b, extended);
+}
+
 INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_pitch,
-                           const char *const *column, ptrdiff_t k, bool extended, bool flips) {
+                           const char *const *column, ptrdiff_t k, bool extended, bool flips,
+                           int a_zero) {
     vint b[4];
     UNROLL
     for (int c = 0; c < 4; c++)
@@ -155,7 +167,7 @@ INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_p
         const vint own = vb_load(a + r * a_pitch);
         UNROLL
         for (int c = 0; c < 4; c++)
-            sum[r][c] = vb_dot(sum[r][c], own, b[c], extended);
+            sum[r][c] = add_dot(sum[r][c], own, a_zero, b[c], extended);
     }
 }
 
@@ -189,9 +201,9 @@ INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int
         }
         ptrdiff_t k = 0;
         for (; k <= last; k += BYTE_LANES)
-            add_byte_terms(sum, rows, a + k, a_pitch, column, k, extended, flips);
+            add_byte_terms(sum, rows, a + k, a_pitch, column, k, extended, flips, b.a_zero);
         if (!IS_SCALAR && k < b.bytes)
-            add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips);
+            add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips, b.a_zero);
         UNROLL
         for (ptrdiff_t r = 0; r < rows; r++) {
             uint32_t totals[4];
@@ -277,7 +289,7 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
     stage_rows(f, step, in_place ? -bytes & (BYTE_LANES - 1) : 0);
 #if ISA_HAS(FEATURE_LANE_DOT)
     if (is_widened(f)) {
-        widen_rows(step);
+        widen_rows(step, f->zero);
         all_byte_tiles(step, widened_term);
         return;
     }
@@ -291,8 +303,8 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
     const ptrdiff_t staged = (ptrdiff_t)step->depth * WORD_BYTES;
     const byte_columns b =
         in_place ? (byte_columns){submatrix(f->b, 0, first_byte(f, step), step->column).data,
-                                  f->b.column, bytes, f->b.dtype == ASZ_U8}
-                 : (byte_columns){(const char *)step->panel, staged, staged, false};
+                                  f->b.column, bytes, f->b.dtype == ASZ_U8, f->zero}
+                 : (byte_columns){(const char *)step->panel, staged, staged, false, f->zero};
     if (extended)
         all_byte_dots(step, b, true);
     else

@@ -15,6 +15,7 @@ typedef struct {
     int depth;
     asz_byte_kernel kernel;
     bool leading_ones; /* the loop's row 0 is all ones, and so sums b's columns; a's rows follow */
+    int zero;          /* is taken from each of a's bytes; it must be 0 unless widens_bytes */
 } byte_factors;
 
 INLINE int a_shift(asz_dtype dtype) {
@@ -27,6 +28,11 @@ INLINE uint32_t flip_for(int shift) { return shift ? TOP_BITS : 0; }
 
 /* Whether some processors of this set have FEATURE_BYTE_DOT. */
 #define HAS_BYTE_DOT (ASZ_WITH_EXTENSIONS && (ISA_HAS(FEATURE_LANE_DOT) || ISA_IS(neon)))
+
+/* Whether the kernel multiplies in 16 bits, where a byte has room to lose its zero point. */
+INLINE bool widens_bytes(asz_byte_kernel kernel) {
+    return ISA_HAS(FEATURE_LANE_DOT) && !(HAS_BYTE_DOT && kernel.extended);
+}
 
 /* Sets what the loop needs to know of the factors; a user sets its rows, columns and hooks. */
 void KERNEL(asz_shape_byte_loop)(block_loop *loop, const byte_factors *factors);

@@ -245,9 +245,13 @@ static NOINLINE void open_item(quantized_item *item, int64_t index) {
     item->columns = min64(p->columns - item->left, p->item_columns);
     item->out = submatrix(p->out, offset[PRODUCT_OUT], top, item->left);
     item->zero = item->plan->by.input_zero - a_shift(p->a.dtype);
+    const bool widens = widens_bytes(item->plan->kernel);
     item->factors = (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
-                                   submatrix(p->b, offset[PRODUCT_B], 0, item->left), 0,
-                                   item->plan->kernel, item->zero != 0};
+                                   submatrix(p->b, offset[PRODUCT_B], 0, item->left),
+                                   0,
+                                   item->plan->kernel,
+                                   item->zero != 0 && !widens,
+                                   widens ? item->zero : 0};
 }
 
 void KERNEL(asz_product_quantized)(const void *job, int64_t begin, int64_t end) {

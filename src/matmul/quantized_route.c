@@ -7,7 +7,7 @@ enum {
     VECTORS_PER_SUM = 3,
     ROWS_PER_PACKING = 12,
     /* Without the extension, dots widen b again for every few rows, and the tile only once. */
-    ROWS_PER_WIDENING = 18,
+    ROWS_PER_WIDENING = 15,
     ITEM_ROWS = 1032,
     COLUMN_UNIT = 64,
     TERMS_PER_STEP = 16,

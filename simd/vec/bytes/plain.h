@@ -31,10 +31,15 @@ INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
 }
 
 #if ISA_HAS(FEATURE_LANE_DOT)
-/* The even bytes, or the odd ones, each in 16 bits. */
-INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned) {
-    const vint low = vi_and(odd ? vi_shr(bytes, 8) : bytes, vi_set(0x00ff00ff));
-    return is_unsigned ? low : vi_or(low, vi_mul(vi_and(low, vi_set(0x00800080)), vi_set(0x1fe)));
+/* The even bytes, or the odd ones, each less `zero` and in 16 bits. */
+INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
+    vint half[2];
+    UNROLL
+    for (int k = 0; k < 2; k++) {
+        const vint top = vi_shl(bytes, 24 - 16 * k - 8 * odd);
+        half[k] = vi_add(is_unsigned ? vi_shr(top, 24) : vi_sar(top, 24), vi_set(-zero));
+    }
+    return vi_or(vi_and(half[0], vi_set(0xffff)), vi_shl(half[1], 16));
 }
 
 /* Each lane's sum of two products of 16 bits. */

@@ -18,10 +18,11 @@ typedef vint vdot;
 INLINE vdot vd_zero(void) { return vi_set(0); }
 INLINE vint vb_load(const void *p) { return vi_load(p); }
 
-INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned) {
-    if (is_unsigned)
-        return odd ? WIDE(srli_epi16)(bytes, 8) : vi_and(bytes, vi_set(0x00ff00ff));
-    return WIDE(srai_epi16)(odd ? bytes : WIDE(slli_epi16)(bytes, 8), 8);
+INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
+    const vint wide = !is_unsigned ? WIDE(srai_epi16)(odd ? bytes : WIDE(slli_epi16)(bytes, 8), 8)
+                      : odd        ? WIDE(srli_epi16)(bytes, 8)
+                                   : vi_and(bytes, vi_set(0x00ff00ff));
+    return WIDE(sub_epi16)(wide, WIDE(set1_epi16)((int16_t)zero));
 }
 
 INLINE vint vb_dot_widened(vint a, vint b) { return WIDE(madd_epi16)(a, b); }
@@ -37,8 +38,8 @@ INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
     }
 #endif
     (void)extended;
-    const vint even = vb_dot_widened(vb_widen(a, false, true), vb_widen(b, false, false)),
-               odd = vb_dot_widened(vb_widen(a, true, true), vb_widen(b, true, false));
+    const vint even = vb_dot_widened(vb_widen(a, false, true, 0), vb_widen(b, false, false, 0)),
+               odd = vb_dot_widened(vb_widen(a, true, true, 0), vb_widen(b, true, false, 0));
     return vi_add(sum, vi_add(even, odd));
 }
 
