@@ -45,7 +45,7 @@ INLINE int cast_from_longs(asz_dtype to, char *dst, const int64_t *src, int coun
             continue;
         for (ptrdiff_t at = i; at < i + STEP; at++)
             if (to == ASZ_F32)
-                ((float *)dst)[at] = (float)src[at];
+                ((float *)dst)[at] = (float)double_of_integer(src[at], true);
             else
                 ((double *)dst)[at] = (double)src[at];
     }
