@@ -67,15 +67,14 @@ INLINE int cast_to_longs(int64_t *dst, const real *src, int count) {
 
 /* Saturates, and takes NaN as 0; or for a bool, tells 0 from the rest. */
 INLINE int cast_to_words(int32_t *dst, const real *src, int count, bool is_for_bool) {
-    typedef int32_t words __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
     ptrdiff_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         const vreal x = v_load(src + i);
-        real kept[LANES];
-        v_store(kept, is_for_bool ? v_keep(m_not(v_eq(x, v_zero())), v_set(1))
-                                  : v_round(v_clamp(v_keep(v_eq(x, x), x), v_set(INT32_MIN),
-                                                    v_set(INT32_MAX))));
-        *(words *)(dst + i) = __builtin_convertvector(*(const doubles *)kept, words);
+        const vint words = vi_from_real(
+            is_for_bool
+                ? v_keep(m_not(v_eq(x, v_zero())), v_set(1))
+                : v_round(v_clamp(v_keep(v_eq(x, x), x), v_set(INT32_MIN), v_set(INT32_MAX))));
+        memcpy(dst + i, &words, LANES * sizeof *dst);
     }
     return (int)i;
 }

@@ -3,6 +3,8 @@
 
 #include "copy/packs.h"
 
+/* A build may compile every file for every set. */
+#if !IS_SCALAR
 typedef VECTOR_OF(int32_t) whole;
 typedef uint8_t bytes __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
 typedef int8_t chars __attribute__((vector_size(sizeof(bytes))));
@@ -154,3 +156,4 @@ int KERNEL(asz_cast_integers)(asz_dtype to, char *dst, asz_dtype from, const cha
            : from == ASZ_BOOL ? cast_from(to, dst, ASZ_BOOL, src, count)
                               : cast_from(to, dst, ASZ_I8, src, count);
 }
+#endif
