@@ -30,8 +30,8 @@ INLINE void find_moments(uint32_t *sums, uint32_t *products, asz_matrix points, 
             for (int i = 0; i < 4; i++) {
                 const vint bytes = vb_load(from[i] + k), s = vi_xor(bytes, flip_b);
                 prefetch(from[i] + k, STREAMED_BYTES);
-                plain[i] = vb_dot(plain[i], vi_set(0x01010101), s, extended);
-                own[i] = vb_dot(own[i], vi_xor(bytes, flip_a), s, extended);
+                plain[i] = vb_dot(plain[i], vi_set(0x01010101), 0, s, extended);
+                own[i] = vb_dot(own[i], vi_xor(bytes, flip_a), 0, s, extended);
             }
         }
         vd_totals(sums + first, plain);
@@ -79,10 +79,7 @@ static void find_parts(real *parts, const asz_distance_plan *plan, asz_matrix po
 INLINE byte_factors factors_of(const distance_scan *scan) {
     return (byte_factors){submatrix(scan->x, 0, scan->top, 0),
                           transposed(submatrix(scan->y, 0, scan->left, 0)),
-                          (int)scan->plan->metric.dimensions,
-                          scan->plan->bytes,
-                          false,
-                          0};
+                          (int)scan->plan->metric.dimensions, scan->plan->bytes, 0};
 }
 
 static void on_panel(block_loop *loop, block_step *step) {

@@ -32,6 +32,8 @@ INLINE bool is_packed(const byte_factors *f) {
  * has the even bytes of all its words, and after them the odd ones. */
 INLINE bool is_widened(const byte_factors *f) { return widens_bytes(f->kernel) && is_packed(f); }
 
+INLINE int widened_zero(const byte_factors *f) { return widens_bytes(f->kernel) ? f->zero : 0; }
+
 /* The words in so many steps of the loop. */
 INLINE int words_in(const byte_factors *f, int64_t steps) { return (int)steps >> is_widened(f); }
 
@@ -122,14 +124,14 @@ static void stage_rows(const byte_factors *f, const block_step *step, int steppe
     const asz_matrix a = submatrix(f->a, 0, 0, first_byte(f, step));
     for (ptrdiff_t r = 0; r < step->rows; r++) {
         real *const row = step->a_buffer + r * step->depth;
-        if (f->leading_ones && step->row + r == 0)
+        if (has_leading_ones(f) && step->row + r == 0)
             memset(row, 1, (size_t)words * WORD_BYTES);
         else
-            stage_row(row, words, &a, step->row + r - f->leading_ones, bytes, a_shift(a.dtype));
+            stage_row(row, words, &a, step->row + r - has_leading_ones(f), bytes, a_shift(a.dtype));
         if (stepped_back) {
             char *const last = (char *)row + bytes - tail;
             memmove(last + stepped_back, last, (size_t)tail);
-            memset(last, ISA_HAS(FEATURE_LANE_DOT) ? f->zero : 0, (size_t)stepped_back);
+            memset(last, widened_zero(f), (size_t)stepped_back);
         }
     }
 }
@@ -139,20 +141,7 @@ typedef struct {
     const char *data;
     ptrdiff_t pitch, bytes;
     bool flips;
-    int a_zero;
 } byte_columns;
-
-INLINE vdot add_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
-#if ISA_HAS(FEATURE_LANE_DOT)
-    if (!extended)
-        return vi_add(sum, vi_add(vb_dot_widened(vb_widen(a, false, A_IS_UNSIGNED, a_zero),
-                                                 vb_widen(b, false, false, 0)),
-                                  vb_dot_widened(vb_widen(a, true, A_IS_UNSIGNED, a_zero),
-                                                 vb_widen(b, true, false, 0))));
-#endif
-    (void)a_zero;
-    return vb_dot(sum, a, b, extended);
-}
 
 INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_pitch,
                            const char *const *column, ptrdiff_t k, bool extended, bool flips,
@@ -167,7 +156,7 @@ INLINE void add_byte_terms(vdot sum[][4], int rows, const char *a, ptrdiff_t a_p
         const vint own = vb_load(a + r * a_pitch);
         UNROLL
         for (int c = 0; c < 4; c++)
-            sum[r][c] = add_dot(sum[r][c], own, a_zero, b[c], extended);
+            sum[r][c] = vb_dot(sum[r][c], own, a_zero, b[c], extended);
     }
 }
 
@@ -182,7 +171,7 @@ INLINE void add_four_words(real *sums, const uint32_t totals[4]) {
 }
 
 /* So many rows against all columns, four at a time. Those past the last repeat it. */
-INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int rows,
+INLINE void byte_dots(const block_step *step, int a_zero, byte_columns b, int first_row, int rows,
                       bool extended, bool flips) {
     const ptrdiff_t a_pitch = (ptrdiff_t)step->depth * WORD_BYTES, last = b.bytes - BYTE_LANES,
                     pitch = step->pitch;
@@ -201,9 +190,9 @@ INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int
         }
         ptrdiff_t k = 0;
         for (; k <= last; k += BYTE_LANES)
-            add_byte_terms(sum, rows, a + k, a_pitch, column, k, extended, flips, b.a_zero);
+            add_byte_terms(sum, rows, a + k, a_pitch, column, k, extended, flips, a_zero);
         if (!IS_SCALAR && k < b.bytes)
-            add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips, b.a_zero);
+            add_byte_terms(sum, rows, a + k, a_pitch, column, last, extended, flips, a_zero);
         UNROLL
         for (ptrdiff_t r = 0; r < rows; r++) {
             uint32_t totals[4];
@@ -216,23 +205,23 @@ INLINE void byte_dots(const block_step *step, byte_columns b, int first_row, int
     }
 }
 
-INLINE void all_byte_dots(const block_step *step, byte_columns b, bool extended) {
+INLINE void all_byte_dots(const block_step *step, int a_zero, byte_columns b, bool extended) {
     const int most =
         extended || DOT_ROWS_OF_BYTES < 6 ? DOT_ROWS_OF_BYTES : 4; /* Widening needs registers. */
     int row = 0;
     for (; !IS_SCALAR && b.flips && row < step->rows; row++)
-        byte_dots(step, b, row, 1, extended, true);
+        byte_dots(step, a_zero, b, row, 1, extended, true);
     for (; row + most <= step->rows; row += most)
-        byte_dots(step, b, row, most, extended, false);
+        byte_dots(step, a_zero, b, row, most, extended, false);
     UNROLL
     for (int rest = 1; rest < most; rest++)
         if (step->rows - row == rest)
-            byte_dots(step, b, row, rest, extended, false);
+            byte_dots(step, a_zero, b, row, rest, extended, false);
 }
 
 #if HAS_BYTE_TILE
 INLINE vreal extended_term(vreal a, vreal b, vreal sum) {
-    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), vi_bits(b), true));
+    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), 0, vi_bits(b), true));
 }
 
 #if ISA_HAS(FEATURE_LANE_DOT)
@@ -303,10 +292,10 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
     const ptrdiff_t staged = (ptrdiff_t)step->depth * WORD_BYTES;
     const byte_columns b =
         in_place ? (byte_columns){submatrix(f->b, 0, first_byte(f, step), step->column).data,
-                                  f->b.column, bytes, f->b.dtype == ASZ_U8, f->zero}
-                 : (byte_columns){(const char *)step->panel, staged, staged, false, f->zero};
+                                  f->b.column, bytes, f->b.dtype == ASZ_U8}
+                 : (byte_columns){(const char *)step->panel, staged, staged, false};
     if (extended)
-        all_byte_dots(step, b, true);
+        all_byte_dots(step, widened_zero(f), b, true);
     else
-        all_byte_dots(step, b, false);
+        all_byte_dots(step, widened_zero(f), b, false);
 }

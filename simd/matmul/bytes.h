@@ -14,8 +14,7 @@ typedef struct {
     asz_matrix a, b;
     int depth;
     asz_byte_kernel kernel;
-    bool leading_ones; /* the loop's row 0 is all ones, and so sums b's columns; a's rows follow */
-    int zero;          /* is taken from each of a's bytes; it must be 0 unless widens_bytes */
+    int zero; /* a's zero point */
 } byte_factors;
 
 INLINE int a_shift(asz_dtype dtype) {
@@ -32,6 +31,12 @@ INLINE uint32_t flip_for(int shift) { return shift ? TOP_BITS : 0; }
 /* Whether the kernel multiplies in 16 bits, where a byte has room to lose its zero point. */
 INLINE bool widens_bytes(asz_byte_kernel kernel) {
     return ISA_HAS(FEATURE_LANE_DOT) && !(HAS_BYTE_DOT && kernel.extended);
+}
+
+/* Otherwise the zero point is the epilogue's to take. For that the loop's row 0 is all ones, and so
+ * sums b's columns; a's rows follow. */
+INLINE bool has_leading_ones(const byte_factors *f) {
+    return f->zero != 0 && !widens_bytes(f->kernel);
 }
 
 /* Sets what the loop needs to know of the factors; a user sets its rows, columns and hooks. */

@@ -11,7 +11,6 @@ typedef struct {
     const asz_quantized_plan *plan;
     asz_matrix out;
     int64_t left, rows, columns;
-    int32_t zero; /* x's, as the kernel sees x */
     union {
         struct {
             /* No sum of the block can saturate, so its offsets have the bias too. */
@@ -45,10 +44,10 @@ INLINE int32_t bias_of(const quantized_item *item, int64_t column) {
 
 /* What the zero point takes from each column: the leading row has the sums of the weights. */
 INLINE void find_offsets(int32_t *offset, const quantized_item *item, const block_step *step) {
-    const bool has_sums = item->factors.leading_ones;
+    const bool has_sums = has_leading_ones(&item->factors);
     for (int c = 0; c < step->columns; c += LANES) {
         const vint taken =
-            has_sums ? vi_mul(vi_load(step->sums + c), vi_set(-item->zero)) : vi_set(0);
+            has_sums ? vi_mul(vi_load(step->sums + c), vi_set(-item->factors.zero)) : vi_set(0);
         memcpy(offset + c, &taken, (size_t)min64(step->columns - c, LANES) * sizeof *offset);
     }
 }
@@ -154,7 +153,7 @@ INLINE void store_in_vectors(const quantized_item *item, char *to, const real *s
 
 static void store_sums(block_loop *loop, block_step *step) {
     quantized_item *item = (quantized_item *)loop;
-    const int ones = item->factors.leading_ones, count = step->columns;
+    const int ones = has_leading_ones(&item->factors), count = step->columns;
     if (step->row == 0) {
         find_offsets(item->offset, item, step);
         item->in_vectors = false;
@@ -182,7 +181,7 @@ static void store_sums(block_loop *loop, block_step *step) {
 
 static void add_to_totals(block_loop *loop, block_step *step) {
     quantized_item *item = (quantized_item *)loop;
-    const int ones = item->factors.leading_ones;
+    const int ones = has_leading_ones(&item->factors);
     if (step->row == 0)
         find_offsets(item->deep_offset, item, step);
     for (int r = step->row < ones; r < step->rows; r++)
@@ -200,7 +199,7 @@ static void accumulate(block_loop *loop, block_step *step) {
 
 static void multiply(quantized_item *item, int64_t depth, block_hook *epilogue) {
     item->factors.depth = (int)depth;
-    item->loop = (block_loop){.rows = item->rows + item->factors.leading_ones,
+    item->loop = (block_loop){.rows = item->rows + has_leading_ones(&item->factors),
                               .columns = item->columns,
                               .nc = NC,
                               .mc = WORKSPACE,
@@ -244,14 +243,10 @@ static NOINLINE void open_item(quantized_item *item, int64_t index) {
     item->rows = min64(p->rows - top, p->item_rows);
     item->columns = min64(p->columns - item->left, p->item_columns);
     item->out = submatrix(p->out, offset[PRODUCT_OUT], top, item->left);
-    item->zero = item->plan->by.input_zero - a_shift(p->a.dtype);
-    const bool widens = widens_bytes(item->plan->kernel);
-    item->factors = (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
-                                   submatrix(p->b, offset[PRODUCT_B], 0, item->left),
-                                   0,
-                                   item->plan->kernel,
-                                   item->zero != 0 && !widens,
-                                   widens ? item->zero : 0};
+    item->factors =
+        (byte_factors){submatrix(p->a, offset[PRODUCT_A], top, 0),
+                       submatrix(p->b, offset[PRODUCT_B], 0, item->left), 0, item->plan->kernel,
+                       item->plan->by.input_zero - a_shift(p->a.dtype)};
 }
 
 void KERNEL(asz_product_quantized)(const void *job, int64_t begin, int64_t end) {

@@ -8,7 +8,8 @@ typedef int32_t vdot;
 INLINE vdot vd_zero(void) { return 0; }
 INLINE vint vb_load(const void *p) { return (vint)vldrbq_s8((const int8_t *)p); }
 
-INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
+INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
+    (void)a_zero;
     (void)extended;
     return vmladavaq_s8(sum, (int8x16_t)a, (int8x16_t)b);
 }

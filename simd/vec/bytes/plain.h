@@ -19,8 +19,10 @@ INLINE vint vb_load(const void *p) { return vi_load(p); }
 #endif
 
 /* Adds the products of a's bytes and b's. With `extended`, which needs FEATURE_BYTE_DOT, a
- * vdot is a vint whose lanes each take their own four products. */
-INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
+ * vdot is a vint whose lanes each take their own four products. `a_zero` is first taken
+ * from each of a's bytes; it must be 0 but for FEATURE_LANE_DOT without `extended`. */
+INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
+    (void)a_zero;
     (void)extended;
     if (IS_SCALAR)
         return vi_add(sum, vi_mul(a, b));

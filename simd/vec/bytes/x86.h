@@ -28,7 +28,7 @@ INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
 INLINE vint vb_dot_widened(vint a, vint b) { return WIDE(madd_epi16)(a, b); }
 
 /* Without VNNI, even bytes and odd ones are widened apart, since maddubs would saturate. */
-INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
+INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
 #if ASZ_WITH_EXTENSIONS
     if (extended) {
         __asm__(VNNI_ENCODING "vpdpbusd {%2, %1, %0|%0, %1, %2}"
@@ -38,8 +38,9 @@ INLINE vdot vb_dot(vdot sum, vint a, vint b, bool extended) {
     }
 #endif
     (void)extended;
-    const vint even = vb_dot_widened(vb_widen(a, false, true, 0), vb_widen(b, false, false, 0)),
-               odd = vb_dot_widened(vb_widen(a, true, true, 0), vb_widen(b, true, false, 0));
+    const vint even =
+                   vb_dot_widened(vb_widen(a, false, true, a_zero), vb_widen(b, false, false, 0)),
+               odd = vb_dot_widened(vb_widen(a, true, true, a_zero), vb_widen(b, true, false, 0));
     return vi_add(sum, vi_add(even, odd));
 }
 
