@@ -92,3 +92,7 @@ def cases() -> Iterator[Case]:
     whole = np.bool_, np.uint8, np.int8, np.uint16, np.int16, np.int32, np.int64
     for source, target in product((*whole, np.float16, np.float32, np.float64), repeat=2):
         yield copy(3, source, target, False, False)
+    kinds = np.bool_, np.uint8, np.int32, np.int64, np.float32, np.float64
+    for source, target, from_last in product(kinds, kinds, (False, True)):
+        if (source, target) not in pairs:
+            yield copy(3, source, target, from_last, not from_last)

@@ -1,4 +1,5 @@
 /* asz_copy: moves blocks of equal dtype, and converts others through rows of reals. */
+#include "copy/block.h"
 #include "copy/doubles.h"
 #include "copy/integers.h"
 #include "copy/plan.h"
@@ -18,25 +19,39 @@ INLINE vint vi_saturate_32(vreal x) {
 }
 #endif
 
+/* Dense rows that need no row of reals between. Returns how many elements it took. */
+static int cast_if_dense(asz_dtype to, char *dst, ptrdiff_t dst_stride, asz_dtype from,
+                         const char *src, ptrdiff_t src_stride, int count) {
+    if (dst_stride != dtype_size(to) || src_stride != dtype_size(from))
+        return 0;
+#if !IS_SCALAR
+    if (casts_as_integers(to, from))
+        return KERNEL_F32(asz_cast_integers)(to, dst, from, src, count);
+#endif
+#if !IS_SCALAR && REAL_IS_F64
+    return cast_doubles(to, dst, from, src, count);
+#else
+    (void)dst, (void)src, (void)count;
+    return 0;
+#endif
+}
+
 static void load_any(real *reals, const asz_copy_plan *plan, const char *src, int count) {
     const asz_dtype dtype = plan->src_dtype;
     const ptrdiff_t stride = plan->columns.stride[COPY_SRC];
     if (dtype_is(dtype, ASZ_BOOL)) {
-        for (int i = 0; i < count; i++)
+        for (int i = cast_if_dense(REAL_DTYPE, (char *)reals, REAL_SIZE, dtype, src, stride, count);
+             i < count; i++)
             reals[i] = (real)(src[i * stride] != 0);
     } else if (dtype_is(dtype, ASZ_I32)) {
-        int i = 0;
-#if !REAL_IS_F64
-        for (; !IS_SCALAR && stride == 4 && i + LANES <= count; i += LANES)
-            v_store(reals + i, v_from_int(vi_load(src + i * stride)));
-#endif
-        for (; i < count; i++)
+        for (int i = cast_if_dense(REAL_DTYPE, (char *)reals, REAL_SIZE, dtype, src, stride, count);
+             i < count; i++)
             reals[i] = (real) * (const int32_t *)(src + i * stride);
     } else if (dtype_is(dtype, ASZ_I64)) {
         int i = 0;
-#if !IS_SCALAR && REAL_IS_F64
-        if (stride == 8 && plan->dst_dtype == ASZ_F16) /* which ends long before f64 rounds */
-            i = cast_from_longs(ASZ_F64, (char *)reals, (const int64_t *)src, count);
+#if !IS_SCALAR && !REAL_IS_F64
+        if (stride == 8 && plan->dst_dtype == ASZ_F16) /* which ends long before i32 saturates */
+            i = KERNEL(asz_cast_integers)(ASZ_F32, (char *)reals, ASZ_I64, src, count);
 #endif
         for (; i < count; i++)
             reals[i] = (real)double_of_integer(*(const int64_t *)(src + i * stride),
@@ -50,7 +65,9 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
     const asz_dtype dtype = plan->dst_dtype;
     const ptrdiff_t stride = plan->columns.stride[COPY_DST];
     if (dtype_is(dtype, ASZ_BOOL)) {
-        for (int i = 0; i < count; i++)
+        for (int i = cast_if_dense(dtype, dst, stride, REAL_DTYPE, (const char *)reals, REAL_SIZE,
+                                   count);
+             i < count; i++)
             dst[i * stride] = (char)(reals[i] != 0);
     } else if (dtype_is(dtype, ASZ_I32)) {
         int i = 0;
@@ -75,27 +92,10 @@ static void store_any(const asz_copy_plan *plan, char *dst, const real *reals, i
     }
 }
 
-/* Dense rows that need no row of reals between. Returns how many elements it took. */
-static int cast_directly(const asz_copy_plan *plan, char *dst, const char *src, int count) {
-#if !IS_SCALAR
-    const asz_dtype to = plan->dst_dtype, from = plan->src_dtype;
-    if (plan->columns.stride[COPY_DST] != dtype_size(to) ||
-        plan->columns.stride[COPY_SRC] != dtype_size(from))
-        return 0;
-    if (casts_as_integers(to, from))
-        return KERNEL_F32(asz_cast_integers)(to, dst, from, src, count);
-#endif
-#if !IS_SCALAR && REAL_IS_F64
-    return cast_doubles(to, dst, from, src, count);
-#else
-    (void)plan, (void)dst, (void)src, (void)count;
-    return 0;
-#endif
-}
-
 static void convert_row(const asz_copy_plan *plan, char *dst, const char *src, int count) {
     const ptrdiff_t *stride = plan->columns.stride;
-    const int done = cast_directly(plan, dst, src, count);
+    const int done = cast_if_dense(plan->dst_dtype, dst, stride[COPY_DST], plan->src_dtype, src,
+                                   stride[COPY_SRC], count);
     if (done == count)
         return;
     dst += done * stride[COPY_DST], src += done * stride[COPY_SRC], count -= done;
@@ -195,8 +195,8 @@ static NOINLINE bool interleave_rows(const asz_copy_plan *plan, char *dst, const
     return true;
 }
 
-static void copy_block(const asz_copy_plan *plan, char *dst, const char *src, int rows,
-                       int columns) {
+void KERNEL(asz_copy_block)(const asz_copy_plan *plan, char *dst, const char *src, int rows,
+                            int columns) {
     const ptrdiff_t *down = plan->rows.stride, *across = plan->columns.stride;
     if (!IS_SCALAR && interleave_rows(plan, dst, src, rows, columns))
         return;
@@ -220,6 +220,8 @@ static void copy_block(const asz_copy_plan *plan, char *dst, const char *src, in
 
 void KERNEL(asz_copy_blocks)(const void *job, int64_t begin, int64_t end) {
     const asz_copy_plan *plan = job;
+    copy_block_fn *const copy_block =
+        goes_in_stages(plan) ? copy_in_stages : KERNEL(asz_copy_block);
     for (int64_t block = begin; block < end; block++) {
         const int64_t band = block / plan->blocks_across;
         const int64_t row = band % plan->blocks_down * plan->block_rows;

@@ -97,12 +97,10 @@ INLINE int cast_doubles(asz_dtype to, char *dst, asz_dtype from, const char *src
     if (from == ASZ_I64 && dtype_in(to, DTYPES_ARITHMETIC))
         return to == ASZ_F32 ? cast_from_longs(ASZ_F32, dst, (const int64_t *)src, count)
                              : cast_from_longs(ASZ_F64, dst, (const int64_t *)src, count);
-    if (from != ASZ_F64 || dtype_in(to, DTYPES_FLOAT))
+    if (from != ASZ_F64 || dtype_in(to, DTYPES_FLOAT | DTYPE_BIT(ASZ_I64)))
         return 0;
-    const real *const reals = (const real *)src;
-    return to == ASZ_I64   ? cast_to_longs((int64_t *)dst, reals, count)
-           : to == ASZ_I32 ? cast_to_words((int32_t *)dst, reals, count, false)
-                           : cast_to_narrow(to, dst, reals, count);
+    return to == ASZ_I32 ? cast_to_words((int32_t *)dst, (const real *)src, count, false)
+                         : cast_to_narrow(to, dst, (const real *)src, count);
 }
 #endif
 

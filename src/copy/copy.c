@@ -42,15 +42,16 @@ static void choose_blocks(asz_copy_plan *plan) {
 }
 
 /* Whether the elements must travel in f64 lanes to be rounded only once, or moved whole. Those
- * lanes also turn dense floats into i64 by vectors. */
+ * lanes also turn floats into i64 by vectors. */
 static bool needs_f64(const asz_copy_plan *plan) {
     const asz_dtype dst = plan->dst_dtype, src = plan->src_dtype;
     if (dst == src)
         return dtype_size(dst) == 8;
-    if ((dst == ASZ_F32 || dst == ASZ_F16) && src == ASZ_I32) /* f16 ends before f32 rounds */
+    if (dst == ASZ_F32 && src == ASZ_I32)
         return false;
-    if (SIMD_ISAS > 0 && dst == ASZ_I64 && dtype_in(src, DTYPES_FLOAT) &&
-        plan->columns.stride[COPY_SRC] == dtype_size(src))
+    if (dst == ASZ_F16 && (src == ASZ_I32 || src == ASZ_I64)) /* f16 ends before f32 rounds */
+        return false;
+    if (SIMD_ISAS > 0 && dst == ASZ_I64 && dtype_in(src, DTYPES_FLOAT))
         return true;
     return dtype_in(dst, DTYPE_BIT(ASZ_F64)) ||
            dtype_in(src, DTYPE_BIT(ASZ_F64) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64));

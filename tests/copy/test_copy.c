@@ -73,7 +73,8 @@ TEST(copy, on_threads) { kit_generate_large(20, large_copies); }
 static void shortcut_case(void) {
     const asz_dtype to = (asz_dtype)kit_between(ASZ_F32, ASZ_I64),
                     from = (asz_dtype)kit_between(ASZ_F32, ASZ_I64);
-    const int64_t shape[] = {kit_between(2, 4), kit_one_in(2) ? 288 : kit_between(64, 300)};
+    const int64_t shape[] = {kit_between(2, kit_one_in(4) ? 20 : 4),
+                             kit_one_in(2) ? 288 : kit_between(64, 300)};
     const int layout = KIT_PICK(0, 0, 1, 2);
     check_copy(kit_dense_with_last(to, 2, shape, layout != 1),
                filled(kit_dense_with_last(from, 2, shape, layout != 2)));
