@@ -3,7 +3,33 @@
 #include "distance/gradient.h"
 #include "vec/compensated.h"
 
-enum { MOST_VECTORS = 4 };
+enum { MOST_VECTORS = 4, MOST_LISTED = 32 };
+
+static_assert((int)MOST_LISTED <= PLAIN_TERMS, "a plain sum can take a list");
+
+/* One point's pairs, weighed once for all its coordinates. Those at distance 0 are left out. */
+typedef struct {
+    int count;
+    const real *other[MOST_LISTED];
+    real weight[MOST_LISTED];
+} pair_list;
+
+/* False if a weight is not safe. */
+static bool list_pairs(pair_list *list, const gradient_item *item, int64_t own) {
+    const asz_gradient_entry *of = &item->of;
+    list->count = 0;
+    for (int64_t j = 0; j < item->plan->other_count; j++) {
+        const real gradient = *(const real *)submatrix(of->gradient, 0, j, own).data,
+                   distance = *(const real *)submatrix(of->distances, 0, j, own).data;
+        if (distance == 0)
+            continue;
+        if (!m_all(is_safe_weight(v_set(gradient / distance), v_set(gradient))))
+            return false;
+        list->other[list->count] = (const real *)(of->others.data + j * of->others.row);
+        list->weight[list->count++] = gradient / distance;
+    }
+    return true;
+}
 
 typedef struct {
     const gradient_item *item;
@@ -86,9 +112,40 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
                   v + 1 < vectors ? LANES : run.lanes);
 }
 
+/* Whole runs of a long point with few Euclidean pairs, to the same bits as sum_run. Returns where
+ * it stopped. */
+static NOINLINE int64_t sum_listed(const gradient_item *item, int64_t own, int64_t first,
+                                   int64_t end) {
+    enum { RUN = MOST_VECTORS * LANES };
+    const asz_gradient_plan *plan = item->plan;
+    pair_list list;
+    if (plan->other_count > MOST_LISTED || loop_count(&plan->segments) > 1 ||
+        !list_pairs(&list, item, own))
+        return first;
+    const real *const coordinates = (const real *)submatrix(item->of.own, 0, own, 0).data;
+    real *const out = (real *)submatrix(item->of.out, 0, own, 0).data;
+    for (; first + RUN <= end; first += RUN) {
+        vreal centre[MOST_VECTORS], sum[MOST_VECTORS];
+        UNROLL
+        for (ptrdiff_t v = 0; v < MOST_VECTORS; v++)
+            centre[v] = v_load(coordinates + first + v * LANES), sum[v] = v_zero();
+        for (int j = 0; j < list.count; j++)
+            add_other(sum, centre, list.other[j] + first, MOST_VECTORS, LANES, FORM_LINEAR,
+                      v_set(list.weight[j]), 1, v_zero());
+        UNROLL
+        for (ptrdiff_t v = 0; v < MOST_VECTORS; v++)
+            v_store(out + first + v * LANES,
+                    v_mul(sum[v], v_set(gradient_factor(plan->metric.formula))));
+    }
+    return first;
+}
+
 INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form) {
     int64_t first = first_coordinate_of(item);
     const int64_t end = first + coordinates_of(item);
+    if (form == FORM_LINEAR && end - first >= INT64_C(2) * MOST_VECTORS * LANES &&
+        weighing_of(item->plan->metric.formula) == WEIGH_BY_DISTANCE)
+        first = sum_listed(item, own, first, end);
     for (; form < FORM_RATIO && end - first > (int64_t)(MOST_VECTORS - 1) * LANES;
          first += (int64_t)MOST_VECTORS * LANES)
         sum_run(

@@ -121,7 +121,7 @@ static void extreme_gradients(void) {
     const double of_gradient = kit_one_in(2) ? range - fmax(gain, 0) : -range - fmin(gain, 0);
     const bool condensed = kit_one_in(4);
     const int64_t rows = kit_between(2, 20), columns = kit_one_in(4) ? 530 : kit_between(1, 40),
-                  dimensions = kit_between(2, 20);
+                  dimensions = kit_between(2, columns < 40 && kit_one_in(3) ? 200 : 20);
     const asz_tensor x = KIT_DENSE(dtype, rows, dimensions),
                      y = KIT_DENSE(dtype, columns, dimensions), grad_x = kit_like(&x),
                      grad_y = kit_like(&y),
