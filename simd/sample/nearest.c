@@ -91,7 +91,7 @@ void KERNEL(asz_sample_nearest)(const void *job, int64_t begin, int64_t end) {
             move_plainly(plan, &packet.walk, blank.bytes);
             continue;
         }
-        FOR_POSITIONS(plan->points.f64, asz_locate)(plan, &packet);
+        locate_packet(plan, &packet);
         for (ptrdiff_t plane = 0; plane < plan->moved_planes; plane++)
             move_pixels(plan, &packet, plane, blank.bytes);
     }

@@ -136,11 +136,15 @@ locate_fn KERNEL_F32(asz_locate), KERNEL_F64(asz_locate);
 locate_fn KERNEL_F32(asz_locate_positions), KERNEL_F64(asz_locate_positions);
 resolve_fn KERNEL_F32(asz_resolve), KERNEL_F64(asz_resolve);
 
+INLINE void locate_packet(const asz_sample_plan *plan, sample_packet *packet) {
+    FOR_POSITIONS(plan->points.f64, asz_locate)(plan, packet);
+}
+
 /* Steps to the next packet and locates it; false after the last. */
 INLINE bool next_packet(const asz_sample_plan *plan, sample_packet *packet) {
     if (!walk_on(&packet->walk, &plan->points))
         return false;
-    FOR_POSITIONS(plan->points.f64, asz_locate)(plan, packet);
+    locate_packet(plan, packet);
     return true;
 }
 
