@@ -166,7 +166,11 @@ INLINE void add_packet(const scatter *g, bool across) {
     for (int i = 0; i < g->packet->walk.count; i += LANES) {
         if (is_edge(g->packet, i)) {
             sample_edge edge;
-            if (resolve_edge(g->plan, g->packet, i, &edge))
+            if (!resolve_edge(g->plan, g->packet, i, &edge))
+                continue;
+            if (!IS_SCALAR && !across && is_linear(g->plan, 2))
+                add_vector(g, i, linear_stencil(2, true), &edge, false);
+            else
                 add_vector(g, i, any_stencil(g->plan, true), &edge, across);
             continue;
         }

@@ -72,19 +72,34 @@ INLINE uint32_t locate_plane(const asz_sample_plan *plan, sample_packet *packet,
     return locate_inner(plan, packet, count, 2, false, plan->taps);
 }
 
-INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_packet *packet, int dims) {
+INLINE bool is_void(const asz_sample_plan *plan, const sample_packet *packet, ptrdiff_t i,
+                    int dims) {
     const real reach = (real)plan->taps / 2;
+    vmask near = v_eq(v_zero(), v_zero());
+    UNROLL
+    for (int a = 0; a < dims; a++)
+        near = m_and(near, is_between(position_at(packet, a, i), -reach,
+                                      NUMBER(plan->axis[a].last) + reach));
+    return !m_any(near);
+}
+
+INLINE uint32_t find_voids(const asz_sample_plan *plan, const sample_packet *packet, int dims) {
     uint32_t voids = 0;
     for (uint32_t left = packet->edges; left; left &= left - 1) {
         const ptrdiff_t vector = lowest_bit(left);
-        vmask near = v_eq(v_zero(), v_zero());
-        UNROLL
-        for (int a = 0; a < dims; a++)
-            near = m_and(near, is_between(position_at(packet, a, vector * LANES), -reach,
-                                          NUMBER(plan->axis[a].last) + reach));
-        voids |= (uint32_t)!m_any(near) << vector;
+        voids |= (uint32_t)is_void(plan, packet, vector * LANES, dims) << vector;
     }
     return voids;
+}
+
+/* In 2D. If so, the packet is located. */
+INLINE bool is_all_void(const asz_sample_plan *plan, sample_packet *packet, int count) {
+    for (ptrdiff_t i = 0; i < count; i += LANES)
+        if (!is_void(plan, packet, i, 2))
+            return false;
+    packet->edges = packet->voids = UINT32_MAX >> (32 - count / LANES);
+    packet->has_whole = false;
+    return true;
 }
 
 /* ---- Rims ---- */
@@ -175,13 +190,16 @@ INLINE int padded_count(const asz_sample_plan *plan, const sample_packet *packet
 
 void KERNEL(asz_locate_positions)(const asz_sample_plan *plan, sample_packet *packet) {
     const int count = padded_count(plan, packet);
-    const bool volume = plan->points.dims == 3;
+    const bool volume = plan->points.dims == 3, has_voids = !IS_SCALAR &&
+                                                            plan->padding == ASZ_PAD_CONSTANT &&
+                                                            !samples_are_narrower(plan);
+    packet->voids = packet->rims = 0;
+    if (has_voids && !volume && is_all_void(plan, packet, count))
+        return;
     packet->edges = volume ? locate_inner(plan, packet, count, 3, plan->wide, plan->taps)
                            : locate_plane(plan, packet, count);
-    packet->voids = 0;
-    if (!IS_SCALAR && plan->padding == ASZ_PAD_CONSTANT && !samples_are_narrower(plan))
+    if (has_voids)
         packet->voids = volume ? find_voids(plan, packet, 3) : find_voids(plan, packet, 2);
-    packet->rims = 0;
     if (packet->edges != packet->voids && plan->rims)
         find_rims(plan, packet);
 }
@@ -242,6 +260,9 @@ INLINE bool resolve_points(const asz_sample_plan *plan, const sample_packet *pac
 bool KERNEL(asz_resolve)(const asz_sample_plan *plan, const sample_packet *packet, int first,
                          sample_edge *edge) {
     const sampling_mode mode = mode_of(plan);
+    if (!IS_SCALAR && plan->points.dims == 2 && mode.taps == 2 && mode.padding != ASZ_PAD_CONSTANT)
+        return resolve_points(plan, packet, first, 2,
+                              (sampling_mode){2, mode.padding, mode.align_corners}, edge);
     if (plan->points.dims == 2)
         return is_default_mode(mode) ? resolve_points(plan, packet, first, 2, default_mode(), edge)
                                      : resolve_points(plan, packet, first, 2, mode, edge);
