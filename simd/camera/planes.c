@@ -117,9 +117,30 @@ void sum_planes(real *lines, int pitch, const asz_frame_plan *frame, const frame
         sum_plane(lines + p * pitch, &frame->plane[p], frame->size[0], stretch);
 }
 
+/* Whole vectors of dense pixels; returns how many pixels that is. */
+INLINE int store_as_bytes(uint8_t *to, const real *lines, ptrdiff_t pitch, int pixels,
+                          asz_colour_matrix matrix) {
+    ptrdiff_t i = 0;
+    for (; i + LANES <= pixels; i += LANES) {
+        vreal pixel[3] = {v_load(lines + i), v_load(lines + pitch + i),
+                          v_load(lines + 2 * pitch + i)};
+        convert_pixel(&matrix, pixel);
+        vi_store_24(to + 3 * i, vi_or(vi_round(pixel[0]), vi_or(vi_shl(vi_round(pixel[1]), 8),
+                                                                vi_shl(vi_round(pixel[2]), 16))));
+    }
+    return (int)i;
+}
+
 void store_as_rgb(const asz_field *out, char *to, real *lines, int pitch, int pixels,
                   const asz_colour_matrix *colours, const asz_field *scale, const asz_field *bias) {
     const asz_colour_matrix matrix = *colours;
+    if (!IS_SCALAR && dtype_is(out->dtype, ASZ_U8) && out->axis[0] == 3 && out->channel == 1 &&
+        !scale->data && !bias->data) {
+        const ptrdiff_t done = store_as_bytes((uint8_t *)to, lines, pitch, pixels, matrix);
+        if (done == pixels)
+            return;
+        to += 3 * done, lines += done, pixels -= (int)done;
+    }
     const bool direct = out->dtype == ASZ_F32 && out->axis[0] == REAL_SIZE && pixels % LANES == 0;
     real *const rgb = direct ? (real *)to : lines;
     const ptrdiff_t rgb_pitch = direct ? out->channel / REAL_SIZE : pitch;
