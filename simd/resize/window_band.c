@@ -2,6 +2,8 @@
 
 #include "resize/columns.h"
 
+#include <limits.h>
+
 #if ISA_HAS(FEATURE_PERMUTE)
 /* A tap of weight 0 must add nothing, even if it is NaN. So it takes the place of the heaviest tap,
  * and half its weight. `pixels` gets each tap's, counted from the footprint's first. */
@@ -14,6 +16,12 @@ INLINE void share_weights(real *weights, int *pixels, ptrdiff_t taps) {
         if (pixels[k] != k)
             weights[k * LANES] = weights[heaviest * LANES] /= 2;
     }
+}
+
+/* Starts a column so many pixels early, with taps of weight 0. */
+INLINE void delay_weights(real *weights, ptrdiff_t taps, ptrdiff_t early) {
+    for (ptrdiff_t k = taps - 1; k >= 0 && early > 0; k--)
+        weights[k * LANES] = k >= early ? weights[(k - early) * LANES] : 0;
 }
 
 /* Loads are quicker from a whole vector, so a window moves back there if it still reaches `end`.
@@ -37,9 +45,10 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
     b->first_column = index * p->band;
     b->columns = (int)min64(p->band, x->outputs - b->first_column);
     b->results = b->columns * channels;
+    b->pixel_pitch = pitch.pixel;
     b->used_lanes = p->window.columns * channels;
     b->whole_results = b->results - LANES + 1;
-    const bool by_halves = p->window.vectors == BY_HALVES,
+    const bool by_halves = p->window.vectors == BY_HALVES, slides = p->window.vectors == SLIDING,
                may_overread = by_halves && p->window.is_on_input && channels < LANES / 2;
     const int column_lanes = by_halves ? LANES / 2 : channels;
     const size_t entries = (size_t)entries_of(p, b->columns);
@@ -47,7 +56,7 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
     memset(b->places, 0, entries);
     asz_mixed position = position_of(x, b->first_column);
     b->first_pixel = footprint_at(x, position).first;
-    const int reals = p->window.vectors * LANES;
+    const int reals = slides ? LANES + (int)(taps - 1) * pitch.pixel : p->window.vectors * LANES;
     const int64_t latest = p->window.is_on_input
                                ? (x->inputs - 1 - b->first_pixel) * pitch.pixel + channels - reals
                                : INT16_MAX;
@@ -58,12 +67,18 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
             const footprint f = footprint_at(x, position);
             position = mixed_add(position, x->step, x->denominator);
             b->pixels = (int)(f.first + f.count - b->first_pixel);
-            const int first = (int)(f.first - b->first_pixel) * pitch.pixel;
+            const int early = slides && p->window.is_on_input
+                                  ? (int)max64(f.first + taps - x->inputs, 0)
+                                  : 0,
+                      first = (int)(f.first - early - b->first_pixel) * pitch.pixel;
             if (i == 0)
                 b->window[v] = (int16_t)first;
-            int pixels[2 * LANES];
+            int pixels[2 * LANES] = {0};
             weigh_column(weights, x, &f);
-            share_weights(weights, pixels, taps);
+            if (slides)
+                delay_weights(weights, taps, early);
+            else
+                share_weights(weights, pixels, taps);
             for (ptrdiff_t k = 0; k < taps; k++) {
                 const int place = first - b->window[v] + pixels[k] * pitch.pixel + pitch.first;
                 for (int c = 0; c < channels; c++) {
@@ -76,7 +91,7 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
         if (may_overread && b->first_pixel + b->pixels == x->inputs)
             b->whole_results = (int)min64(b->whole_results, v * b->used_lanes);
         if (!by_halves)
-            settle_window(b, v, taps, reals, b->pixels * pitch.pixel, latest);
+            settle_window(b, v, taps, reals, slides ? INT_MAX : b->pixels * pitch.pixel, latest);
     }
 }
 #endif

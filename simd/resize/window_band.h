@@ -19,7 +19,7 @@ typedef struct {
     uint8_t places[WEIGHTS]; /* likewise, in the vector's window */
     int16_t window[RESULTS / LANES];
     int64_t index, first_column, first_pixel;
-    int columns, pixels;
+    int columns, pixels, pixel_pitch;
     int results, used_lanes; /* in all, and of each vector */
     int whole_results; /* A vector that starts among these may load and store all its lanes. */
 } band;
@@ -41,13 +41,17 @@ typedef struct {
     bool is_scaled;
 } blending;
 
+INLINE vreal add_row(vreal sum, const blending *how, int j, vreal row) {
+    return how->rows == 1 ? row
+           : j == 0       ? v_mul(how->weight[0], row)
+                          : v_fma(how->weight[j], row, sum);
+}
+
 INLINE vreal load_rows(const blending *how, ptrdiff_t at) {
-    vreal sum = v_load(how->row[0] + at);
-    if (how->rows > 1)
-        sum = v_mul(how->weight[0], sum);
+    vreal sum = v_zero();
     UNROLL
-    for (int j = 1; j < how->rows; j++)
-        sum = v_fma(how->weight[j], v_load(how->row[j] + at), sum);
+    for (int j = 0; j < how->rows; j++)
+        sum = add_row(sum, how, j, v_load(how->row[j] + at));
     return sum;
 }
 
@@ -60,10 +64,7 @@ INLINE vreal add_pixels(vreal sum, const band *b, const blending *how, ptrdiff_t
     UNROLL
     for (int j = 0; j < how->rows; j++) {
         const real *const window = how->row[j] + b->window[v];
-        const vreal pixels = v_load_halves(window + low, window + high, lanes);
-        tap = how->rows == 1 ? pixels
-              : j == 0       ? v_mul(how->weight[0], pixels)
-                             : v_fma(how->weight[j], pixels, tap);
+        tap = add_row(tap, how, j, v_load_halves(window + low, window + high, lanes));
     }
     return v_fma(v_load(b->weights + at), tap, sum);
 }
@@ -103,14 +104,31 @@ INLINE vreal sum_window(const band *b, const blending *how, ptrdiff_t v, int tap
     return sum;
 }
 
+/* The first taps' places serve for all, since the window moves on a pixel with each. */
+INLINE vreal sum_sliding(const band *b, const blending *how, ptrdiff_t v, int taps) {
+    const uint8_t *const places = b->places + v * taps * LANES;
+    vreal sum = v_zero();
+    UNROLL
+    for (ptrdiff_t k = 0; k < MOST_SLIDING_TAPS; k++) {
+        if (k >= taps)
+            break;
+        const vreal window = load_rows(how, b->window[v] + k * b->pixel_pitch),
+                    weight = v_load(b->weights + (v * taps + k) * LANES);
+        sum = v_fma(weight, v_keep(v_lt(v_zero(), v_abs(weight)), v_pick(window, window, places)),
+                    sum);
+    }
+    return sum;
+}
+
 INLINE vreal blend_vector(const band *b, const blending *how, ptrdiff_t v, int taps, int vectors,
                           bool is_whole) {
+    (void)is_whole;
+    const vreal sum =
 #if HAS_HALVES
-    const vreal sum = vectors == BY_HALVES ? sum_halves(b, how, v, taps, is_whole)
-                                           : sum_window(b, how, v, taps, vectors);
-#else
-    const vreal sum = ((void)is_whole, sum_window(b, how, v, taps, vectors));
+        vectors == BY_HALVES ? sum_halves(b, how, v, taps, is_whole) :
 #endif
+        vectors == SLIDING ? sum_sliding(b, how, v, taps)
+                           : sum_window(b, how, v, taps, vectors);
     return how->is_scaled ? v_fma(sum, how->gain, how->bias) : sum;
 }
 
@@ -140,6 +158,8 @@ INLINE void blend_band(real *results, const band *b, const blending *how,
     const int taps = (int)p->axis[0].taps;
     if (HAS_HALVES && p->window.vectors == BY_HALVES)
         blend_taps(results, b, how, taps, BY_HALVES);
+    else if (!ISA_HAS(FEATURE_WIDE_PERMUTE) && p->window.vectors == SLIDING)
+        blend_taps(results, b, how, taps, SLIDING);
     else if (HAS_WIDE_PERMUTE && p->window.vectors == 4)
         blend_taps(results, b, how, taps, 4);
     else if (p->window.vectors == 2)

@@ -33,8 +33,9 @@ typedef enum asz_line_layout {
 } asz_line_layout;
 
 /* So many columns have all their taps in so many vectors of a row. With BY_HALVES for the vectors,
- * there are two columns, and each half of a vector loads its own column's taps. */
-enum { BY_HALVES = 0, MOST_TAPS_BY_HALVES = 4 };
+ * there are two columns, and each half of a vector loads its own column's taps. With SLIDING, one
+ * vector has all the first taps, and it moves on a pixel for each next tap. */
+enum { BY_HALVES = 0, MOST_TAPS_BY_HALVES = 4, SLIDING = -1, MOST_SLIDING_TAPS = 4 };
 typedef struct asz_window {
     int columns, vectors;
     bool is_on_input; /* rather than on a line, which may be read past its end */

@@ -43,6 +43,15 @@ static bool goes_by_halves(const asz_resize_plan *p, int lanes, asz_line_layout 
            (gains_rows(p) || (x->step.whole >= x->taps && columns_within(p, 2, lanes, layout) < 2));
 }
 
+/* Where no permutation spans two vectors, a window that moves on with each tap needs only one. */
+static bool slides(const asz_resize_plan *p, const asz_isa_traits *traits, asz_line_layout layout) {
+    const asz_resize_axis *x = &p->axis[0];
+    const int lanes = real_lanes(traits, p->f64), most = lanes / channels_together(p, layout);
+    return !has_features(traits, FEATURE_WIDE_PERMUTE) && x->taps <= MOST_SLIDING_TAPS &&
+           columns_within(p, 1, lanes, layout) < most &&
+           columns_over(x, lanes / pixel_reals(p, layout) + x->taps - 1) >= most;
+}
+
 /* Four vectors take a second permutation a tap, which two fifths more columns repay. */
 static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *traits,
                             asz_line_layout layout) {
@@ -52,6 +61,8 @@ static asz_window window_of(const asz_resize_plan *p, const asz_isa_traits *trai
                             : 0;
     if (goes_by_halves(p, lanes, layout))
         return (asz_window){2, BY_HALVES, false};
+    if (slides(p, traits, layout))
+        return (asz_window){lanes / channels_together(p, layout), SLIDING, false};
     if (in_two > 0 && 5 * in_four >= 7 * in_two)
         return (asz_window){in_four, 4, false};
     return (asz_window){in_two, columns_within(p, 1, lanes, layout) == in_two ? 1 : 2, false};
@@ -147,10 +158,15 @@ bool asz_straight_can_run(const void *plan, const asz_isa_traits *traits) {
            asz_ring_can_run(plan, traits);
 }
 
-/* With two taps, even one column a vector beats the making of a line. */
+/* With two taps, even one column a vector beats the making of a line; on narrow vectors, so do
+ * three columns of a plane with more. */
 bool asz_straight_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
-    return !gains_rows(p) && (p->axis[0].taps <= 2 || asz_line_windows_prefers(plan, traits));
+    const bool has_three_columns = !has_features(traits, FEATURE_WIDE_PERMUTE) &&
+                                   windows_layout(p) == LINE_PLANES &&
+                                   window_of(p, traits, LINE_PLANES).columns >= 3;
+    return !gains_rows(p) && (p->axis[0].taps <= 2 || (p->axis[0].taps <= 4 && has_three_columns) ||
+                              asz_line_windows_prefers(plan, traits));
 }
 
 void asz_prepare_few_rows(void *plan, const asz_isa_traits *traits) {
