@@ -6,8 +6,9 @@
 /* Cosine's norms are plain sums, which keep the error bound up to here. */
 enum { MOST_NORMED_DIMENSIONS = 4096 };
 
-/* Points up to so long are prefetched, unless they are few enough to stay in a cache. */
-enum { SHORT_POINT_BYTES = 1024, CACHED_BYTES = 1 << 23 };
+/* Points up to so long are prefetched, unless they are few enough to stay in a cache. Older
+ * processors, which have narrower vectors, do better with streams from a shorter length on. */
+enum { SHORT_POINT_BYTES = F32_LANES > 8 ? 1024 : 128, CACHED_BYTES = 1 << 23 };
 
 /* One query against a large base is the usual case, so there each dtype has a loop of its own. */
 INLINE void fold_one_by_one(const block_step *step, term_fn *term, dot_fold fold, real *squares) {
