@@ -11,6 +11,8 @@ enum {
     PLAIN_TAPS = 49,
     /* Over so many taps of one channel, vectors along the image's rows do better. */
     MOST_SINGLE_TAPS = 16,
+    /* On AVX2 a block is a few cache lines, too few for hardware to learn that a pixel goes on. */
+    PREFETCHES_BLOCKS = F32_LANES == 8,
     PREFETCH_OUT_BYTES = 2048
 };
 
@@ -25,6 +27,9 @@ INLINE void align_block(char *to, const char *pixels, tap_list rows, tap_list co
         for (int t = 0; t < columns.count; t++) {
             const char *const pixel = pixels + rows.offset[r] + columns.offset[t];
             const vreal weight = v_mul(v_set(rows.weight[r]), v_set(columns.weight[t]));
+            UNROLL
+            for (ptrdiff_t at = 0; PREFETCHES_BLOCKS && at < vectors * step; at += LINE_BYTES)
+                prefetch(pixel + at, BLOCK * (size_t)step);
             UNROLL
             for (int v = 0; v < vectors; v++)
                 sum[v] = v_fma(v_load_as(dtype, pixel + v * step), weight, sum[v]);
