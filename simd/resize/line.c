@@ -1,7 +1,6 @@
 #include "resize/line.h"
 
 #include "camera/planes.h"
-#include "resize/columns.h"
 #include "vec/compensated.h"
 #include "vec/dtypes.h"
 
@@ -172,14 +171,12 @@ real sum_line(real *line, const asz_resize_plan *p, const asz_resize_item *item,
     rows.x = x;
     rows.count = 0;
     compensated total = {0, 0};
-    real weights = 0, of_rows[LANES];
+    real weights = 0;
     int64_t parts = 0;
     for (int64_t k = 0; k < z.count; k++) {
         const real of_plane = tap_weight(along_z, &z, k);
         for (int64_t j = 0; j < y.count; j++) {
-            if (j % LANES == 0)
-                weigh_taps(of_rows, along_y, &y, j);
-            const real weight = of_plane * of_rows[j % LANES];
+            const real weight = of_plane * tap_weight(along_y, &y, j);
             rows.weight[rows.count] = weight;
             rows.offset[rows.count] =
                 (ptrdiff_t)((z.first + k) * p->input.axis[2] + (y.first + j) * p->input.axis[1]);
