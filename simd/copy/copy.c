@@ -7,7 +7,7 @@
 #include "core/convert.h"
 #include "core/sequence.h"
 
-enum { CHUNK = IS_SCALAR ? 32 : 256 };
+enum { CHUNK = IS_SCALAR ? 32 : 1024 / REAL_SIZE };
 
 #if !REAL_IS_F64
 /* The largest f32 below 2^31 is 127 short of INT32_MAX. */
