@@ -9,6 +9,7 @@ typedef void copy_block_fn(const asz_copy_plan *plan, char *dst, const char *src
                            int columns);
 
 copy_block_fn KERNEL_F32(asz_copy_block), KERNEL_F64(asz_copy_block);
+#define copy_block KERNEL(asz_copy_block)
 
 /* These dtypes are converted by vectors only in dense rows, so a change of layout is made apart. */
 INLINE bool goes_in_stages(const asz_copy_plan *plan) {
@@ -33,8 +34,7 @@ static void convert_block(const asz_copy_plan *plan, char *dst, const char *src,
                             down[COPY_DST] == columns * across[COPY_DST] &&
                             across[COPY_SRC] == dtype_size(plan->src_dtype) &&
                             down[COPY_SRC] == columns * across[COPY_SRC];
-    KERNEL(asz_copy_block)
-    (plan, dst, src, is_one_run ? 1 : rows, is_one_run ? rows * columns : columns);
+    copy_block(plan, dst, src, is_one_run ? 1 : rows, is_one_run ? rows * columns : columns);
 }
 
 /* One stage only moves elements, between the side that is not dense and a few dense rows. The other
@@ -52,7 +52,7 @@ static NOINLINE void copy_in_stages(const asz_copy_plan *plan, char *dst, const 
     in.dst_dtype = out.src_dtype = dtype;
     in.rows.stride[COPY_DST] = out.rows.stride[COPY_SRC] = (ptrdiff_t)widest * size;
     in.columns.stride[COPY_DST] = out.columns.stride[COPY_SRC] = size;
-    copy_block_fn *const move = size == 8 ? KERNEL(asz_copy_block) : KERNEL_F32(asz_copy_block),
+    copy_block_fn *const move = size == 8 ? copy_block : KERNEL_F32(asz_copy_block),
                          *const stage_in = moves_first ? move : convert_block,
                          *const stage_out = moves_first ? convert_block : move;
     for (ptrdiff_t row = 0; row < rows; row += tallest) {

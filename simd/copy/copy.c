@@ -195,8 +195,7 @@ static NOINLINE bool interleave_rows(const asz_copy_plan *plan, char *dst, const
     return true;
 }
 
-void KERNEL(asz_copy_block)(const asz_copy_plan *plan, char *dst, const char *src, int rows,
-                            int columns) {
+void copy_block(const asz_copy_plan *plan, char *dst, const char *src, int rows, int columns) {
     const ptrdiff_t *down = plan->rows.stride, *across = plan->columns.stride;
     if (!IS_SCALAR && interleave_rows(plan, dst, src, rows, columns))
         return;
@@ -220,8 +219,7 @@ void KERNEL(asz_copy_block)(const asz_copy_plan *plan, char *dst, const char *sr
 
 void KERNEL(asz_copy_blocks)(const void *job, int64_t begin, int64_t end) {
     const asz_copy_plan *plan = job;
-    copy_block_fn *const copy_block =
-        goes_in_stages(plan) ? copy_in_stages : KERNEL(asz_copy_block);
+    copy_block_fn *const copy = goes_in_stages(plan) ? copy_in_stages : copy_block;
     for (int64_t block = begin; block < end; block++) {
         const int64_t band = block / plan->blocks_across;
         const int64_t row = band % plan->blocks_down * plan->block_rows;
@@ -231,8 +229,8 @@ void KERNEL(asz_copy_blocks)(const void *job, int64_t begin, int64_t end) {
         for (int side = COPY_DST; side <= COPY_SRC; side++)
             offset[side] +=
                 (ptrdiff_t)(row * plan->rows.stride[side] + column * plan->columns.stride[side]);
-        copy_block(plan, plan->dst + offset[COPY_DST], plan->src + offset[COPY_SRC],
-                   (int)min64(plan->rows.size - row, plan->block_rows),
-                   (int)min64(plan->columns.size - column, plan->block_columns));
+        copy(plan, plan->dst + offset[COPY_DST], plan->src + offset[COPY_SRC],
+             (int)min64(plan->rows.size - row, plan->block_rows),
+             (int)min64(plan->columns.size - column, plan->block_columns));
     }
 }
