@@ -22,13 +22,15 @@ INLINE vint vb_load(const void *p) { return vi_load(p); }
  * vdot is a vint whose lanes each take their own four products. `a_zero` is first taken
  * from each of a's bytes; it must be 0 but for FEATURE_LANE_DOT without `extended`. */
 INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
-    (void)a_zero;
     (void)extended;
     if (IS_SCALAR)
         return vi_add(sum, vi_mul(a, b));
     UNROLL
-    for (int bits = 0; bits < 32; bits += 8)
-        sum = vi_add(sum, vi_mul(vi_sar(vi_shl(a, bits), 24), vi_sar(vi_shl(b, bits), 24)));
+    for (int bits = 0; bits < 32; bits += 8) {
+        const vint own =
+            vi_add(vi_sar(vi_shl(a, bits), 24), vi_set(ISA_HAS(FEATURE_LANE_DOT) ? -a_zero : 0));
+        sum = vi_add(sum, vi_mul(own, vi_sar(vi_shl(b, bits), 24)));
+    }
     return sum;
 }
 
