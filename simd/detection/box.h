@@ -61,7 +61,7 @@ INLINE box_axis axis_of(const asz_roi_plan *plan, int64_t box, int axis) {
     if (isfinite(length) && plan->samples > 0)
         found.samples = plan->samples;
     else if (isfinite(length) && bin_size > 0 && bin_size <= (real)(MOST_F64_COUNT - 1))
-        found.samples = (box_index)(-REAL_MATH(floor)(-bin_size));
+        found.samples = (box_index)(-first_lane(v_floor(v_set(-bin_size))));
     return found;
 }
 

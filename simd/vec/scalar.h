@@ -62,9 +62,18 @@ INLINE vreal v_min(vreal a, vreal b) { return a < b ? a : b; }
 INLINE vreal v_max(vreal a, vreal b) { return a > b ? a : b; }
 INLINE vreal v_abs(vreal x) { return REAL_MATH(fabs)(x); }
 INLINE vreal v_sqrt(vreal x) { return REAL_MATH(sqrt)(x); }
-INLINE vreal v_floor(vreal x) { return REAL_MATH(floor)(x); }
 INLINE vreal v_round(vreal x) { return REAL_MATH(rint)(x); } /* ties to even */
 INLINE real v_sum(vreal x) { return x; }                     /* of the lanes, in a fixed order */
+
+/* picolibc 1.8's floor of a double is wrong for some x below -2^21. */
+INLINE vreal v_floor(vreal x) {
+#if REAL_IS_F64 && defined(__PICOLIBC__)
+    const real nearest = v_round(x);
+    return nearest > x ? nearest - 1 : nearest;
+#else
+    return REAL_MATH(floor)(x);
+#endif
+}
 
 #if defined(__CUDA_ARCH__) && !REAL_IS_F64
 #define HAS_QUICK_SQRT

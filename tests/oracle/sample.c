@@ -89,6 +89,10 @@ static double position(const problem *p, const int64_t *at, int axis) {
 
 enum { OUTSIDE = -1 };
 
+/* picolibc 1.8's own are wrong for some positions past 2^21. */
+static long double floor_of(long double x) { return rintl(x) - (rintl(x) > x); }
+static long double ceil_of(long double x) { return -floor_of(-x); }
+
 /* The pixels within reach of a position on one axis, those of weight 0 included. */
 typedef struct {
     int count;
@@ -106,7 +110,7 @@ typedef struct {
 /* Mirrors and clamps x. *direction is how the result moves as x grows: 1, -1 or 0. */
 static long double reflect(long double x, int64_t size, bool align_corners, int *direction) {
     const long double low = align_corners ? 0 : -0.5L, length = align_corners ? size - 1 : size;
-    const long double turns = length == 0 ? 0 : floorl((x - low) / length);
+    const long double turns = length == 0 ? 0 : floor_of((x - low) / length);
     const bool mirrored = fmodl(turns, 2) != 0;
     x = mirrored ? 2 * low + (turns + 1) * length - x : x - turns * length;
     const bool held = mirrored ? x <= 0 || x > size - 1 : x < 0 || x >= size - 1;
@@ -127,7 +131,7 @@ static int64_t pad_tap(const asz_sample_options *options, long double tap, int64
     case ASZ_PAD_REFLECTION:
         return (int64_t)reflect(tap, size, options->align_corners, &direction);
     default:
-        return (int64_t)(tap - floorl(tap / size) * size);
+        return (int64_t)(tap - floor_of(tap / size) * size);
     }
 }
 
@@ -154,9 +158,9 @@ static axis_taps taps_on_axis(const asz_sample_options *options, long double x, 
     if (options->interpolation == ASZ_INTERP_NEAREST)
         return (axis_taps){1, {pad_tap(options, rintl(x), size)}, {1}, {0}, false, true};
 
-    axis_taps taps = {.moves = direction != 0, .whole = x == floorl(x)};
+    axis_taps taps = {.moves = direction != 0, .whole = x == floor_of(x)};
     const int radius = cubic ? 2 : 1;
-    for (const long double first = ceill(x) - radius; first + taps.count <= floorl(x) + radius;
+    for (const long double first = ceil_of(x) - radius; first + taps.count <= floor_of(x) + radius;
          taps.count++) {
         const int k = taps.count;
         const long double distance = x - (first + k);
@@ -165,7 +169,7 @@ static axis_taps taps_on_axis(const asz_sample_options *options, long double x, 
             taps.weight[k] = keys(distance, &taps.slope[k]);
         } else {
             /* The slope is that of the cell which the position is about to move through. */
-            const long double cell = direction > 0 ? floorl(x) : ceill(x) - 1;
+            const long double cell = direction > 0 ? floor_of(x) : ceil_of(x) - 1;
             taps.weight[k] = 1 - fabsl(distance);
             taps.slope[k] = first + k == cell ? -direction : first + k == cell + 1 ? direction : 0;
         }

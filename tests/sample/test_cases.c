@@ -55,6 +55,12 @@ TEST(sample_cases, far_points_do_not_overflow) {
     }
 }
 
+/* Rounding these down carries within a double's low word, or out of it. */
+TEST(sample_cases, far_fractions_wrap) {
+    check_row((asz_sample_options){.padding = ASZ_PAD_WRAP, .coordinates = ASZ_COORDS_PIXELS}, 3,
+              VALUES(-8388607.5, -4194305.5, -4194306.5), VALUES(15, 35, 25));
+}
+
 TEST(sample_cases, nowhere_has_no_gradient) {
     for (int form = 0; form < 4 * MODES; form++) {
         kit_describe("form %d", form);
