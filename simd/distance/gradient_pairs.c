@@ -14,19 +14,32 @@ typedef struct {
     real weight[MOST_LISTED];
 } pair_list;
 
+typedef struct {
+    real gradient, distance;
+    const real *other;
+} point_and_other;
+
+INLINE point_and_other pair_of(const asz_gradient_entry *of, int64_t own, int64_t j) {
+    return (point_and_other){*(const real *)submatrix(of->gradient, 0, j, own).data,
+                             *(const real *)submatrix(of->distances, 0, j, own).data,
+                             (const real *)(of->others.data + j * of->others.row)};
+}
+
+INLINE bool has_safe_quotient(point_and_other pair) {
+    return m_all(is_safe_weight(v_set(pair.gradient / pair.distance), v_set(pair.gradient)));
+}
+
 /* False if a weight is not safe. */
 static bool list_pairs(pair_list *list, const gradient_item *item, int64_t own) {
-    const asz_gradient_entry *of = &item->of;
     list->count = 0;
     for (int64_t j = 0; j < item->plan->other_count; j++) {
-        const real gradient = *(const real *)submatrix(of->gradient, 0, j, own).data,
-                   distance = *(const real *)submatrix(of->distances, 0, j, own).data;
-        if (distance == 0)
+        const point_and_other pair = pair_of(&item->of, own, j);
+        if (pair.distance == 0)
             continue;
-        if (!m_all(is_safe_weight(v_set(gradient / distance), v_set(gradient))))
+        if (!has_safe_quotient(pair))
             return false;
-        list->other[list->count] = (const real *)(of->others.data + j * of->others.row);
-        list->weight[list->count++] = gradient / distance;
+        list->other[list->count] = pair.other;
+        list->weight[list->count++] = pair.gradient / pair.distance;
     }
     return true;
 }
@@ -57,13 +70,12 @@ INLINE void add_others(vreal *sum, const vreal *own, const asz_gradient_entry *o
     const weighing how = form == FORM_LINEAR ? weighing_of(metric->formula) : WEIGH_PLAIN;
     const vreal power = v_set(NUMBER(metric->power) - 1);
     for (int64_t j = first; j < end; j++) {
-        const real gradient = *(const real *)submatrix(of->gradient, 0, j, run.own).data,
-                   distance = *(const real *)submatrix(of->distances, 0, j, run.own).data;
-        const real *other = (const real *)(of->others.data + j * of->others.row) + run.first;
-        const real quotient = how == WEIGH_BY_DISTANCE ? gradient / distance : 0;
-        if (how == WEIGH_BY_DISTANCE && m_all(is_safe_weight(v_set(quotient), v_set(gradient))))
-            add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(quotient), distance,
-                      power);
+        const point_and_other pair = pair_of(of, run.own, j);
+        const real gradient = pair.gradient, distance = pair.distance;
+        const real *const other = pair.other + run.first;
+        if (how == WEIGH_BY_DISTANCE && has_safe_quotient(pair))
+            add_other(sum, own, other, vectors, run.lanes, FORM_LINEAR, v_set(gradient / distance),
+                      distance, power);
         else if (how == WEIGH_BY_DISTANCE && distance != 0)
             add_other(sum, own, other, vectors, run.lanes, FORM_RATIO, v_set(gradient), distance,
                       power);
@@ -78,16 +90,14 @@ INLINE void carry_all(vreal *total, vreal *sum, int vectors) {
         sum[v] = v_carry(&total[v], sum[v]);
 }
 
-INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
+INLINE void add_segments(vreal *sum, const vreal *own, coordinate_run run, int vectors,
+                         gradient_form form) {
     const asz_gradient_plan *plan = run.item->plan;
     asz_gradient_entry of = run.item->of;
-    vreal own[MOST_VECTORS], sum[MOST_VECTORS], total[MOST_VECTORS];
+    vreal total[MOST_VECTORS];
     UNROLL
-    for (int v = 0; v < vectors; v++) {
-        own[v] = load_vector((const real *)submatrix(of.own, 0, run.own, run.first).data, v,
-                             vectors, run.lanes);
-        sum[v] = total[v] = v_zero();
-    }
+    for (int v = 0; v < vectors; v++)
+        total[v] = v_zero();
     const int64_t segments = loop_count(&plan->segments), count = plan->other_count;
     const bool is_long = segments > 1 || count > PLAIN_TERMS;
     for (int64_t segment = 0; segment < segments; segment++) {
@@ -104,39 +114,41 @@ INLINE void sum_run(coordinate_run run, int vectors, gradient_form form) {
                 carry_all(total, sum, vectors);
         }
     }
-    real *const out = (real *)submatrix(of.out, 0, run.own, run.first).data;
     UNROLL
-    for (ptrdiff_t v = 0; v < vectors; v++)
-        v_store_n(out + v * LANES,
-                  v_mul(is_long ? total[v] : sum[v], v_set(gradient_factor(plan->metric.formula))),
-                  v + 1 < vectors ? LANES : run.lanes);
+    for (int v = 0; v < vectors; v++)
+        sum[v] = is_long ? total[v] : sum[v];
 }
 
-/* Whole runs of a long point with few Euclidean pairs, to the same bits as sum_run. Returns where
- * it stopped. */
+/* A list gives the same bits as none. */
+INLINE void sum_run(coordinate_run run, int vectors, gradient_form form, const pair_list *list) {
+    const asz_gradient_entry *of = &run.item->of;
+    const real *const coordinates = (const real *)submatrix(of->own, 0, run.own, run.first).data;
+    vreal own[MOST_VECTORS], sum[MOST_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        own[v] = load_vector(coordinates, v, vectors, run.lanes), sum[v] = v_zero();
+    for (int j = 0; list && j < list->count; j++)
+        add_other(sum, own, list->other[j] + run.first, vectors, run.lanes, form,
+                  v_set(list->weight[j]), 1, v_zero());
+    if (!list)
+        add_segments(sum, own, run, vectors, form);
+    real *const out = (real *)submatrix(of->out, 0, run.own, run.first).data;
+    const vreal factor = v_set(gradient_factor(run.item->plan->metric.formula));
+    UNROLL
+    for (ptrdiff_t v = 0; v < vectors; v++)
+        v_store_n(out + v * LANES, v_mul(sum[v], factor), v + 1 < vectors ? LANES : run.lanes);
+}
+
+/* Whole runs of a long point with few Euclidean pairs. Returns where it stopped. */
 static NOINLINE int64_t sum_listed(const gradient_item *item, int64_t own, int64_t first,
                                    int64_t end) {
     enum { RUN = MOST_VECTORS * LANES };
-    const asz_gradient_plan *plan = item->plan;
     pair_list list;
-    if (plan->other_count > MOST_LISTED || loop_count(&plan->segments) > 1 ||
+    if (item->plan->other_count > MOST_LISTED || loop_count(&item->plan->segments) > 1 ||
         !list_pairs(&list, item, own))
         return first;
-    const real *const coordinates = (const real *)submatrix(item->of.own, 0, own, 0).data;
-    real *const out = (real *)submatrix(item->of.out, 0, own, 0).data;
-    for (; first + RUN <= end; first += RUN) {
-        vreal centre[MOST_VECTORS], sum[MOST_VECTORS];
-        UNROLL
-        for (ptrdiff_t v = 0; v < MOST_VECTORS; v++)
-            centre[v] = v_load(coordinates + first + v * LANES), sum[v] = v_zero();
-        for (int j = 0; j < list.count; j++)
-            add_other(sum, centre, list.other[j] + first, MOST_VECTORS, LANES, FORM_LINEAR,
-                      v_set(list.weight[j]), 1, v_zero());
-        UNROLL
-        for (ptrdiff_t v = 0; v < MOST_VECTORS; v++)
-            v_store(out + first + v * LANES,
-                    v_mul(sum[v], v_set(gradient_factor(plan->metric.formula))));
-    }
+    for (; first + RUN <= end; first += RUN)
+        sum_run((coordinate_run){item, own, first, LANES}, MOST_VECTORS, FORM_LINEAR, &list);
     return first;
 }
 
@@ -151,9 +163,9 @@ INLINE void sum_point(const gradient_item *item, int64_t own, gradient_form form
         sum_run(
             (coordinate_run){item, own, first,
                              (int)min64(end - first - (int64_t)(MOST_VECTORS - 1) * LANES, LANES)},
-            MOST_VECTORS, form);
+            MOST_VECTORS, form, NULL);
     for (; first < end; first += LANES)
-        sum_run((coordinate_run){item, own, first, (int)min64(end - first, LANES)}, 1, form);
+        sum_run((coordinate_run){item, own, first, (int)min64(end - first, LANES)}, 1, form, NULL);
 }
 
 static void sum_item(gradient_item *item) {
