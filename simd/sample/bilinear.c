@@ -160,18 +160,6 @@ INLINE uint8_t *quick_loop(const strip *original, pixel_format format, bool from
     return s.left;
 }
 
-/* Moves the points inside the image, and returns the share of each sample that is not `fill`. */
-INLINE vreal move_inside(const asz_sample_plan *plan, sampling_mode mode, vreal position[2]) {
-    const real last[2] = {NUMBER(plan->axis[0].last), NUMBER(plan->axis[1].last)};
-    const vmask somewhere = m_and(is_somewhere(mode.padding, position[0], last[0]),
-                                  is_somewhere(mode.padding, position[1], last[1]));
-    const moved_point x = moved_inside(mode, v_keep(somewhere, position[0]), last[0]),
-                      y = moved_inside(mode, v_keep(somewhere, position[1]), last[1]);
-    position[0] = x.position;
-    position[1] = y.position;
-    return v_keep(somewhere, v_mul(x.coverage, y.coverage));
-}
-
 INLINE void blend_carefully(const strip *s, pixel_format format, const char *plane,
                             const vreal position[2], vreal *sample) {
     const vreal corner[2] = {v_min(position[0], v_sub(s->last[0], v_set(1))),
@@ -200,8 +188,9 @@ INLINE void sample_carefully(const asz_sample_plan *plan, const strip *s, pixel_
     vreal position[2];
     find_positions(s, pairs != NULL, pairs, v_add(s->first_index, v_set((real)i)), position);
     const sampling_mode mode = {2, plan->padding, plan->points.align_corners};
-    const vreal coverage = is_default_mode(mode) ? move_inside(plan, default_mode(), position)
-                                                 : move_inside(plan, mode, position);
+    const real last[2] = {NUMBER(plan->axis[0].last), NUMBER(plan->axis[1].last)};
+    const vreal coverage = is_default_mode(mode) ? move_inside(default_mode(), last, position)
+                                                 : move_inside(mode, last, position);
     const vmask covered = v_lt(v_zero(), coverage);
     for (ptrdiff_t plane = 0; plane < s->planes; plane++) {
         vreal sample[4] = {coverage, coverage, coverage, coverage};

@@ -46,11 +46,8 @@ INLINE void find_pixels(plain_pixels *found, const asz_sample_plan *plan, const 
         }
         vmask present = are_inside(pixel, last);
         if (padding != ASZ_PAD_CONSTANT && !m_all(present)) {
-            present = m_and(is_somewhere(padding, position[0], last[0]),
-                            is_somewhere(padding, position[1], last[1]));
-            UNROLL
-            for (int a = 0; a < 2; a++)
-                pixel[a] = moved_inside(mode, v_keep(present, position[a]), last[a]).position;
+            present = v_lt(v_zero(), move_inside(mode, last, position));
+            pixel[0] = position[0], pixel[1] = position[1];
         }
         found->present[(size_t)next / LANES] = (uint16_t)m_bits(present);
         const vint offsets = narrow_offsets_of(

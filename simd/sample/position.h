@@ -167,6 +167,17 @@ INLINE moved_point moved_inside(sampling_mode mode, vreal position, real last) {
     return (moved_point){inside, v_max(v_sub(one, v_abs(v_sub(position, inside))), v_zero())};
 }
 
+/* Moves points inside a 2D image, and returns the share of each sample that is not `fill`. */
+INLINE vreal move_inside(sampling_mode mode, const real last[2], vreal position[2]) {
+    const vmask somewhere = m_and(is_somewhere(mode.padding, position[0], last[0]),
+                                  is_somewhere(mode.padding, position[1], last[1]));
+    const moved_point x = moved_inside(mode, v_keep(somewhere, position[0]), last[0]),
+                      y = moved_inside(mode, v_keep(somewhere, position[1]), last[1]);
+    position[0] = x.position;
+    position[1] = y.position;
+    return v_keep(somewhere, v_mul(x.coverage, y.coverage));
+}
+
 /* A moved point's sample, from that of the point inside. */
 INLINE vreal with_fill(vreal sample, vreal coverage, real fill) {
     const vreal one = v_set(1), rest = v_mul(v_sub(one, coverage), v_set(fill));
