@@ -2,8 +2,6 @@
 
 #include "resize/columns.h"
 
-#include <limits.h>
-
 #if ISA_HAS(FEATURE_PERMUTE)
 /* A tap of weight 0 must add nothing, even if it is NaN. So it takes the place of the heaviest tap,
  * and half its weight. `pixels` gets each tap's, counted from the footprint's first. */
@@ -24,13 +22,14 @@ INLINE void delay_weights(real *weights, ptrdiff_t taps, ptrdiff_t early) {
         weights[k * LANES] = k >= early ? weights[(k - early) * LANES] : 0;
 }
 
-/* Loads are quicker from a whole vector, so a window moves back there if it still reaches `end`.
- * It also moves back if it would start after `latest`. */
-INLINE void settle_window(band *b, ptrdiff_t v, ptrdiff_t taps, int reals, int end,
-                          int64_t latest) {
-    const int aligned = b->window[v] / LANES * LANES,
-              start = (int)min64(end <= aligned + reals ? aligned : b->window[v], latest),
-              shift = b->window[v] - start;
+/* Loads are quicker from a whole vector, so a window starts there if it still reaches `end`. */
+INLINE int quickest_start(int start, int reals, int end) {
+    const int aligned = start / LANES * LANES;
+    return end <= aligned + reals ? aligned : start;
+}
+
+INLINE void move_window(band *b, ptrdiff_t v, ptrdiff_t taps, int start) {
+    const int shift = b->window[v] - start;
     b->window[v] = (int16_t)start;
     for (ptrdiff_t i = v * taps * LANES; i < (v + 1) * taps * LANES; i++)
         b->places[i] = (uint8_t)(b->places[i] + shift);
@@ -90,8 +89,10 @@ void weigh_band(band *b, const asz_resize_plan *p, int64_t index) {
         }
         if (may_overread && b->first_pixel + b->pixels == x->inputs)
             b->whole_results = (int)min64(b->whole_results, v * b->used_lanes);
+        const int start =
+            slides ? b->window[v] : quickest_start(b->window[v], reals, b->pixels * pitch.pixel);
         if (!by_halves)
-            settle_window(b, v, taps, reals, slides ? INT_MAX : b->pixels * pitch.pixel, latest);
+            move_window(b, v, taps, (int)min64(start, latest));
     }
 }
 #endif

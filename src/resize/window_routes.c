@@ -158,15 +158,18 @@ bool asz_straight_can_run(const void *plan, const asz_isa_traits *traits) {
            asz_ring_can_run(plan, traits);
 }
 
+static bool has_three_narrow_columns(const asz_resize_plan *p, const asz_isa_traits *traits) {
+    return !has_features(traits, FEATURE_WIDE_PERMUTE) && windows_layout(p) == LINE_PLANES &&
+           window_of(p, traits, LINE_PLANES).columns >= 3;
+}
+
 /* With two taps, even one column a vector beats the making of a line; on narrow vectors, so do
  * three columns of a plane with more. */
 bool asz_straight_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
-    const bool has_three_columns = !has_features(traits, FEATURE_WIDE_PERMUTE) &&
-                                   windows_layout(p) == LINE_PLANES &&
-                                   window_of(p, traits, LINE_PLANES).columns >= 3;
-    return !gains_rows(p) && (p->axis[0].taps <= 2 || (p->axis[0].taps <= 4 && has_three_columns) ||
-                              asz_line_windows_prefers(plan, traits));
+    return !gains_rows(p) &&
+           (p->axis[0].taps <= 2 || (p->axis[0].taps <= 4 && has_three_narrow_columns(p, traits)) ||
+            asz_line_windows_prefers(plan, traits));
 }
 
 void asz_prepare_few_rows(void *plan, const asz_isa_traits *traits) {
