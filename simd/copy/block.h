@@ -11,15 +11,19 @@ typedef void copy_block_fn(const asz_copy_plan *plan, char *dst, const char *src
 copy_block_fn KERNEL_F32(asz_copy_block), KERNEL_F64(asz_copy_block);
 #define copy_block KERNEL(asz_copy_block)
 
+/* The one change of width that a transposition makes on its way. */
+INLINE bool narrows_doubles(const asz_copy_plan *plan) {
+    return plan->src_dtype == ASZ_F64 && plan->dst_dtype == ASZ_F32 &&
+           plan->columns.stride[COPY_DST] == dtype_size(ASZ_F32);
+}
+
 /* These dtypes are converted by vectors only in dense rows, so a change of layout is made apart. */
 INLINE bool goes_in_stages(const asz_copy_plan *plan) {
     enum { LEAST_ELEMENTS = 64 };
     const unsigned dense_only =
         DTYPE_BIT(ASZ_BOOL) | DTYPE_BIT(ASZ_I32) | DTYPE_BIT(ASZ_I64) | DTYPE_BIT(ASZ_F64);
     const asz_dtype to = plan->dst_dtype, from = plan->src_dtype;
-    const bool is_transposed_at_once =
-        from == ASZ_F64 && to == ASZ_F32 && plan->columns.stride[COPY_DST] == dtype_size(to);
-    return !IS_SCALAR && to != from && !is_transposed_at_once &&
+    return !IS_SCALAR && to != from && !narrows_doubles(plan) &&
            (dtype_in(to, dense_only) || dtype_in(from, dense_only)) &&
            plan->block_rows * plan->block_columns >= LEAST_ELEMENTS &&
            (plan->columns.stride[COPY_DST] != dtype_size(to) ||

@@ -146,9 +146,7 @@ INLINE int transpose_as(const asz_copy_plan *plan, asz_dtype to, char *dst, asz_
 static int transpose_rows(const asz_copy_plan *plan, char *dst, const char *src, int rows,
                           int count) {
     const asz_dtype from = carrier_of(plan, plan->src_dtype),
-                    to = from == ASZ_F64 && plan->dst_dtype == ASZ_F32
-                             ? ASZ_F32
-                             : carrier_of(plan, plan->dst_dtype);
+                    to = narrows_doubles(plan) ? ASZ_F32 : carrier_of(plan, plan->dst_dtype);
     count -= rows < 4;
     if (!to || !from || plan->columns.stride[COPY_DST] != dtype_size(to) ||
         plan->rows.stride[COPY_SRC] != dtype_size(from) || count < LANES)
