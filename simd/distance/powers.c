@@ -30,10 +30,13 @@ INLINE void raise_by_halves(vreal x[TOGETHER], int halves) {
     }
     for (int whole = halves >> 1; whole; whole >>= 1) {
         UNROLL
-        for (int v = 0; v < TOGETHER; v++) {
+        for (int v = 0; v < TOGETHER; v++)
             x[v] = whole & 1 ? v_mul(x[v], base[v]) : x[v];
+        if (whole == 1) /* One more square would often be subnormal, which is slow. */
+            break;
+        UNROLL
+        for (int v = 0; v < TOGETHER; v++)
             base[v] = v_mul(base[v], base[v]);
-        }
     }
 }
 
