@@ -30,8 +30,9 @@ INLINE void read_tap(const channel_group *g, asz_dtype dtype, reading how, const
     }
 }
 
-INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_edge *edge,
-                         asz_dtype dtype, reading how) {
+/* The group has at most so many channels. */
+INLINE void blend_vector(const channel_group *g, int most, int i, stencil s,
+                         const sample_edge *edge, asz_dtype dtype, reading how) {
     tap_set f;
     find_taps(&f, s, g->plan, g->packet, i, edge);
     const vreal start = s.edge ? fill_share(&f, s, NUMBER(g->plan->fill)) : v_set((real)-0.0);
@@ -43,14 +44,14 @@ INLINE void blend_vector(const channel_group *g, int i, stencil s, const sample_
         read_tap(g, dtype, how, g->image + tap_shift(&f, s, t), tap_offsets(&f, s, t), value);
         const vreal weight = tap_weight(&f, s, t);
         UNROLL
-        for (int c = 0; c < CHANNEL_GROUP; c++) {
+        for (int c = 0; c < most; c++) {
             const vreal with_tap = v_fma(value[c], weight, sum[c]);
             sum[c] =
                 v_settled(s.edge ? v_select(tap_counts(&f, s, t), with_tap, sum[c]) : with_tap);
         }
     }
     UNROLL
-    for (int c = 0; c < CHANNEL_GROUP; c++)
+    for (int c = 0; c < most; c++)
         if (c < g->channels)
             v_store(g->rows + c * g->pitch + i, sum[c]);
 }
@@ -63,7 +64,7 @@ INLINE void blend_points(const channel_group *group, int begin, int end, stencil
         UNROLL
         for (int lane = 0; lane < LANES; lane += LANES_PER_PREFETCH)
             prefetch(g.image, next_row + (size_t)g.packet->offset[i + lane]);
-        blend_vector(&g, i, s, NULL, dtype, how);
+        blend_vector(&g, CHANNEL_GROUP, i, s, NULL, dtype, how);
     }
 }
 
