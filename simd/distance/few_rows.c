@@ -1,5 +1,6 @@
 /* The route "few_rows": so few points of x, or of y, that y is read in place, along its
  * coordinates. */
+#include "distance/byte_squares.h"
 #include "distance/scan.h"
 #include "matmul/dots.h"
 
@@ -97,6 +98,12 @@ static void accumulate(block_loop *loop, block_step *step) {
     step->prefetches = scan->y.row > 0 && scan->y.row <= SHORT_POINT_BYTES &&
                        scan->plan->columns * scan->y.row > CACHED_BYTES;
     clear_sums(step);
+#if HAS_BYTE_SQUARES
+    if (sums_squares(metric) && has_byte_squares(scan, step)) {
+        add_byte_squares(scan, step);
+        return;
+    }
+#endif
     if (sums_squares(metric))
         add_squares(step);
     else if (scan->has_norms)

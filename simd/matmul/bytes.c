@@ -295,7 +295,7 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
                                   f->b.column, bytes, f->b.dtype == ASZ_U8}
                  : (byte_columns){(const char *)step->panel, staged, staged, false};
     if (extended)
-        all_byte_dots(step, widened_zero(f), b, true);
+        all_byte_dots(step, 0, b, true);
     else
         all_byte_dots(step, widened_zero(f), b, false);
 }

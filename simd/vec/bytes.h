@@ -17,6 +17,13 @@ enum { BYTE_LANES = IS_SCALAR ? 1 : 4 * LANES };
 #include "vec/bytes/plain.h"
 #endif
 
+/* Ones in a vector's last n bytes. */
+INLINE vint last_bytes(int n) {
+    uint8_t bytes[BYTE_LANES] = {0};
+    memset(bytes + BYTE_LANES - n, UINT8_MAX, (size_t)n);
+    return vb_load(bytes);
+}
+
 /* Words lie among reals, whose bits no load or store changes. */
 INLINE void store_words(real *to, vint words) {
     if (IS_SCALAR)

@@ -46,6 +46,13 @@ INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
     return vi_or(vi_and(half[0], vi_set(0xffff)), vi_shl(half[1], 16));
 }
 
+/* In each 16 bits apart. */
+INLINE vint vb_sub_widened(vint a, vint b) {
+    const vint negated = vi_xor(b, vi_set(-1)), low = vi_add(vi_add(a, negated), vi_set(1)),
+               high = vi_add(vi_add(vi_shr(a, 16), vi_shr(negated, 16)), vi_set(1));
+    return vi_or(vi_and(low, vi_set(0xffff)), vi_shl(high, 16));
+}
+
 /* Each lane's sum of two products of 16 bits. */
 INLINE vint vb_dot_widened(vint a, vint b) {
     return vi_add(vi_mul(vi_sar(vi_shl(a, 16), 16), vi_sar(vi_shl(b, 16), 16)),

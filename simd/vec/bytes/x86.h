@@ -25,6 +25,7 @@ INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
     return WIDE(sub_epi16)(wide, WIDE(set1_epi16)((int16_t)zero));
 }
 
+INLINE vint vb_sub_widened(vint a, vint b) { return WIDE(sub_epi16)(a, b); }
 INLINE vint vb_dot_widened(vint a, vint b) { return WIDE(madd_epi16)(a, b); }
 
 /* Without VNNI, even bytes and odd ones are widened apart, since maddubs would saturate. */
