@@ -2,6 +2,7 @@
  * their integer products. With the points' sums and norms, those give each result exactly. */
 #include "matmul/bytes.h"
 #include "distance/scan.h"
+#include "matmul/words.h"
 
 enum {
     /* A y that is read in place is read twice, in blocks that stay in the nearest cache. */
@@ -10,13 +11,29 @@ enum {
     GROUP = LANES < 4 ? 4 : 4 * LANES
 };
 
+/* One vector of each of four points. Only the bytes in `counted` count. */
+INLINE void add_moments(vdot plain[4], vdot own[4], const char *const from[4], ptrdiff_t k,
+                        vint flip_a, vint flip_b, vint counted, bool extended) {
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const vint bytes = vb_load(from[i] + k), s = vi_and(vi_xor(bytes, flip_b), counted);
+        prefetch(from[i] + k, STREAMED_BYTES);
+        plain[i] = vb_dot(plain[i], vi_set(0x01010101), 0, s, extended);
+        own[i] = vb_dot(own[i], vi_xor(bytes, flip_a), 0, s, extended);
+    }
+}
+
 /* With s a byte as the kernel's b, and t as its a: the sums of s, and of s t, of up to GROUP
- * points. */
+ * points. A point's last vector steps back. One that is short or strided is read from copies. */
 INLINE void find_moments(uint32_t *sums, uint32_t *products, asz_matrix points, int count,
                          int dimensions, bool extended) {
-    const int a = a_shift(points.dtype), b = b_shift(points.dtype),
-              whole = points.column == 1 ? dimensions / BYTE_LANES * BYTE_LANES : 0;
-    const vint flip_a = vi_set((int32_t)flip_for(a)), flip_b = vi_set((int32_t)flip_for(b));
+    const int rest = dimensions % BYTE_LANES;
+    const bool in_place = points.column == 1 && dimensions >= BYTE_LANES;
+    const vint flip_a = vi_set((int32_t)flip_for(a_shift(points.dtype))),
+               flip_b = vi_set((int32_t)flip_for(b_shift(points.dtype))), all = vi_set(-1),
+               of_rest = last_bytes(rest);
+    char copies[4][BYTE_LANES] = {{0}};
+    const char *const copied[4] = {copies[0], copies[1], copies[2], copies[3]};
     for (int first = 0; first < count; first += 4) {
         const char *from[4];
         vdot plain[4], own[4];
@@ -25,24 +42,21 @@ INLINE void find_moments(uint32_t *sums, uint32_t *products, asz_matrix points, 
             from[i] = points.data + (first + i < count ? first + i : count - 1) * points.row;
             plain[i] = own[i] = vd_zero();
         }
-        for (ptrdiff_t k = 0; k < whole; k += BYTE_LANES) {
-            UNROLL
-            for (int i = 0; i < 4; i++) {
-                const vint bytes = vb_load(from[i] + k), s = vi_xor(bytes, flip_b);
-                prefetch(from[i] + k, STREAMED_BYTES);
-                plain[i] = vb_dot(plain[i], vi_set(0x01010101), 0, s, extended);
-                own[i] = vb_dot(own[i], vi_xor(bytes, flip_a), 0, s, extended);
-            }
+        for (ptrdiff_t k = 0; in_place && k < dimensions - rest; k += BYTE_LANES)
+            add_moments(plain, own, from, k, flip_a, flip_b, all, extended);
+        if (in_place && rest)
+            add_moments(plain, own, from, dimensions - BYTE_LANES, flip_a, flip_b, of_rest,
+                        extended);
+        for (int k = 0; !in_place && k < dimensions; k += BYTE_LANES) {
+            const int n = (int)min64(dimensions - k, BYTE_LANES);
+            const asz_matrix part = submatrix(points, 0, first, k);
+            for (int i = 0; i < 4 && first + i < count; i++)
+                copy_elements(copies[i] + BYTE_LANES - n, &part, i, n, 0);
+            add_moments(plain, own, copied, 0, flip_a, flip_b, n < BYTE_LANES ? of_rest : all,
+                        extended);
         }
         vd_totals(sums + first, plain);
         vd_totals(products + first, own);
-    }
-    for (ptrdiff_t i = 0; whole < dimensions && i < count; i++) {
-        for (ptrdiff_t k = whole; k < dimensions; k++) {
-            const int s = (*(const uint8_t *)submatrix(points, 0, i, k).data ^ (128 - b)) - 128;
-            sums[i] += (uint32_t)s;
-            products[i] += (uint32_t)(s * (s + b - a));
-        }
     }
 }
 
