@@ -2,6 +2,7 @@
 #include "distance/scan.h"
 
 #include "distance/wary.h"
+#include "matmul/tile.h"
 
 /* A pair on its own costs about ten of a tile's. Once more than one in so many must be measured
  * again, the direct method is quicker. */
@@ -96,6 +97,37 @@ static NOINLINE real squared_norm(const distance_scan *scan, const asz_matrix *p
         &(point_pair){point_of(points, row), origin(), scan->plan->metric.dimensions});
 }
 
+/* Short points have their norms summed plainly, from the panel and the micropanel. Both
+ * sums go in one order, since equal points are told by their equal norms. */
+
+INLINE void find_column_norms(distance_scan *scan, const block_step *step, bool is_short) {
+    for (int c = 0; is_short && c < step->columns; c += LANES) {
+        const real *const points = panel_at(step->panel, step->depth, c);
+        vreal sum = v_zero();
+        for (ptrdiff_t k = 0; k < step->depth; k++)
+            sum = v_fma(v_load(points + k * NR), v_load(points + k * NR), sum);
+        v_store(scan->column_norm + c, sum);
+    }
+    for (int c = 0; !is_short && c < whole_vectors(step->columns); c++)
+        scan->column_norm[c] =
+            c < step->columns ? squared_norm(scan, &scan->y, scan->left + step->column + c) : 1;
+}
+
+static NOINLINE void find_short_row_norms(distance_scan *scan, const block_step *step) {
+    const real *rows[MR];
+    tile_sums tile;
+    start_tile(&tile, rows, (tile_shape){MR, 1}, step->a, step->rows);
+    for (ptrdiff_t k = 0; k < step->depth; k++) {
+        UNROLL
+        for (int r = 0; r < MR; r++)
+            tile.sum[r][0] = v_fma(v_set(rows[r][k]), v_set(rows[r][k]), tile.sum[r][0]);
+    }
+    UNROLL
+    for (int r = 0; r < MR; r++)
+        if (r < step->rows)
+            scan->row_norm[step->row_in_block + r] = first_lane(tile.sum[r][0]);
+}
+
 #if !IS_SCALAR
 /* knn's heaps take no roots of squares, and count misses of their own. */
 static bool can_be_wary(const distance_scan *scan) {
@@ -129,9 +161,11 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
         !IS_SCALAR && step->first && !loop->unpacked && !loop->own_panel && !scan->centred;
     sum_row row = {
         .column = scan->left + step->column, .count = step->columns, .panel = step->panel};
-    for (int c = 0;
-         needs_norms && scan->normed_column != row.column && c < whole_vectors(row.count); c++)
-        scan->column_norm[c] = c < row.count ? squared_norm(scan, &scan->y, row.column + c) : 1;
+    const bool is_short = has_points && step->depth <= PLAIN_TERMS / 2;
+    if (needs_norms && scan->normed_column != row.column)
+        find_column_norms(scan, step, is_short);
+    if (needs_norms && is_short)
+        find_short_row_norms(scan, step);
     scan->normed_column = row.column;
 
     scan->misses = 0;
@@ -144,9 +178,10 @@ static void scan_epilogue(block_loop *loop, block_step *step) {
         row.sums = step->sums + r * step->pitch;
         if (has_points)
             row.point = step->a.data + r * step->a.row;
-        row.norm = needs_norms                        ? squared_norm(scan, &scan->x, row.row)
-                   : scan->centred || scan->has_norms ? scan->row_norm[step->row_in_block + r]
-                                                      : 0;
+        row.norm = needs_norms && !is_short ? squared_norm(scan, &scan->x, row.row)
+                   : needs_norms || scan->centred || scan->has_norms
+                       ? scan->row_norm[step->row_in_block + r]
+                       : 0;
 #if IS_SCALAR
         scan->take(scan, &row);
 #else
