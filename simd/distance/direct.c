@@ -18,7 +18,7 @@ INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape,
                      unrolled);
             UNROLL
             for (int r = 0; r < shape.rows; r++) {
-                if (shape.vectors < NR_VECTORS && r == rows)
+                if (!IS_SCALAR && r == rows)
                     break;
                 UNROLL
                 for (ptrdiff_t v = 0; v < NR_VECTORS; v++) {
@@ -33,11 +33,12 @@ INLINE void accumulate_rows(const block_step *step, int first, tile_shape shape,
     }
 }
 
-/* `rows` at a time, which divides MR: as many as leave registers for the term. */
+/* `rows` at a time, which divides MR: as many as leave registers for the term. A
+ * single row waits on its few sums, so a tile that is more than half full is quicker. */
 INLINE void accumulate_with(const block_step *step, int rows, term_fn *term, bool largest,
                             int unrolled) {
     int first = 0;
-    for (; first + rows <= step->rows; first += rows)
+    for (; step->rows - first > (IS_SCALAR ? rows - 1 : rows / 2); first += rows)
         accumulate_rows(step, first, (tile_shape){rows, NR_VECTORS}, term, largest,
                         IS_SCALAR ? 1 : unrolled);
     for (; first < step->rows; first++)
