@@ -125,8 +125,8 @@ INLINE int store_as_bytes(uint8_t *to, const real *lines, ptrdiff_t pitch, int p
         vreal pixel[3] = {v_load(lines + i), v_load(lines + pitch + i),
                           v_load(lines + 2 * pitch + i)};
         convert_pixel(&matrix, pixel);
-        vi_store_24(to + 3 * i, vi_or(vi_round(pixel[0]), vi_or(vi_shl(vi_round(pixel[1]), 8),
-                                                                vi_shl(vi_round(pixel[2]), 16))));
+        const vint level[4] = {vi_round(pixel[0]), vi_round(pixel[1]), vi_round(pixel[2])};
+        vi_store_24(to + 3 * i, pixel_words(level, 3));
     }
     return (int)i;
 }

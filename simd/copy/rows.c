@@ -25,7 +25,9 @@ INLINE void move_element(char *dst, const char *src, int size) {
 /* The last vector of a row steps back over the one before it, so that no vector is partial. */
 INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
                          int count) {
-    if (count < LANES) {
+    if (HAS_SHORT_LOADS && count < LANES && stride == dtype_size(dtype)) {
+        v_store_n(reals, v_load_tail(dtype, src, count), count);
+    } else if (count < LANES) {
         lane_offsets at = {{0}};
         for (int i = 0; i < count; i++)
             at.lane[i] = i * stride;
@@ -72,6 +74,10 @@ INLINE void store_vectors(asz_dtype dtype, char *dst, ptrdiff_t stride, const re
             uint16_t half[LANES];
         } packed = {{0}};
         v_store_as(dtype, &packed, n == LANES ? v_load(reals + first) : v_load_n(reals + first, n));
+        if (ISA_HAS(FEATURE_WORD_LOADS) && stride == size) {
+            move_short_run(dst, (const char *)&packed, (size_t)n * (size_t)size);
+            return;
+        }
         for (ptrdiff_t i = 0; i < n; i++)
             move_element(dst + (first + i) * stride, (const char *)&packed + i * size, size);
     }
@@ -153,13 +159,11 @@ void store_row(asz_dtype dtype, char *dst, ptrdiff_t stride, const real *reals, 
 }
 
 INLINE vint u8_words(const real *rows, ptrdiff_t pitch, int channels) {
-    vint words = vi_set(0);
+    vint level[4];
     UNROLL
     for (int c = 0; c < 4; c++)
-        if (c < channels)
-            words =
-                vi_or(words, vi_shl(vi_saturate(v_load(rows + c * pitch), 0, UINT8_MAX), 8 * c));
-    return words;
+        level[c] = c < channels ? vi_saturate(v_load(rows + c * pitch), 0, UINT8_MAX) : vi_set(0);
+    return pixel_words(level, channels);
 }
 
 /* The whole vectors of a row of u8 pixels of 3 or 4 channels; returns how many pixels that is. */

@@ -5,6 +5,7 @@
 #define ASZ_SIMD_COPY_ROWS_H
 
 #include "vec/dtypes.h"
+#include "vec/short_runs.h"
 
 void KERNEL_F32(asz_load_row)(float *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
                               int count);
@@ -25,13 +26,30 @@ void KERNEL(asz_store_channels)(asz_dtype dtype, char *dst, ptrdiff_t point_stri
 #define store_row KERNEL(asz_store_row)
 #define store_channels KERNEL(asz_store_channels)
 
+#if !REAL_IS_F64
+/* Pixels of 1 to 4 bytes, each in a word, from their channels' levels. Those are 0 to 255. */
+INLINE vint pixel_words(const vint *level, int channels) {
+    vint words = level[0];
+    UNROLL
+    for (int c = 1; c < 4; c++)
+        if (c < channels)
+            words = vi_or(words, vi_shl(level[c], 8 * c));
+    return words;
+}
+#endif
+
 /* The first n elements, then zeros. */
 INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
     if (dtype == REAL_DTYPE)
         return v_load_n((const real *)p, n);
+#if HAS_SHORT_LOADS
+    const narrow_vector loaded = load_short_run(p, n * dtype_size(dtype));
+    return v_load_as(dtype, &loaded);
+#else
     real lanes[LANES] = {0};
     load_row(lanes, dtype, p, dtype_size(dtype), n);
     return v_load(lanes);
+#endif
 }
 
 #endif

@@ -66,12 +66,18 @@ INLINE channel_lanes lanes_of(asz_dtype dtype, ptrdiff_t stride, int channels) {
     return (channel_lanes){dtype, count, stride, column_offsets(stride, count)};
 }
 
+INLINE vreal load_few(const char *pixel, int count, asz_dtype dtype) {
+    return v_load_tail(dtype, pixel, count);
+}
+
 /* The lanes past the last channel are 0, or repeat it. */
 INLINE vreal load_lanes(const channel_lanes *lanes, const char *pixel) {
     if (lanes->dtype == REAL_DTYPE && lanes->stride == REAL_SIZE)
         return v_load_n((const real *)pixel, lanes->count);
     if (lanes->count == LANES && loads_vectors(lanes->dtype, lanes->stride))
         return v_load_as(lanes->dtype, pixel);
+    if (HAS_SHORT_LOADS && loads_vectors(lanes->dtype, lanes->stride))
+        return WITH_FLOAT_DTYPE(lanes->dtype, load_few, pixel, lanes->count);
     return v_gather_as(lanes->dtype, pixel, lanes->at);
 }
 

@@ -3,8 +3,16 @@
 #include "copy/rows.h"
 #include "sample/nearest_plain.h"
 
+/* Of a size that the compiler does not know, memcpy would be a call. */
+INLINE void move_pixel(char *to, const char *from, size_t bytes, bool is_known) {
+    if (is_known)
+        memcpy(to, from, bytes);
+    else
+        move_short_run(to, from, bytes);
+}
+
 INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *packet,
-                           ptrdiff_t plane, const char *blank, size_t bytes) {
+                           ptrdiff_t plane, const char *blank, size_t bytes, bool is_known) {
     const char *const image =
         plan->image.data + packet->walk.entry * plan->image.batch + plane * plan->image.channel;
     const bool fills = !plan->transparent;
@@ -25,7 +33,7 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
                 v_store((real *)out, v_gather(image, offsets_load(offset)));
             UNROLL
             for (int lane = 0; lane < LANES && !stores_vectors; lane++)
-                memcpy(out + lane * stride, image + offset[lane], bytes);
+                move_pixel(out + lane * stride, image + offset[lane], bytes, is_known);
             out += LANES * stride;
         } else if (i + LANES <= count && edges >> vector & 1 && fills) {
             if (is_dense)
@@ -49,9 +57,9 @@ INLINE void move_pixels_of(const asz_sample_plan *plan, const sample_packet *pac
 static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet, ptrdiff_t plane,
                         const char *blank) {
     switch (IS_SCALAR ? 0 : plan->moved_bytes) {
-#define MOVE(bytes)                                        \
-    case bytes:                                            \
-        move_pixels_of(plan, packet, plane, blank, bytes); \
+#define MOVE(bytes)                                              \
+    case bytes:                                                  \
+        move_pixels_of(plan, packet, plane, blank, bytes, true); \
         break
         MOVE(1);
         MOVE(2);
@@ -64,7 +72,7 @@ static void move_pixels(const asz_sample_plan *plan, const sample_packet *packet
         MOVE(24);
         MOVE(32);
     default:
-        move_pixels_of(plan, packet, plane, blank, (size_t)plan->moved_bytes);
+        move_pixels_of(plan, packet, plane, blank, (size_t)plan->moved_bytes, false);
     }
 }
 
