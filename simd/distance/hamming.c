@@ -1,8 +1,10 @@
 /* The route "hamming": differing bits. The panel and the micropanel hold words of four bytes, in
  * the place of reals. */
 #include "distance/scan.h"
+#include "matmul/words.h"
 
-static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int words, int64_t bytes) {
+static void stage_words(real *to, ptrdiff_t step, point p, int64_t first, int words,
+                        int64_t bytes) {
     for (ptrdiff_t k = 0; k < words; k++) {
         const uint32_t word = word_of(p, first + k, bytes);
         memcpy(to + k * step, &word, sizeof word);
@@ -11,21 +13,21 @@ static void pack_words(real *to, ptrdiff_t step, point p, int64_t first, int wor
 
 static void pack_bits(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
-    /* Whole words are gathered like any reals, with their bits left alone. */
+    const int64_t first = WORD_BYTES * step->slice_start,
+                  bytes = min64(scan->plan->metric.dimensions - first,
+                                (int64_t)WORD_BYTES * step->depth);
     const bool aligned = ((uintptr_t)scan->y.data | (uintptr_t)scan->y.row) % 4 == 0;
-    if (!IS_SCALAR && (ISA_HAS(FEATURE_WORD_LOADS) || aligned) && scan->y.column == 1 &&
-        4 * (step->slice_start + step->depth) <= scan->plan->metric.dimensions &&
-        scan->y.row != 4) {
-        const asz_matrix words = {scan->y.data, ASZ_F32, 4, scan->y.row};
-        const asz_matrix slice = submatrix(words, 0, step->slice_start, scan->left + step->column);
-        pack_panel(step->panel, &slice, step->depth, step->columns);
+    if (!IS_SCALAR && (ISA_HAS(FEATURE_WORD_LOADS) || aligned) && scan->y.column == 1) {
+        const asz_matrix slice =
+            transposed(submatrix(scan->y, 0, scan->left + step->column, first));
+        pack_words(step->panel, &slice, (int)bytes, step->columns, 0);
         return;
     }
     for (int c = 0; c < whole_vectors(step->columns); c++) {
         const point y =
             point_with_data(&scan->y, scan->left + step->column + min64(c, step->columns - 1));
-        pack_words(panel_at(step->panel, step->depth, c), NR, y, step->slice_start, step->depth,
-                   scan->plan->metric.dimensions);
+        stage_words(panel_at(step->panel, step->depth, c), NR, y, step->slice_start, step->depth,
+                    scan->plan->metric.dimensions);
     }
 }
 
@@ -33,8 +35,8 @@ static void accumulate(block_loop *loop, block_step *step) {
     const distance_scan *scan = (distance_scan *)loop;
     const ptrdiff_t depth = step->depth;
     for (int r = 0; r < step->rows; r++) {
-        pack_words(step->a_buffer, 1, point_with_data(&scan->x, scan->top + step->row + r),
-                   step->slice_start, step->depth, scan->plan->metric.dimensions);
+        stage_words(step->a_buffer, 1, point_with_data(&scan->x, scan->top + step->row + r),
+                    step->slice_start, step->depth, scan->plan->metric.dimensions);
         for (int column = 0; column < step->columns; column += LANES) {
             const real *words = panel_at(step->panel, step->depth, column);
             vint count = vi_set(0);

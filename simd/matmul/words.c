@@ -30,22 +30,39 @@ void copy_elements(char *to, const asz_matrix *m, int64_t row, int count, uint32
     }
 }
 
-/* Whole words of whole vectors of columns, from rows that are contiguous. */
+/* So many elements, each in a lane. They fill a vector, unless the set HAS_SHORT_LOADS. */
+INLINE vint load_elements(const char *from, ptrdiff_t size, int count) {
+#if HAS_SHORT_LOADS
+    if (count < LANES) {
+        const narrow_vector loaded = load_short_run(from, count * (int)size);
+        return size == 1 ? vi_load_8((const uint8_t *)&loaded)
+                         : vi_load_16((const uint16_t *)&loaded);
+    }
+#endif
+    (void)count;
+    return size == 1 ? vi_load_8((const uint8_t *)from) : vi_load_16((const uint16_t *)from);
+}
+
+INLINE void interleave_vector(real *panel, asz_matrix b, ptrdiff_t size, int depth, ptrdiff_t k,
+                              int column, int count) {
+    vint word = vi_set(0);
+    UNROLL
+    for (ptrdiff_t i = 0; i < WORD_BYTES / size; i++) {
+        const char *from = b.data + (k * (WORD_BYTES / size) + i) * b.row + column * size;
+        word = vi_or(word, vi_shl(load_elements(from, size, count), (int)(8 * size * i)));
+    }
+    store_words(panel_at(panel, depth, column) + k * NR, word);
+}
+
+/* Whole words, from rows that are contiguous. */
 INLINE void interleave_rows(real *panel, asz_matrix b, ptrdiff_t size, int depth, int words,
                             int columns) {
-    for (ptrdiff_t k = 0; k < words; k++) {
-        for (int column = 0; column < columns; column += LANES) {
-            vint word = vi_set(0);
-            UNROLL
-            for (ptrdiff_t i = 0; i < WORD_BYTES / size; i++) {
-                const char *from = b.data + (k * (WORD_BYTES / size) + i) * b.row + column * size;
-                word = vi_or(word, vi_shl(size == 1 ? vi_load_8((const uint8_t *)from)
-                                                    : vi_load_16((const uint16_t *)from),
-                                          (int)(8 * size * i)));
-            }
-            store_words(panel_at(panel, depth, column) + k * NR, word);
-        }
-    }
+    const int whole = columns / LANES * LANES;
+    for (ptrdiff_t k = 0; k < words; k++)
+        for (int column = 0; column < whole; column += LANES)
+            interleave_vector(panel, b, size, depth, k, column, LANES);
+    for (ptrdiff_t k = 0; HAS_SHORT_LOADS && whole < columns && k < words; k++)
+        interleave_vector(panel, b, size, depth, k, whole, columns - whole);
 }
 
 /* Whole words of all columns, each of them contiguous. */
@@ -55,6 +72,20 @@ static void transpose_words(real *panel, asz_matrix b, int depth, int words, int
         pack_panel(panel_at(panel, depth, column), &tile, words, (int)min64(columns - column, NR));
     }
 }
+
+#if ISA_HAS(FEATURE_WORD_LOADS)
+/* The last word of all columns, each of them contiguous. A partial one is loaded from further
+ * back, and shifted. */
+static void gather_last_words(real *panel, asz_matrix b, int depth, int bytes, int columns,
+                              uint32_t flip) {
+    for (int column = 0; column < columns; column += LANES) {
+        const vint words = vi_gather(b.data + column * b.column + bytes - WORD_BYTES,
+                                     column_offsets(b.column, columns - column));
+        store_words(panel_at(panel, depth, column) + (ptrdiff_t)(depth - 1) * NR,
+                    vi_shr(vi_xor(words, vi_set((int32_t)flip)), 8 * (depth * WORD_BYTES - bytes)));
+    }
+}
+#endif
 
 void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uint32_t flip) {
     const int size = dtype_size(b->dtype), each = WORD_BYTES / size, whole = elements / each,
@@ -66,7 +97,7 @@ void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uin
     if (b->row == size && whole > 0 && b->column != WORD_BYTES) {
         transpose_words(panel, *b, depth, whole, done = columns);
     } else if (b->column == size) {
-        done = columns / LANES * LANES;
+        done = HAS_SHORT_LOADS ? columns : columns / LANES * LANES;
         if (size == 1)
             interleave_rows(panel, *b, 1, depth, whole, done);
         else
@@ -77,6 +108,13 @@ void pack_words(real *panel, const asz_matrix *b, int elements, int columns, uin
         for (ptrdiff_t k = 0; k < whole; k++)
             store_words(words + k * NR, vi_xor(vi_load(words + k * NR), vi_set((int32_t)flip)));
     }
+#if ISA_HAS(FEATURE_WORD_LOADS)
+    const bool lacks_only_last = done == columns ? whole < depth : depth == 1;
+    if (b->row == size && whole > 0 && lacks_only_last) {
+        gather_last_words(panel, *b, depth, elements * size, columns, flip);
+        return;
+    }
+#endif
     for (int column = whole < depth ? 0 : done; column < columns; column++) {
         for (int k = column < done ? whole : 0; k < depth; k++) {
             char word[WORD_BYTES] = {0};
