@@ -62,6 +62,8 @@ INLINE void widen_row(real *to, asz_dtype dtype, const char *from, int count) {
 /* The first rows of m, as dense rows of reals. */
 static void load_rows(real *to, ptrdiff_t pitch, asz_matrix m, int rows, int count) {
     const bool dense = !REAL_IS_F64 && m.column == 2;
+    if (!IS_SCALAR && pitch == count && m.row == count * m.column) /* They are one row. */
+        count *= rows, rows = 1;
     for (ptrdiff_t r = 0; r < rows; r++) {
         if (dense && dtype_is(m.dtype, ASZ_F16))
             widen_row(to + r * pitch, ASZ_F16, m.data + r * m.row, count);
@@ -91,6 +93,14 @@ INLINE void transpose_narrow_columns(real *to, asz_matrix b, int depth, int colu
     }
 }
 
+/* One vector of columns, from rows that are contiguous. */
+INLINE void copy_vector(real *to, asz_matrix b, asz_dtype dtype, int depth, int columns) {
+    for (ptrdiff_t k = 0; k < depth; k++)
+        v_store(to + k * NR, dtype != REAL_DTYPE && columns == LANES
+                                 ? v_load_as(dtype, b.data + k * b.row)
+                                 : v_load_tail(dtype, b.data + k * b.row, columns));
+}
+
 INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
     const bool is_real = b.dtype == REAL_DTYPE;
     if (is_real && b.row == REAL_SIZE) {
@@ -99,8 +109,11 @@ INLINE void pack_vector(real *to, asz_matrix b, int depth, int columns) {
                (depth >= LANES || is_one_run(b, depth))) {
         transpose_narrow_columns(to, b, depth, columns);
     } else if (is_real && b.column == REAL_SIZE) {
-        for (ptrdiff_t k = 0; k < depth; k++)
-            v_store(to + k * NR, v_load_n((const real *)(b.data + k * b.row), columns));
+        copy_vector(to, b, REAL_DTYPE, depth, columns);
+    } else if (HAS_SHORT_LOADS && dtype_is(b.dtype, ASZ_F16) && b.column == dtype_size(ASZ_F16)) {
+        copy_vector(to, b, ASZ_F16, depth, columns);
+    } else if (HAS_SHORT_LOADS && b.column == dtype_size(b.dtype)) {
+        copy_vector(to, b, b.dtype, depth, columns);
     } else {
         const lane_offsets at = column_offsets(b.column, columns);
         for (ptrdiff_t k = 0; k < depth; k++)

@@ -44,16 +44,20 @@ INLINE void add_scaled_rows(const block_step *step, int first, int rows, int k, 
     }
 }
 
-/* The same for the last, partial vector of one row. */
+/* The same for the last, partial vector of one row. In a narrow dtype it steps back if it can. */
 INLINE void add_scaled_tails(const block_step *step, int r, int k, int count, asz_dtype dtype) {
-    const ptrdiff_t c = (ptrdiff_t)step->columns / LANES * LANES;
+    const bool steps_back = dtype != REAL_DTYPE && step->columns > LANES;
+    const int rest = step->columns % LANES;
+    const ptrdiff_t c = step->columns - (steps_back ? LANES : rest);
     real *const sums = step->sums + r * step->pitch + c;
     vreal sum = v_set((real)-0.0);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        const char *const from = step->b.data + (k + i) * step->b.row + c * dtype_size(dtype);
         sum = v_fma(v_set(step->a.data[r * step->a.row + k + i]),
-                    v_load_tail(dtype, step->b.data + (k + i) * step->b.row + c * dtype_size(dtype),
-                                step->columns - (int)c),
-                    sum);
+                    steps_back ? v_load_as(dtype, from) : v_load_tail(dtype, from, rest), sum);
+    }
+    if (steps_back)
+        sum = v_select(v_lt(v_iota(), v_set((real)(LANES - rest))), v_set((real)-0.0), sum);
     v_store(sums, v_add(v_load(sums), sum));
 }
 
