@@ -21,6 +21,14 @@ INLINE void narrow(asz_matrix m, const real *from, int rows, int columns) {
         store_row(m.dtype, m.data + r * m.row, m.column, from + r * columns, together * columns);
 }
 
+/* A side of 1 has no stride of its own, so it gets the one that lets entries and rows join. */
+INLINE asz_matrix joining(const asz_product *plan, int operand, asz_matrix m, int rows,
+                          int columns) {
+    m.row = rows == 1 && plan->batch.ndim == 1 ? plan->batch.dim[0].stride[operand] : m.row;
+    m.column = columns == 1 ? m.row : m.column;
+    return m;
+}
+
 /* Whether an operand's entries follow one another as further rows. */
 INLINE bool is_stacked(const asz_product *plan, int operand, asz_matrix m, int rows) {
     return plan->batch.ndim == 1 && plan->batch.dim[0].stride[operand] == rows * m.row;
@@ -60,10 +68,14 @@ void KERNEL(asz_product_tiny_halves)(const void *job, int64_t begin, int64_t end
     enum { ROOM = TINY_SIDE * TINY_SIDE };
     const asz_product *plan = job;
     const int rows = (int)plan->rows, columns = (int)plan->columns, depth = (int)plan->depth;
-    const bool are_stacked = is_stacked(plan, PRODUCT_A, plan->a, rows) &&
-                             is_stacked(plan, PRODUCT_B, plan->b, depth) &&
-                             is_stacked(plan, PRODUCT_OUT, plan->out, rows) &&
-                             (!plan->c.data || is_stacked(plan, PRODUCT_C, plan->c, rows));
+    const asz_matrix of_a = joining(plan, PRODUCT_A, plan->a, rows, depth),
+                     of_b = joining(plan, PRODUCT_B, plan->b, depth, columns),
+                     of_c = joining(plan, PRODUCT_C, plan->c, rows, columns),
+                     of_out = joining(plan, PRODUCT_OUT, plan->out, rows, columns);
+    const bool are_stacked = is_stacked(plan, PRODUCT_A, of_a, rows) &&
+                             is_stacked(plan, PRODUCT_B, of_b, depth) &&
+                             is_stacked(plan, PRODUCT_OUT, of_out, rows) &&
+                             (!plan->c.data || is_stacked(plan, PRODUCT_C, of_c, rows));
     const int most =
         are_stacked ? ROOM / (int)max64(rows * max64(depth, columns), (int64_t)depth * columns) : 1;
     VEC_ALIGNED real a[ROOM], b[ROOM], out[ROOM];
@@ -71,13 +83,13 @@ void KERNEL(asz_product_tiny_halves)(const void *job, int64_t begin, int64_t end
         entries = (int)min64(end - begin, most);
         ptrdiff_t offset[LOOP_OPERANDS];
         asz_loop_offsets(&plan->batch, begin, offset);
-        widen(a, submatrix(plan->a, offset[PRODUCT_A], 0, 0), entries * rows, depth);
-        widen(b, submatrix(plan->b, offset[PRODUCT_B], 0, 0), entries * depth, columns);
+        widen(a, submatrix(of_a, offset[PRODUCT_A], 0, 0), entries * rows, depth);
+        widen(b, submatrix(of_b, offset[PRODUCT_B], 0, 0), entries * depth, columns);
         if (plan->c.data)
-            widen(out, submatrix(plan->c, offset[PRODUCT_C], 0, 0), entries * rows, columns);
+            widen(out, submatrix(of_c, offset[PRODUCT_C], 0, 0), entries * rows, columns);
         multiply_widened(plan, out, a, b, entries);
         if (plan->activation != ASZ_ACT_NONE)
             KERNEL(asz_activate)(plan->activation, out, entries * rows * columns);
-        narrow(submatrix(plan->out, offset[PRODUCT_OUT], 0, 0), out, entries * rows, columns);
+        narrow(submatrix(of_out, offset[PRODUCT_OUT], 0, 0), out, entries * rows, columns);
     }
 }
