@@ -4,8 +4,9 @@
 
 #include "detection/tile.h"
 
+/* The first vector's first `lanes_done` sums stay as they are. */
 INLINE void add_vectors(real *sums, const tile_taps *tile, asz_dtype dtype, tap_list columns,
-                        int channel, int vectors) {
+                        int channel, int vectors, int lanes_done) {
     const ptrdiff_t stride = tile->plan->image.channel;
     vreal sum[VECTORS], of_row[VECTORS];
     UNROLL
@@ -18,23 +19,33 @@ INLINE void add_vectors(real *sums, const tile_taps *tile, asz_dtype dtype, tap_
         for (int v = 0; v < vectors; v++)
             sum[v] = v_fma(of_row[v], v_set(tile->rows.weight[r]), sum[v]);
     }
+    if (lanes_done > 0)
+        sum[0] = v_select(v_lt(v_iota(), v_set((real)lanes_done)), v_load(sums + channel), sum[0]);
     UNROLL
     for (int v = 0; v < vectors; v++)
         v_store(sums + channel + (ptrdiff_t)v * LANES, sum[v]);
 }
 
-/* Returns how many channels that covers. */
+/* Returns how many channels that covers: all, if a last vector can step back to be whole. */
 INLINE int add_whole_vectors(band *sums, const tile_taps *tile, asz_dtype dtype) {
     const int whole = tile->channels / LANES * LANES;
-    for (int bin = 0; bin < tile->columns->bins; bin++) {
+    for (int bin = 0; whole > 0 && bin < tile->columns->bins; bin++) {
         const tap_list columns = taps_of_bin(tile->columns, bin);
-        if (whole == BAND)
-            add_vectors(sums[bin], tile, dtype, columns, 0, VECTORS);
-        else
-            for (int channel = 0; channel < whole; channel += LANES)
-                add_vectors(sums[bin], tile, dtype, columns, channel, 1);
+        if (whole == BAND) {
+            add_vectors(sums[bin], tile, dtype, columns, 0, VECTORS, 0);
+            continue;
+        }
+        int done = 0;
+        if (!IS_SCALAR && VECTORS > 2 && whole >= 2 * LANES) {
+            add_vectors(sums[bin], tile, dtype, columns, 0, 2, 0);
+            done = 2 * LANES;
+        }
+        for (; done < tile->channels; done += LANES) {
+            const int first = IS_SCALAR ? done : (int)min64(done, tile->channels - LANES);
+            add_vectors(sums[bin], tile, dtype, columns, first, 1, done - first);
+        }
     }
-    return whole;
+    return whole > 0 ? tile->channels : 0;
 }
 
 /* One vector of channels, which may be partial or strided. */
