@@ -3,9 +3,10 @@
 #include "resize/planner.h"
 
 enum {
-    /* Fewer channels leave most lanes idle; reals at least go straight to the output. */
+    /* Fewer channels leave most lanes idle. That still pays for reals, which go straight to the
+     * output, and where planes would gather more elements than there are results. */
     LEAST_ACROSS = 8,
-    LEAST_REALS_ACROSS = 5
+    LEAST_PARTLY_ACROSS = 5
 };
 
 /* What the weights of the widest band leave of their room, for its line. */
@@ -145,8 +146,10 @@ static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
 static bool across_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_resize_plan *p = plan;
     (void)traits;
-    return p->channels >=
-               (dtype_in(p->out.dtype, DTYPES_ARITHMETIC) ? LEAST_REALS_ACROSS : LEAST_ACROSS) &&
+    const bool gathers_more = p->axis[0].inputs >= p->axis[0].outputs / p->axis[1].taps;
+    return p->channels >= (dtype_in(p->out.dtype, DTYPES_ARITHMETIC) || gathers_more
+                               ? LEAST_PARTLY_ACROSS
+                               : LEAST_ACROSS) &&
            is_interleaved(&p->out);
 }
 
