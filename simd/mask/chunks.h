@@ -9,14 +9,24 @@ enum {
     BUFFER_BYTES = IS_SCALAR ? 256 : 2048,
     /* Shorter rows are not worth a chunk each. */
     LONG_ROW = 32,
+    /* The same with vectors, for rows that end in a partial word, which goes by elements. */
+    LONG_RAGGED_BYTES = 512,
     /* The same for rows of a mask that repeat one byte. */
     LONG_UNIFORM_ROW = 8,
     WORD_BITS = 64
 };
 
+INLINE bool has_long_rows(const asz_sequence *sequence) {
+    const int64_t length = sequence->length;
+    if (IS_SCALAR)
+        return length >= LONG_ROW;
+    return length % WORD_BITS == 0 ||
+           min64(length, LONG_RAGGED_BYTES) * sequence->size >= LONG_RAGGED_BYTES;
+}
+
 INLINE bool has_dense_rows(const asz_sequence *sequence) {
     return sequence->stride == sequence->size &&
-           (sequence->length >= LONG_ROW || sequence->rows.ndim == 0);
+           (sequence->rows.ndim == 0 || has_long_rows(sequence));
 }
 
 /* A mask whose rows each repeat one byte. */
