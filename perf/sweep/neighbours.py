@@ -38,10 +38,65 @@ def interleaved(channels: int, dtype: Any) -> Case:
     return Case(name, partial(anysize.warp.bind, out, image, turn), [], {})
 
 
-def small_products(side: int, dtype: Any) -> Case:
-    out, a, b = (data((2000, side, side), dtype) for _ in range(3))
-    name = f"2000 products of {side}x{side} {name_of(dtype)}"
+def products(dtype: Any, batch: int, rows: int, depth: int, columns: int) -> Case:
+    shapes = (rows, columns), (rows, depth), (depth, columns)
+    out, a, b = (data((batch, *shape), dtype) for shape in shapes)
+    name = f"{batch} products of {rows}x{depth}x{columns} {name_of(dtype)}"
     return Case(name, partial(anysize.matmul.bind, out, a, b), [], {})
+
+
+def turned_weights(columns: int) -> Case:
+    out, x = data((4, columns), np.uint8), data((4, 1024), np.uint8)
+    weight, scale = data((1024, columns), np.int8).T, np.full(1, 1e-4, np.float32)
+    bind = partial(anysize.linear_quantized.bind, out, x, weight, scale=scale)
+    return Case(f"linear u8 4x1024x{columns}, weights transposed", bind, [], {})
+
+
+def nearest(dtype: Any, metric: str, queries: int, depth: int) -> Case:
+    results = blank(queries, 8), blank(queries, 8, dtype=np.int64)
+    x, y = (data((count, depth), dtype) for count in (queries, 5000))
+    name = f"knn {name_of(dtype)} {metric} {queries}x5000x{depth}"
+    return Case(name, partial(anysize.knn.bind, *results, x, y, metric=metric), [], {})
+
+
+def shrunk(channels: int) -> Case:
+    out, image = (with_last(data((1, channels, side, side), np.uint8), 1) for side in (70, 200))
+    name = f"resize u8 of {channels} channels"
+    return Case(name, partial(anysize.resize.bind, out, image), [], {})
+
+
+def pooled(channels: int) -> Case:
+    shapes = (30, channels, 7, 7), (1, channels, 50, 50)
+    out, image = (with_last(data(shape, np.float16), 1) for shape in shapes)
+    boxes = aligned(np.sort(50 * noise(30, 2, 2), 1).reshape(30, 4))
+    name = f"roi_align f16 of {channels} channels"
+    return Case(name, partial(anysize.roi_align.bind, out, image, boxes, samples=2), [], {})
+
+
+def masked_columns(columns: int) -> Case:
+    mask, value = aligned(noise(1, columns) < 0.5), np.ones((), np.float32)
+    bind = partial(anysize.masked_fill.bind, noise(2000, columns), mask, value)
+    return Case(f"masked fill of 2000x{columns} by columns", bind, [], {})
+
+
+def smaller_than_usual() -> Iterator[Case]:
+    """Each has less work than its neighbour, and sizes that fill no whole vector or tile."""
+    yield beside(products(np.float16, 2000, 3, 2, 2), products(np.float16, 2000, 3, 1, 2))
+    for usual, odd in (16, 15), (64, 33):
+        yield beside(products(np.float16, 1, 4, 999, usual), products(np.float16, 1, 4, 999, odd))
+    yield beside(turned_weights(16), turned_weights(15))
+    for dtype, metric, usual_sizes, odd_sizes in (
+        (np.float16, "cosine", (1, 16), (1, 7)),
+        (np.uint8, "hamming", (1, 8), (1, 4)),
+        (np.uint8, "hamming", (4, 64), (4, 61)),
+        (np.int8, "sqeuclidean", (12, 128), (11, 128)),
+        (np.int8, "sqeuclidean", (12, 64), (12, 60)),
+        (np.int8, "sqeuclidean", (40, 32), (40, 24)),
+    ):
+        yield beside(nearest(dtype, metric, *usual_sizes), nearest(dtype, metric, *odd_sizes))
+    yield beside(shrunk(8), shrunk(5))
+    yield beside(pooled(16), pooled(12))
+    yield beside(masked_columns(64), masked_columns(48))
 
 
 def cases() -> Iterator[Case]:
@@ -50,4 +105,5 @@ def cases() -> Iterator[Case]:
     for dtype in np.uint8, np.float32:
         yield from (beside(interleaved(4, dtype), interleaved(each, dtype)) for each in (5, 6, 7))
     for side in 2, 3, 4, 8, 16:
-        yield beside(small_products(side, np.float32), small_products(side, np.float16))
+        yield beside(*(products(each, 2000, side, side, side) for each in (np.float32, np.float16)))
+    yield from smaller_than_usual()
