@@ -25,9 +25,13 @@ INLINE void move_element(char *dst, const char *src, int size) {
 /* The last vector of a row steps back over the one before it, so that no vector is partial. */
 INLINE void load_vectors(real *reals, asz_dtype dtype, const char *src, ptrdiff_t stride,
                          int count) {
-    if (HAS_SHORT_LOADS && count < LANES && stride == dtype_size(dtype)) {
+#if HAS_SHORT_LOADS
+    if (count < LANES && stride == dtype_size(dtype)) {
         v_store_n(reals, v_load_tail(dtype, src, count), count);
-    } else if (count < LANES) {
+        return;
+    }
+#endif
+    if (count < LANES) {
         lane_offsets at = {{0}};
         for (int i = 0; i < count; i++)
             at.lane[i] = i * stride;
