@@ -10,11 +10,11 @@ INLINE void move_both_ends(char *to, const char *from, size_t bytes, size_t piec
     memcpy(to + bytes - piece, from + bytes - piece, piece);
 }
 
-/* As memcpy, for 1 to 64 bytes. */
+/* As memcpy, for 1 to 32 bytes, or to a vector's if that is more. */
 INLINE void move_short_run(char *to, const char *from, size_t bytes) {
     if (IS_SCALAR)
         memcpy(to, from, bytes);
-    else if (bytes > 32)
+    else if (F32_LANES > 8 && bytes > 32)
         move_both_ends(to, from, bytes, 32);
     else if (bytes >= 16)
         move_both_ends(to, from, bytes, 16);
