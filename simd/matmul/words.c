@@ -35,8 +35,7 @@ INLINE vint load_elements(const char *from, ptrdiff_t size, int count) {
 #if HAS_SHORT_LOADS
     if (count < LANES) {
         const narrow_vector loaded = load_short_run(from, count * (int)size);
-        return size == 1 ? vi_load_8((const uint8_t *)&loaded)
-                         : vi_load_16((const uint16_t *)&loaded);
+        return size == 1 ? vi_load_8(loaded.bytes) : vi_load_16(loaded.halves);
     }
 #endif
     (void)count;

@@ -30,7 +30,11 @@ INLINE void move_short_run(char *to, const char *from, size_t bytes) {
 
 #if HAS_SHORT_LOADS
 /* Room for a vector of any narrow dtype. */
-typedef uint64_t narrow_vector __attribute__((vector_size(2 * LANES), may_alias));
+typedef union {
+    uint64_t eights __attribute__((vector_size(2 * LANES)));
+    uint16_t halves[LANES];
+    uint8_t bytes[LANES];
+} narrow_vector;
 
 /* Bytes [first, first + 8) of a run, with zeros past its end. */
 INLINE uint64_t eight_of(const char *run, int bytes, int first) {
@@ -54,10 +58,10 @@ INLINE uint64_t eight_of(const char *run, int bytes, int first) {
 
 /* The run, then zeros. */
 INLINE narrow_vector load_short_run(const char *run, int bytes) {
-    narrow_vector loaded = {0};
+    narrow_vector loaded = {{0}};
     UNROLL
     for (int i = 0; i < LANES / 4; i++)
-        loaded[i] = eight_of(run, bytes, 8 * i);
+        loaded.eights[i] = eight_of(run, bytes, 8 * i);
     return loaded;
 }
 #endif
