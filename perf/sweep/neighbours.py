@@ -74,8 +74,8 @@ def pooled(channels: int) -> Case:
 
 
 def masked_columns(columns: int) -> Case:
-    mask, value = aligned(noise(1, columns) < 0.5), np.ones((), np.float32)
-    bind = partial(anysize.masked_fill.bind, noise(2000, columns), mask, value)
+    mask = aligned(noise(1, columns) < 0.5)
+    bind = partial(anysize.masked_fill.bind, noise(2000, columns), mask, 1.0)
     return Case(f"masked fill of 2000x{columns} by columns", bind, [], {})
 
 
