@@ -29,12 +29,12 @@ typedef struct {
 } mover;
 
 /* The compact side is used in place if the rest of its row can serve the whole chunk. */
-static bool compact_is_in_place(const mover *m, int64_t count) {
+INLINE bool compact_is_in_place(const mover *m, int64_t count) {
     return has_dense_rows(m->other.sequence) &&
            cursor_row_left(&m->other) >= min64(count, m->trues_left);
 }
 
-static void move_compact(mover *m, dense_move *c, bool uniform) {
+INLINE void move_compact(mover *m, dense_move *c, bool uniform) {
     const asz_mask_move move = m->plan->move;
     const int size = m->plan->spread.size;
     if (compact_is_in_place(m, c->count)) {
