@@ -219,11 +219,13 @@ INLINE void all_byte_dots(const block_step *step, int a_zero, byte_columns b, bo
             byte_dots(step, a_zero, b, row, rest, extended, false);
 }
 
-#if HAS_BYTE_TILE
+#if HAS_BYTE_DOT
 INLINE vreal extended_term(vreal a, vreal b, vreal sum) {
-    return v_from_bits(vb_dot(vi_bits(sum), vi_bits(a), 0, vi_bits(b), true));
+    return vb_dot_in_reals(sum, vi_bits(a), vi_bits(b));
 }
+#endif
 
+#if HAS_BYTE_TILE
 #if ISA_HAS(FEATURE_LANE_DOT)
 INLINE vreal widened_term(vreal a, vreal b, vreal sum) {
     return v_from_bits(vi_add(vi_bits(sum), vb_dot_widened(vi_bits(a), vi_bits(b))));
@@ -283,7 +285,7 @@ void multiply_bytes(const byte_factors *f, const block_step *step) {
         return;
     }
 #endif
-#if HAS_BYTE_TILE
+#if HAS_BYTE_DOT
     if (is_packed(f)) {
         all_byte_tiles(step, extended_term);
         return;

@@ -16,12 +16,22 @@ typedef vint vdot;
 INLINE vdot vd_zero(void) { return vi_set(0); }
 INLINE vint vb_load(const void *p) { return (vint)vld1q_s8((const int8_t *)p); }
 
+#if ISA_IS(neon) && ASZ_WITH_EXTENSIONS
+#define ADD_DOTS(sum, a, b) \
+    __asm__(ALLOW_DOTPROD "sdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b))
+
+INLINE vreal vb_dot_in_reals(vreal sum, vint a, vint b) {
+    ADD_DOTS(sum, a, b);
+    return sum;
+}
+#endif
+
 /* Without dotprod, each product is widened at once: two of -128 * -128 would overflow 16 bits. */
 INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
     (void)a_zero;
 #if ISA_IS(neon) && ASZ_WITH_EXTENSIONS
     if (extended) {
-        __asm__(ALLOW_DOTPROD "sdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
+        ADD_DOTS(sum, a, b);
         return sum;
     }
 #endif

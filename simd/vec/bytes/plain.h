@@ -35,6 +35,12 @@ INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
 }
 
 #if ISA_HAS(FEATURE_LANE_DOT)
+/* The extended vb_dot, for a sum that lies among reals. Around the instruction itself, casts would
+ * cost a copy of each register on Arm. */
+INLINE vreal vb_dot_in_reals(vreal sum, vint a, vint b) {
+    return v_from_bits(vb_dot(vi_bits(sum), a, 0, b, true));
+}
+
 /* The even bytes, or the odd ones, each less `zero` and in 16 bits. */
 INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
     vint half[2];

@@ -28,13 +28,23 @@ INLINE vint vb_widen(vint bytes, bool odd, bool is_unsigned, int zero) {
 INLINE vint vb_sub_widened(vint a, vint b) { return WIDE(sub_epi16)(a, b); }
 INLINE vint vb_dot_widened(vint a, vint b) { return WIDE(madd_epi16)(a, b); }
 
+#if ASZ_WITH_EXTENSIONS
+#define ADD_DOTS(sum, a, b)                                  \
+    __asm__(VNNI_ENCODING "vpdpbusd {%2, %1, %0|%0, %1, %2}" \
+            : "+" VNNI_REGISTER(sum)                         \
+            : VNNI_REGISTER(a), VNNI_REGISTER(b))
+
+INLINE vreal vb_dot_in_reals(vreal sum, vint a, vint b) {
+    ADD_DOTS(sum, a, b);
+    return sum;
+}
+#endif
+
 /* Without VNNI, even bytes and odd ones are widened apart, since maddubs would saturate. */
 INLINE vdot vb_dot(vdot sum, vint a, int a_zero, vint b, bool extended) {
 #if ASZ_WITH_EXTENSIONS
     if (extended) {
-        __asm__(VNNI_ENCODING "vpdpbusd {%2, %1, %0|%0, %1, %2}"
-                : "+" VNNI_REGISTER(sum)
-                : VNNI_REGISTER(a), VNNI_REGISTER(b));
+        ADD_DOTS(sum, a, b);
         return sum;
     }
 #endif
