@@ -1,6 +1,11 @@
 /* Each of the CPU's routes, with a case that it is there for. One that is not listed here fails. */
+#include <string.h>
+
 #include "core/isa_traits.h"
 #include "core/route_cases.h"
+#include "distance/calls.h"
+#include "kit/routes.h"
+#include "kit/tensors.h"
 #include "kit/test.h"
 
 static const route_case cases[] = {
@@ -89,3 +94,28 @@ static const route_case cases[] = {
 };
 
 TEST(routes, each_is_reached) { check_each_route_is_reached(cases, COUNT_OF(cases)); }
+
+static bool was_preferred(asz_isa isa, const char *name) {
+    const kit_route_set *preferred = &kit_route_log_of(isa)->preferred;
+    bool found = false;
+    for (int i = 0; i < preferred->count; i++)
+        found |= strcmp(preferred->at[i]->name, name) == 0;
+    return found;
+}
+
+/* The planner samples the points for this, which go backwards here. */
+TEST(routes, knn_does_not_centre_equal_points) {
+    for (int are_equal = 0; are_equal < 2; are_equal++) {
+        const asz_tensor queries = KIT_DENSE(ASZ_F32, 96, 32), indices = KIT_DENSE(ASZ_I64, 96, 1),
+                         points = kit_strided(ASZ_F32, KIT_SHAPE(257, 32), (int64_t[]){-32, 1});
+        kit_fill_uniform(&queries, 0, 1);
+        kit_fill_uniform(&points, 0, 1);
+        if (are_equal)
+            KIT_WITH(points, 0.25, 0.5);
+        check_neighbours(
+            (measuring){KIT_DENSE(ASZ_F32, 96, 1), queries, &points, .indices = &indices});
+        KIT_EACH_ISA(isa) {
+            CHECK(isa == ASZ_ISA_SCALAR || was_preferred(isa, "centred") == !are_equal);
+        }
+    }
+}
