@@ -58,12 +58,14 @@ INLINE real distance_of_squares(const distance_scan *scan, const sum_row *row, i
     return metric->formula == FORMULA_L2_SQUARED ? sum : REAL_MATH(sqrt)(sum);
 }
 
-/* The lanes of vector i that are NaN, and so lose to each of the k points before them. */
-INLINE unsigned late_nans(const distance_scan *scan, const sum_row *row, int i) {
-    if (IS_SCALAR || scan->centred || row->column + i < scan->plan->wanted.kept)
-        return 0;
-    const vreal sums = v_load(row->sums + i);
-    return m_bits(m_not(v_eq(sums, sums)));
+/* Whether a NaN from column i on would lose to each of the k points before it. */
+INLINE bool is_late(const distance_scan *scan, const sum_row *row, int i) {
+    return !IS_SCALAR && !scan->centred && row->column + i >= scan->plan->wanted.kept;
+}
+
+/* Adds such NaNs of vector i to the lanes that are `far`. */
+INLINE vmask with_late_nans(vmask far, const real *sums, ptrdiff_t i, bool late) {
+    return late ? m_or(far, m_not(v_eq(v_load(sums + i), v_load(sums + i)))) : far;
 }
 
 static NOINLINE void offer_vector(screening *s, int i) {
@@ -71,9 +73,10 @@ static NOINLINE void offer_vector(screening *s, int i) {
     const sum_row *row = s->row;
     real least[LANES], limit = limit_of(s);
     v_store(least, squares_at(scan, row, i, -1));
-    for (unsigned lanes = m_bits(m_not(is_no_farther(v_set(limit), v_load(least)))) &
-                          lanes_within(row->count, i) & ~late_nans(scan, row, i);
-         lanes; lanes &= lanes - 1) {
+    const vmask far = with_late_nans(is_no_farther(v_set(limit), v_load(least)), row->sums, i,
+                                     is_late(scan, row, i));
+    for (unsigned lanes = m_bits(m_not(far)) & lanes_within(row->count, i); lanes;
+         lanes &= lanes - 1) {
         const int at = i + lowest_bit(lanes);
         const real sum = least[at - i];
         if (sum >= limit)
@@ -85,13 +88,14 @@ static NOINLINE void offer_vector(screening *s, int i) {
             if (!scan->began_centred && sum >= LEAST_SQUARES && sum <= REAL_MAX)
                 s->ceiling = sum;
         }
-        limit = limit_of(s);
+        if (lanes & (lanes - 1))
+            limit = limit_of(s);
     }
 }
 
 /* Where points come ever nearer, as along a path, each would take the last one's place. So the row
  * is cut into k groups or more: the largest of their least sums has k points at or below it. */
-static NOINLINE void lower_ceiling(screening *s) {
+INLINE void lower_ceiling(screening *s, bool centred) {
     const int64_t groups = ceil_div(s->scan->plan->wanted.kept, LANES);
     const int vectors = s->row->count / LANES;
     if (2 * groups > vectors)
@@ -99,8 +103,11 @@ static NOINLINE void lower_ceiling(screening *s) {
     vreal largest = v_set(-(real)INFINITY);
     for (int group = 0; group < groups; group++) {
         vreal negated = v_set(-(real)INFINITY); /* v_max passes over NaN */
-        for (int v = group; v < vectors; v += (int)groups)
-            negated = v_max(v_sub(v_zero(), squares_at(s->scan, s->row, v * LANES, 1)), negated);
+        for (int i = group * LANES; i < vectors * LANES; i += (int)groups * LANES) {
+            const vreal most =
+                centred ? squares_at(s->scan, s->row, i, 1) : v_load(s->row->sums + i);
+            negated = v_max(v_sub(v_zero(), most), negated);
+        }
         largest = v_max(v_sub(v_zero(), negated), largest);
     }
     const real most = first_lane(v_largest(largest)),
@@ -115,7 +122,8 @@ INLINE vreal bar_of(const screening *s, bool centred) {
     return v_set(centred ? (s->row->norm * (1 - SCREEN_MARGIN) - limit_of(s)) / 2 : limit_of(s));
 }
 
-INLINE vmask is_far(const distance_scan *scan, const real *sums, int i, vreal bar, bool centred) {
+INLINE vmask is_far(const distance_scan *scan, const real *sums, ptrdiff_t i, vreal bar,
+                    bool centred) {
     if (centred)
         return v_lt(
             v_fma(v_load(scan->column_norm + i), v_set((SCREEN_MARGIN - 1) / 2), v_load(sums + i)),
@@ -133,12 +141,14 @@ static NOINLINE bool is_lost(const screening *s, real farthest) {
 }
 
 /* Whether no point from column i on can be nearer, though the screen would pass them: the farthest
- * is at 0, or is no farther than a query that is not finite is from everything. */
+ * is at 0, or is no farther than a query that is not finite is from everything. Only a finite one
+ * has a ceiling. */
 INLINE bool is_settled(const screening *s, int i) {
     const real farthest = *distance_at(&s->h, 0);
     if (!s->squares || farthest <= REAL_MAX)
         return s->squares && farthest <= 0;
-    return !IS_SCALAR && s->row->column + i >= s->scan->plan->wanted.kept && is_lost(s, farthest);
+    return !IS_SCALAR && isnan(s->ceiling) && s->row->column + i >= s->scan->plan->wanted.kept &&
+           is_lost(s, farthest);
 }
 
 INLINE void screen(screening *s, bool centred) {
@@ -152,20 +162,21 @@ INLINE void screen(screening *s, bool centred) {
         if (i + VECTORS * LANES <= count) {
             vmask far = is_far(scan, sums, i, bar, centred);
             UNROLL
-            for (int v = 1; v < VECTORS; v++)
+            for (ptrdiff_t v = 1; v < VECTORS; v++)
                 far = m_and(far, is_far(scan, sums, i + v * LANES, bar, centred));
             if (m_all(far))
                 continue;
         }
         unsigned near = 0;
-        for (int v = 0; v < VECTORS && i + v * LANES < count; v++)
-            near |= (unsigned)((m_bits(is_far(scan, sums, i + v * LANES, bar, centred)) |
-                                late_nans(scan, s->row, i + v * LANES)) != (1U << LANES) - 1)
+        const bool late = is_late(scan, s->row, i);
+        for (ptrdiff_t v = 0, at = i; v < VECTORS && at < count; v++, at += LANES)
+            near |= (unsigned)!m_all(
+                        with_late_nans(is_far(scan, sums, at, bar, centred), sums, at, late))
                     << v;
         if (!near)
             continue;
         if (!is_lowered && near == (1U << VECTORS) - 1) {
-            lower_ceiling(s);
+            lower_ceiling(s, centred);
             is_lowered = true;
         }
         for (; near; near &= near - 1) {
