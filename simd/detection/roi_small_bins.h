@@ -16,9 +16,11 @@ enum {
     PREFETCH_OUT_BYTES = 2048
 };
 
+/* Vectors that would pass the last of the `channels` step back to end there. */
 INLINE void align_block(char *to, const char *pixels, tap_list rows, tap_list columns,
-                        asz_dtype dtype, int vectors) {
-    const ptrdiff_t step = (ptrdiff_t)LANES * dtype_size(dtype);
+                        asz_dtype dtype, int vectors, int channels) {
+    const ptrdiff_t step = (ptrdiff_t)LANES * dtype_size(dtype),
+                    last = (ptrdiff_t)(channels - LANES) * dtype_size(dtype);
     vreal sum[BLOCK];
     UNROLL
     for (int v = 0; v < vectors; v++)
@@ -32,21 +34,22 @@ INLINE void align_block(char *to, const char *pixels, tap_list rows, tap_list co
                 prefetch(pixel + at, BLOCK * (size_t)step);
             UNROLL
             for (int v = 0; v < vectors; v++)
-                sum[v] = v_fma(v_load_as(dtype, pixel + v * step), weight, sum[v]);
+                sum[v] = v_fma(v_load_as(dtype, pixel + min64(v * step, last)), weight, sum[v]);
         }
     }
     UNROLL
     for (int v = 0; v < vectors; v++) {
         if (v * LANES % LINE_REALS == 0)
             prefetch(to + v * step, PREFETCH_OUT_BYTES);
-        v_store_as(dtype, to + v * step, sum[v]);
+        v_store_as(dtype, to + min64(v * step, last), sum[v]);
     }
 }
 
-/* Returns how many channels that covers. */
+/* Returns how many channels that covers: all but a last band that fills no vector. */
 INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box_strip *strip,
                         asz_dtype dtype) {
-    const int channels = (int)(strip->end_channel - strip->first_channel) / BAND * BAND;
+    const int all = (int)(strip->end_channel - strip->first_channel),
+              channels = all % BAND < LANES ? all - all % BAND : all;
     const ptrdiff_t size = dtype_size(dtype);
     const char *const pixels = pixels_of(plan, strip->image, strip->first_channel);
     for (int row = 0; row < t->rows.bins; row++) {
@@ -56,9 +59,16 @@ INLINE int align_blocks(const asz_roi_plan *plan, const box_tables *t, const box
                            columns = taps_of_bin(&t->columns, bin);
             int c = 0;
             for (; c + BLOCK * LANES <= channels; c += BLOCK * LANES)
-                align_block(to + c * size, pixels + c * size, rows, columns, dtype, BLOCK);
-            for (; c < channels; c += BAND)
-                align_block(to + c * size, pixels + c * size, rows, columns, dtype, VECTORS);
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, BLOCK,
+                            BLOCK * LANES);
+            for (; c + BAND <= channels; c += BAND)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, VECTORS, BAND);
+            if (VECTORS > 2 && channels - c > 2 * LANES)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, VECTORS,
+                            channels - c);
+            else if (c < channels)
+                align_block(to + c * size, pixels + c * size, rows, columns, dtype, 2,
+                            channels - c);
         }
     }
     return channels;
