@@ -22,14 +22,14 @@ static NOINLINE bool has_weightless_tap(const head_points *head) {
 /* With no test for a tap of weight 0, which may spread a NaN or an infinity. So a sum that is NaN
  * is not taken, if the head has such a tap. */
 INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, int channel,
-                        int vectors, int lanes_done) {
+                        int vectors, int lanes, int lanes_done) {
     const char *const base = head->pixels + channel * head->stride;
     vreal sum[VECTORS], sample[VECTORS], all = v_zero();
     UNROLL
     for (int v = 0; v < vectors; v++)
         sum[v] = v_zero();
     for (int point = head->first; point < head->end; point++) {
-        sum_taps(sample, vectors, dtype, base, vector_step(dtype, head->stride),
+        sum_taps(sample, vectors, lanes, dtype, base, vector_step(dtype, head->stride),
                  taps_of(head->chunk, point));
         UNROLL
         for (int v = 0; v < vectors; v++)
@@ -54,13 +54,18 @@ INLINE bool add_vectors(real *sums, const head_points *head, asz_dtype dtype, in
 INLINE int add_blocks(real *sums, const head_points *head, asz_dtype dtype, int channel, int end,
                       int vectors, bool *met_nan) {
     while (!*met_nan && channel + vectors * LANES <= end) {
-        *met_nan = !add_vectors(sums, head, dtype, channel, vectors, 0);
+        *met_nan = !add_vectors(sums, head, dtype, channel, vectors, LANES, 0);
         channel += *met_nan ? 0 : vectors * LANES;
     }
     return channel;
 }
 
 INLINE int add_quickly(real *sums, const head_points *head, int channels, asz_dtype dtype) {
+    if (!IS_SCALAR && channels < LANES)
+        return (dtype == REAL_DTYPE || HAS_SHORT_LOADS) &&
+                       add_vectors(sums, head, dtype, 0, 1, channels, 0)
+                   ? channels
+                   : 0;
     bool met_nan = false;
     int done = add_blocks(sums, head, dtype, 0, channels, VECTORS, &met_nan);
     if (IS_SCALAR)
@@ -68,9 +73,9 @@ INLINE int add_quickly(real *sums, const head_points *head, int channels, asz_dt
     if (VECTORS > 2)
         done = add_blocks(sums, head, dtype, done, channels, 2, &met_nan);
     /* The last vector steps back to be whole. */
-    while (!met_nan && done < channels && channels >= LANES) {
+    while (!met_nan && done < channels) {
         const int first = (int)min64(done, channels - LANES);
-        met_nan = !add_vectors(sums, head, dtype, first, 1, done - first);
+        met_nan = !add_vectors(sums, head, dtype, first, 1, LANES, done - first);
         done = met_nan ? done : first + LANES;
     }
     return done;

@@ -37,19 +37,24 @@ typedef struct {
     ptrdiff_t pitch;
 } tap_list;
 
-/* The weighted sum of at least one tap. */
-INLINE void sum_taps(vreal *sum, int vectors, asz_dtype dtype, const char *base, ptrdiff_t step,
-                     tap_list taps) {
+INLINE vreal load_first(const char *pixel, int count, asz_dtype dtype) {
+    return count < LANES ? v_load_tail(dtype, pixel, count) : v_load_as(dtype, pixel);
+}
+
+/* The weighted sum of at least one tap, in the first `lanes` of each vector. */
+INLINE void sum_taps(vreal *sum, int vectors, int lanes, asz_dtype dtype, const char *base,
+                     ptrdiff_t step, tap_list taps) {
     UNROLL
     for (int v = 0; v < vectors; v++)
-        sum[v] = v_mul(v_load_as(dtype, base + taps.offset[0] + v * step), v_set(taps.weight[0]));
+        sum[v] = v_mul(load_first(base + taps.offset[0] + v * step, lanes, dtype),
+                       v_set(taps.weight[0]));
     UNROLL_FEW
     for (int t = 1; t < taps.count; t++) {
         const char *pixel = base + taps.offset[t * taps.pitch];
         const vreal weight = v_set(taps.weight[t * taps.pitch]);
         UNROLL
         for (int v = 0; v < vectors; v++)
-            sum[v] = v_fma(v_load_as(dtype, pixel + v * step), weight, sum[v]);
+            sum[v] = v_fma(load_first(pixel + v * step, lanes, dtype), weight, sum[v]);
     }
 }
 
@@ -66,18 +71,12 @@ INLINE channel_lanes lanes_of(asz_dtype dtype, ptrdiff_t stride, int channels) {
     return (channel_lanes){dtype, count, stride, column_offsets(stride, count)};
 }
 
-INLINE vreal load_few(const char *pixel, int count, asz_dtype dtype) {
-    return v_load_tail(dtype, pixel, count);
-}
-
 /* The lanes past the last channel are 0, or repeat it. */
 INLINE vreal load_lanes(const channel_lanes *lanes, const char *pixel) {
     if (lanes->dtype == REAL_DTYPE && lanes->stride == REAL_SIZE)
         return v_load_n((const real *)pixel, lanes->count);
-    if (lanes->count == LANES && loads_vectors(lanes->dtype, lanes->stride))
-        return v_load_as(lanes->dtype, pixel);
-    if (HAS_SHORT_LOADS && loads_vectors(lanes->dtype, lanes->stride))
-        return WITH_FLOAT_DTYPE(lanes->dtype, load_few, pixel, lanes->count);
+    if ((HAS_SHORT_LOADS || lanes->count == LANES) && loads_vectors(lanes->dtype, lanes->stride))
+        return WITH_FLOAT_DTYPE(lanes->dtype, load_first, pixel, lanes->count);
     return v_gather_as(lanes->dtype, pixel, lanes->at);
 }
 

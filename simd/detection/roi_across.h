@@ -13,8 +13,9 @@ INLINE void add_vectors(real *sums, const tile_taps *tile, asz_dtype dtype, tap_
     for (int v = 0; v < vectors; v++)
         sum[v] = v_load(sums + channel + (ptrdiff_t)v * LANES);
     for (int r = 0; r < tile->rows.count && columns.count > 0; r++) {
-        sum_taps(of_row, vectors, dtype, tile->pixels + channel * stride + tile->rows.offset[r],
-                 vector_step(dtype, stride), columns);
+        sum_taps(of_row, vectors, LANES, dtype,
+                 tile->pixels + channel * stride + tile->rows.offset[r], vector_step(dtype, stride),
+                 columns);
         UNROLL
         for (int v = 0; v < vectors; v++)
             sum[v] = v_fma(of_row[v], v_set(tile->rows.weight[r]), sum[v]);

@@ -13,7 +13,7 @@ INLINE void turn_run(band *turned, const tile_taps *tile, asz_dtype dtype, const
     vreal four[4];
     int c = 0;
     for (; c + 4 <= channels; c += 4) {
-        sum_taps(four, 4, dtype, run + c * plane, plane, rows);
+        sum_taps(four, 4, LANES, dtype, run + c * plane, plane, rows);
         v_store4(turned[0] + c, BAND, four);
     }
     if (c == channels)
@@ -21,7 +21,7 @@ INLINE void turn_run(band *turned, const tile_taps *tile, asz_dtype dtype, const
     UNROLL
     for (int i = 0; i < 4; i++)
         if (c + i < channels)
-            sum_taps(&four[i], 1, dtype, run + (c + i) * plane, 0, rows);
+            sum_taps(&four[i], 1, LANES, dtype, run + (c + i) * plane, 0, rows);
         else
             four[i] = v_zero();
     v_store4(turned[0] + c, BAND, four);

@@ -52,8 +52,8 @@ INLINE void sum_row(vreal *sums, int planes, const window_steps *steps, asz_dtyp
         sums[p] = v_zero();
     for (int w = 0, step = 0; w < steps->windows && rows.count > 0; w++) {
         vreal low[PLANES], high[PLANES];
-        sum_taps(low, planes, dtype, pixels + steps->start[w][0], plane, rows);
-        sum_taps(high, planes, dtype, pixels + steps->start[w][1], plane, rows);
+        sum_taps(low, planes, LANES, dtype, pixels + steps->start[w][0], plane, rows);
+        sum_taps(high, planes, LANES, dtype, pixels + steps->start[w][1], plane, rows);
         for (; step < steps->end_step[w]; step++) {
             const vint column = vi_load(steps->column[step]);
             const vreal weight = v_load(steps->weight[step]);
