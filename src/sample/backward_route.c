@@ -1,9 +1,10 @@
 /* The routes of the two gradients of asz_grid_sample. */
 #include "sample/planner.h"
 
+/* Part of a vector is quicker than lane by lane, if it is most of one. */
 static bool across_can_run(const void *plan, const asz_isa_traits *traits) {
     const asz_sample_plan *p = plan;
-    return asz_runs_across(p, real_lanes(traits, p->f64));
+    return asz_runs_across(p, real_lanes(traits, p->f64) / 2 + 1);
 }
 
 static bool rows_can_run(const void *plan, const asz_isa_traits *traits) {
