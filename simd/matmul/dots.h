@@ -19,7 +19,9 @@ enum {
     /* With more lanes, one row waits on memory, and a leaner loop gains nothing. */
     HAS_ONE_ROW_LOOP = F32_LANES <= 4,
     /* From this many columns on, b is read as four streams. */
-    STREAMED_COLUMNS = 64
+    STREAMED_COLUMNS = 64,
+    /* A microcontroller gains nothing by streams, and stores neighbouring sums as one vector. */
+    READS_STREAMS = !ISA_IS(helium)
 };
 
 /* One dot product on its own, in four chains. */
@@ -161,13 +163,15 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
     const real *const a = step->a.data + k;
     const char *const b = step->b.data + k * REAL_SIZE;
     real *const sums = step->sums;
-    for (ptrdiff_t first = 0; first < quarter; first++) {
+    const ptrdiff_t gap = READS_STREAMS ? quarter : 1;
+    for (ptrdiff_t tile = 0; tile < quarter; tile++) {
+        const ptrdiff_t first = READS_STREAMS ? tile : 4 * tile;
         const real *row = a;
         const char *column[4];
         vreal sum[DOT_ROWS][4];
         UNROLL
         for (ptrdiff_t c = 0; c < 4; c++) {
-            column[c] = b + (first + c * quarter) * stride;
+            column[c] = b + (first + c * gap) * stride;
             sum[0][c] = v_zero();
         }
         for (int turn = 0; turn < turns; turn++)
@@ -175,7 +179,10 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
         for (ptrdiff_t i = 0; i < rest; i += LANES)
             add_dot_terms(sum, term, DOTS_ADDED, 1, (micropanel){row, 0, 1}, REAL_DTYPE, column, i,
                           IS_SCALAR ? 1 : (int)min64(rest - i, LANES));
-        add_four_sums(sums + first, quarter, sum[0]);
+        if (READS_STREAMS)
+            add_four_sums(sums + first, gap, sum[0]);
+        else
+            v_add_sums(sums + first, sum[0]);
     }
 }
 
