@@ -30,11 +30,11 @@ static void finish_chunk(const product_item *item, int64_t row, int64_t column, 
 }
 
 /* The whole vectors of a row whose out and c are dense, in one pass. Returns their length. */
-INLINE int64_t finish_vectors(const product_item *item, asz_dtype dtype, char *out, const char *c,
-                              const real *sums, int64_t count) {
+INLINE ptrdiff_t finish_vectors(const product_item *item, asz_dtype dtype, char *out, const char *c,
+                                const real *sums, ptrdiff_t count) {
     const vreal alpha = v_set(item->alpha), beta = v_set(item->beta);
     const bool relu = item->plan->activation == ASZ_ACT_RELU;
-    int64_t i = 0;
+    ptrdiff_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         vreal result = v_mul(alpha, v_load(sums + i));
         if (c)
@@ -54,11 +54,11 @@ void finish_row(const product_item *item, int64_t row, int64_t column, const rea
     if (sums && item->plan->activation <= ASZ_ACT_RELU && out.column == dtype_size(out.dtype) &&
         (!c.data || (c.dtype == out.dtype && c.column == out.column))) {
         if (REAL_IS_F64 || out.dtype == ASZ_F32)
-            i = finish_vectors(item, REAL_DTYPE, out.data, c.data, sums, count);
+            i = finish_vectors(item, REAL_DTYPE, out.data, c.data, sums, (ptrdiff_t)count);
         else if (dtype_is(out.dtype, ASZ_F16))
-            i = finish_vectors(item, ASZ_F16, out.data, c.data, sums, count);
+            i = finish_vectors(item, ASZ_F16, out.data, c.data, sums, (ptrdiff_t)count);
         else if (dtype_is(out.dtype, ASZ_BF16))
-            i = finish_vectors(item, ASZ_BF16, out.data, c.data, sums, count);
+            i = finish_vectors(item, ASZ_BF16, out.data, c.data, sums, (ptrdiff_t)count);
     }
     for (; i < count; i += CHUNK)
         finish_chunk(item, row, column + i, sums ? sums + i : NULL, (int)min64(count - i, CHUNK));
@@ -97,7 +97,6 @@ void multiply_items(const asz_product *plan, int64_t begin, int64_t end,
             .c = submatrix(plan->c, offset[PRODUCT_C], row, column),
             .alpha = NUMBER(plan->alpha_real),
             .beta = NUMBER(plan->beta_real),
-
         };
         if (plan->depth > 0)
             multiply(&item);
