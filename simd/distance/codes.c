@@ -1,6 +1,7 @@
 /* The route "codes": Hamming distances from so few points that y is read in place, in words of 64
  * bits. */
 #include "distance/scan.h"
+#include "vec/bytes.h"
 
 enum { WORD = CODE_WORD_BYTES, HELD_WORDS = 7, PREFETCH_BYTES = 4096 };
 
@@ -68,9 +69,7 @@ INLINE int count_dense(real *sums, const char *x, const char *y, int columns, pt
 INLINE void count_long(real *sums, const char *x, const char *y, ptrdiff_t stride, int columns,
                        ptrdiff_t bytes) {
     const ptrdiff_t last = bytes - VECTOR_BYTES;
-    uint8_t fresh[VECTOR_BYTES];
-    memset(fresh, UINT8_MAX, sizeof fresh);
-    memset(fresh, 0, (size_t)(-bytes & (VECTOR_BYTES - 1)));
+    const vint fresh = last_bytes((int)((bytes - 1) % VECTOR_BYTES) + 1);
     memset(sums, 0, (size_t)whole_vectors(columns) * sizeof *sums);
     for (int first = 0; first < columns; first += 4) {
         vreal counts[4];
@@ -78,8 +77,8 @@ INLINE void count_long(real *sums, const char *x, const char *y, ptrdiff_t strid
         for (int i = 0; i < 4; i++) {
             const char *const code = y + min64(first + i, columns - 1) * stride;
             prefetch(code + last, PREFETCH_BYTES);
-            vint count = vi_popcount(
-                vi_and(vi_xor(vi_load(x + last), vi_load(code + last)), vi_load(fresh)));
+            vint count =
+                vi_popcount(vi_and(vi_xor(vi_load(x + last), vi_load(code + last)), fresh));
             for (ptrdiff_t at = 0; at < last; at += VECTOR_BYTES) {
                 prefetch(code + at, PREFETCH_BYTES);
                 count = vi_add(count, vi_popcount(vi_xor(vi_load(x + at), vi_load(code + at))));

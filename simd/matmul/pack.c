@@ -84,10 +84,7 @@ INLINE void transpose_narrow_columns(real *to, asz_matrix b, int depth, int colu
     for (int k = 0; k < depth; k += STAGED_KC) {
         const int n = (int)min64(depth - k, STAGED_KC),
                   pitch = is_one_run(b, depth) ? n : STAGED_KC;
-        if (is_one_run(b, depth))
-            load_row(staged, b.dtype, b.data, b.row, columns * depth);
-        else
-            load_rows(staged, pitch, transposed(submatrix(b, 0, k, 0)), columns, n);
+        load_rows(staged, pitch, transposed(submatrix(b, 0, k, 0)), columns, n);
         transpose_columns(to + (ptrdiff_t)k * NR, NR, (const char *)staged, pitch * REAL_SIZE,
                           columns, n);
     }
