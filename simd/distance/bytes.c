@@ -32,7 +32,9 @@ INLINE void find_moments(uint32_t *sums, uint32_t *products, asz_matrix points, 
     const vint flip_a = vi_set((int32_t)flip_for(a_shift(points.dtype))),
                flip_b = vi_set((int32_t)flip_for(b_shift(points.dtype))), all = vi_set(-1),
                of_rest = last_bytes(rest);
-    char copies[4][BYTE_LANES] = {{0}};
+    char copies[4][BYTE_LANES];
+    if (!in_place)
+        memset(copies, 0, sizeof copies);
     const char *const copied[4] = {copies[0], copies[1], copies[2], copies[3]};
     for (int first = 0; first < count; first += 4) {
         const char *from[4];
