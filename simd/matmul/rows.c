@@ -44,7 +44,8 @@ INLINE void add_scaled_rows(const block_step *step, int first, int rows, int k, 
     }
 }
 
-/* The same for the last, partial vector of one row. In a narrow dtype it steps back if it can. */
+/* The same for the last, partial vector of one row. In a narrow dtype it steps back if it can,
+ * which is quicker than a short load. */
 INLINE void add_scaled_tails(const block_step *step, int r, int k, int count, asz_dtype dtype) {
     const bool steps_back = dtype != REAL_DTYPE && step->columns > LANES;
     const int rest = step->columns % LANES;
