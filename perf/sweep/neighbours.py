@@ -10,6 +10,7 @@ import numpy as np
 from peers.race import aligned, blank, noise
 
 from .case import Case, data, name_of, with_last
+from .detection import attention
 
 
 def beside(usual: Case, odd: Case) -> Case:
@@ -73,6 +74,14 @@ def pooled(channels: int) -> Case:
     return Case(name, partial(anysize.roi_align.bind, out, image, boxes, samples=2), [], {})
 
 
+def nearest_gradient(channels: int) -> Case:
+    grad_input, grad_out, image = (with_last(noise(1, channels, 64, 64), 1) for _ in range(3))
+    grid = aligned(2 * noise(1, 64, 64, 2) - 1)
+    tensors = grad_input, blank(*grid.shape), grad_out, image, grid
+    bind = partial(anysize.grid_sample_backward.bind, *tensors, interpolation="nearest")
+    return Case(f"nearest's gradient, {channels} channels", bind, [], {})
+
+
 def masked_columns(columns: int) -> Case:
     mask = aligned(noise(1, columns) < 0.5)
     bind = partial(anysize.masked_fill.bind, noise(2000, columns), mask, 1.0)
@@ -95,7 +104,9 @@ def smaller_than_usual() -> Iterator[Case]:
     ):
         yield beside(nearest(dtype, metric, *usual_sizes), nearest(dtype, metric, *odd_sizes))
     yield beside(shrunk(8), shrunk(5))
-    yield beside(pooled(16), pooled(12))
+    yield from (beside(pooled(usual), pooled(odd)) for usual, odd in ((16, 12), (32, 31)))
+    yield beside(attention(100, 8, 8, 4), attention(100, 8, 4, 4))
+    yield beside(nearest_gradient(8), nearest_gradient(7))
     yield beside(masked_columns(64), masked_columns(48))
 
 
