@@ -156,8 +156,11 @@ void oracle_add_gradient(oracle_answer *gradient, const long double *x, const lo
         gradient[k].value += weight * slope;
         squares += slope * slope;
     }
-    const long double bound =
-        oracle_bound(f64, 1e-4L * fabsl(weight) * (cosine ? 1 / x_length : sqrtl(squares)));
+    /* A dot's slopes are coordinates, whose squares may leave the range. */
+    const long double scale = cosine ? 1 / x_length
+                              : dot  ? length_of(y, dimensions)
+                                     : sqrtl(squares),
+                      bound = oracle_bound(f64, 1e-4L * fabsl(weight) * scale);
     for (int64_t k = 0; k < dimensions; k++)
         gradient[k].bound += isnan(bound) ? 0 : bound;
 }
