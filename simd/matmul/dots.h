@@ -131,29 +131,37 @@ INLINE void dot_tile(const block_step *step, term_fn *term, dot_fold fold, real 
     }
 }
 
+/* Loads one vector or four, and moves the pointer on. On Arm, one instruction does both. */
+INLINE void load_next(const char **from, size_t count, vreal *vectors) {
+    if (count == 4)
+        v_load_four((const real *)*from, vectors);
+    else
+        *vectors = v_load((const real *)*from);
+    *from = opaque(*from + count * sizeof(vreal));
+}
+
 /* Four vectors of the row against each column, whose pointers all move on. */
-INLINE void add_row_terms(vreal sum[4], term_fn *term, const real **row, const char *column[4]) {
+INLINE void add_row_terms(vreal sum[4], term_fn *term, const char **row, const char *column[4]) {
     /* Where the registers allow, all loads come first, so that an in-order core need not wait. */
     enum { AHEAD = TRAIT(REGISTERS, ASZ_KERNEL_ISA) >= 32 };
     vreal a[4], b[4][4];
     if (AHEAD) {
-        v_load_four(*row, a);
+        load_next(row, 4, a);
         UNROLL
         for (int c = 0; c < 4; c++)
-            v_load_four((const real *)column[c], b[c]);
+            load_next(&column[c], 4, b[c]);
     }
     UNROLL
-    for (ptrdiff_t v = 0; v < 4; v++) {
-        const vreal own = AHEAD ? a[v] : v_load(*row + v * LANES);
+    for (int v = 0; v < 4; v++) {
+        if (!AHEAD)
+            load_next(row, 1, &a[v]);
         UNROLL
-        for (int c = 0; c < 4; c++)
-            sum[c] = v_settled(
-                term(own, AHEAD ? b[c][v] : v_load((const real *)column[c] + v * LANES), sum[c]));
+        for (int c = 0; c < 4; c++) {
+            if (!AHEAD)
+                load_next(&column[c], 1, &b[c][v]);
+            sum[c] = v_settled(term(a[v], b[c][v], sum[c]));
+        }
     }
-    *row = (const real *)opaque((const char *)*row + sizeof a);
-    UNROLL
-    for (int c = 0; c < 4; c++)
-        column[c] = opaque(column[c] + sizeof a);
 }
 
 /* One row against 4 * quarter columns of reals, with the same sums as dot_tile gives. */
@@ -166,8 +174,7 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
     const ptrdiff_t gap = READS_STREAMS ? quarter : 1;
     for (ptrdiff_t tile = 0; tile < quarter; tile++) {
         const ptrdiff_t first = READS_STREAMS ? tile : 4 * tile;
-        const real *row = a;
-        const char *column[4];
+        const char *row = (const char *)a, *column[4];
         vreal sum[DOT_ROWS][4];
         UNROLL
         for (ptrdiff_t c = 0; c < 4; c++) {
@@ -177,8 +184,8 @@ INLINE void one_row_dots(const block_step *step, term_fn *term, ptrdiff_t quarte
         for (int turn = 0; turn < turns; turn++)
             add_row_terms(sum[0], term, &row, column);
         for (ptrdiff_t i = 0; i < rest; i += LANES)
-            add_dot_terms(sum, term, DOTS_ADDED, 1, (micropanel){row, 0, 1}, REAL_DTYPE, column, i,
-                          IS_SCALAR ? 1 : (int)min64(rest - i, LANES));
+            add_dot_terms(sum, term, DOTS_ADDED, 1, (micropanel){(const real *)row, 0, 1},
+                          REAL_DTYPE, column, i, IS_SCALAR ? 1 : (int)min64(rest - i, LANES));
         if (READS_STREAMS)
             add_four_sums(sums + first, gap, sum[0]);
         else
