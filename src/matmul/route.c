@@ -252,11 +252,17 @@ enum {
     ITEMS_PER_THREAD = 4
 };
 
+/* ceil_div of positive numbers. Most products are one item on one thread, and a 32-bit core divides
+ * 64 bits in software. */
+static int64_t divided(int64_t total, int64_t by) {
+    return total <= by ? 1 : by == 1 ? total : ceil_div(total, by);
+}
+
 static void set_items(asz_product *p, int64_t rows, int64_t columns) {
     p->item_rows = rows;
     p->item_columns = columns;
-    p->items_down = ceil_div(p->rows, rows);
-    p->items_across = ceil_div(p->columns, columns);
+    p->items_down = divided(p->rows, rows);
+    p->items_across = divided(p->columns, columns);
 }
 
 static void keep_whole(void *plan, const asz_isa_traits *traits) {
@@ -278,7 +284,7 @@ static void cut_depth(void *plan, const asz_isa_traits *traits) {
 static void cut_rows(void *plan, const asz_isa_traits *traits) {
     asz_product *p = plan;
     (void)traits;
-    set_items(p, ceil_div(p->rows, p->threads), p->columns);
+    set_items(p, divided(p->rows, p->threads), p->columns);
 }
 
 /* As cut_rows, but no item is too small for a call, not even the last. */
@@ -293,11 +299,11 @@ static void cut_blas_calls(void *plan, const asz_isa_traits *traits) {
 }
 
 static int64_t width_within(const asz_product *p, int64_t widest, int unit) {
-    return min64(widest, round_up(min64(ceil_div(p->columns, p->threads), widest), unit));
+    return min64(widest, round_up(min64(divided(p->columns, p->threads), widest), unit));
 }
 
 static int64_t height_for(const asz_product *p, int64_t least_down, const asz_isa_traits *traits) {
-    return round_up(ceil_div(p->rows, max64(ceil_div(p->rows, ITEM_ROWS), least_down)), traits->mr);
+    return round_up(divided(p->rows, max64(divided(p->rows, ITEM_ROWS), least_down)), traits->mr);
 }
 
 static void cut_columns_by(asz_product *p, int unit, const asz_isa_traits *traits) {
