@@ -36,6 +36,15 @@ typedef union {
     uint8_t bytes[LANES];
 } narrow_vector;
 
+#if ISA_IS(avx512) && !defined(ASZ_AVX512_STAND_IN)
+/* The run, then zeros. */
+INLINE narrow_vector load_short_run(const char *run, int bytes) {
+    narrow_vector loaded;
+    _mm256_storeu_si256((__m256i *)&loaded,
+                        _mm256_maskz_loadu_epi8((__mmask32)((UINT64_C(1) << bytes) - 1), run));
+    return loaded;
+}
+#else
 /* Bytes [first, first + 8) of a run, with zeros past its end. */
 INLINE uint64_t eight_of(const char *run, int bytes, int first) {
     const int n = bytes - first;
@@ -56,7 +65,6 @@ INLINE uint64_t eight_of(const char *run, int bytes, int first) {
     return p[0] | (uint32_t)p[n / 2] << 8 * (n / 2) | (uint32_t)p[n - 1] << 8 * (n - 1);
 }
 
-/* The run, then zeros. */
 INLINE narrow_vector load_short_run(const char *run, int bytes) {
     narrow_vector loaded = {{0}};
     UNROLL
@@ -64,6 +72,7 @@ INLINE narrow_vector load_short_run(const char *run, int bytes) {
         loaded.eights[i] = eight_of(run, bytes, 8 * i);
     return loaded;
 }
+#endif
 #endif
 
 #endif
