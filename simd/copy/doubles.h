@@ -3,12 +3,14 @@
 #define ASZ_SIMD_COPY_DOUBLES_H
 
 #include "copy/integers.h"
+#include "copy/rows.h"
 #include "core/convert.h"
 
 #if !IS_SCALAR && REAL_IS_F64
 typedef int64_t longs __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 typedef uint64_t long_bits __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 typedef double doubles __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 enum { STAGED_WORDS = 128 };
 
@@ -18,7 +20,6 @@ enum { STAGED_WORDS = 128 };
 
 /* Only AVX-512 converts an i64 on vectors; elsewhere a compiler may round it twice. */
 INLINE int cast_from_longs(asz_dtype to, char *dst, const int64_t *src, int count) {
-    typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
     enum { VECTORS = 4, STEP = VECTORS * LANES };
     ptrdiff_t i = 0;
     for (; LANES == 8 && i + LANES <= count; i += LANES)
@@ -92,11 +93,28 @@ static NOINLINE int cast_to_narrow(asz_dtype to, char *dst, const real *src, int
     return done;
 }
 
+static NOINLINE int cast_to_halves(asz_dtype to, char *dst, const real *src, int count) {
+    const int whole = count / LANES * LANES;
+    for (ptrdiff_t done = 0; done < whole; done += STAGED_WORDS) {
+        VEC_ALIGNED float singles[STAGED_WORDS];
+        const int n = (int)min64(whole - done, STAGED_WORDS);
+        for (ptrdiff_t i = 0; i < n; i += LANES) {
+            const long_bits bits = *(const long_bits *)(src + done + i);
+            *(floats *)(singles + i) =
+                __builtin_convertvector((doubles)ROUNDED_TO_ODD(bits, BITS_BEFORE_HALF), floats);
+        }
+        KERNEL_F32(asz_store_row)(to, dst + 2 * done, 2, singles, n);
+    }
+    return whole;
+}
+
 /* Returns how many elements it took, which is 0 for other dtypes. */
 INLINE int cast_doubles(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
     if (from == ASZ_I64 && dtype_in(to, DTYPES_ARITHMETIC))
         return to == ASZ_F32 ? cast_from_longs(ASZ_F32, dst, (const int64_t *)src, count)
                              : cast_from_longs(ASZ_F64, dst, (const int64_t *)src, count);
+    if (from == ASZ_F64 && dtype_in(to, DTYPES_HALF))
+        return cast_to_halves(to, dst, (const real *)src, count);
     if (from != ASZ_F64 || dtype_in(to, DTYPES_FLOAT | DTYPE_BIT(ASZ_I64)))
         return 0;
     return to == ASZ_I32 ? cast_to_words((int32_t *)dst, (const real *)src, count, false)

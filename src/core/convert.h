@@ -14,13 +14,17 @@
 /* Few enough that f32's subnormals, where bf16 has its own, still hold them all. */
 enum { BITS_BEFORE_HALF = 13 };
 
-/* Rounds to odd: the bits that are cut stick to the last one kept. Rounding the result again, to
- * at least two bits fewer, is then the same as rounding x once. */
+/* Rounds the bits of a double, or a vector of them, to odd: those that are cut stick to the last
+ * one kept. Rounding the result again, to at least two bits fewer, is then the same as rounding
+ * once. */
+#define CUT_BITS(kept) ((UINT64_C(1) << (DBL_MANT_DIG - (kept))) - 1)
+#define ROUNDED_TO_ODD(bits, kept) \
+    (((bits) | (((bits)&CUT_BITS(kept)) + CUT_BITS(kept))) & ~CUT_BITS(kept))
+
 SHARED_INLINE float sticky_float(double x, int kept_bits) {
-    const uint64_t cut = (UINT64_C(1) << (DBL_MANT_DIG - kept_bits)) - 1;
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
-    bits = (bits | ((bits & cut) + cut)) & ~cut;
+    bits = ROUNDED_TO_ODD(bits, kept_bits);
     memcpy(&x, &bits, sizeof x);
     return (float)x;
 }
