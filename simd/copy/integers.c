@@ -114,11 +114,19 @@ INLINE int change_sign(asz_dtype to, char *dst, const char *src, int count) {
 }
 
 /* From an even address, two in a lane. */
+INLINE shorts load_widened(const char *from) {
+#ifdef HAS_PACKS
+    return (shorts)unpacked_bytes(from);
+#else
+    const vint two = vi_load_16((const uint16_t *)from);
+    return (shorts)(whole_of(vi_or(two, vi_shl(two, 8))) & 0x00ff00ff);
+#endif
+}
+
 INLINE int widen_bytes(asz_dtype to, char *dst, asz_dtype from, const char *src, int count) {
     ptrdiff_t i = 0;
     for (; i + 2L * LANES <= count; i += 2L * LANES) {
-        const vint two = vi_load_16((const uint16_t *)(src + i));
-        shorts x = (shorts)(whole_of(vi_or(two, vi_shl(two, 8))) & 0x00ff00ff);
+        shorts x = load_widened(src + i);
         if (from == ASZ_BOOL)
             x = (x != 0) & 1;
         else if (from == ASZ_I8)

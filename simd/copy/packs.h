@@ -1,4 +1,4 @@
-/* Narrowing casts on x86, whose packs saturate two vectors into one of half the element size. */
+/* Casts on x86, whose packs saturate two vectors into one of half the element size. */
 #ifndef ASZ_SIMD_COPY_PACKS_H
 #define ASZ_SIMD_COPY_PACKS_H
 
@@ -14,10 +14,12 @@ typedef __m512i integers;
 INLINE integers in_order(integers packed) {
     return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
 }
+INLINE integers unpacked_bytes(const void *p) { return X86(cvtepu8_epi16)(_mm256_loadu_si256(p)); }
 #else
 typedef __m256i integers;
 #define X86(operation) _mm256_##operation
 INLINE integers in_order(integers packed) { return _mm256_permute4x64_epi64(packed, 0xd8); }
+INLINE integers unpacked_bytes(const void *p) { return X86(cvtepu8_epi16)(_mm_loadu_si128(p)); }
 #endif
 
 INLINE integers vector_at(const char *src, ptrdiff_t vector) {
