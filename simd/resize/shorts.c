@@ -240,6 +240,7 @@ typedef struct {
 INLINE void blend_column(vshort *restrict out, const vshort *restrict taps, const int16_t *weights,
                          pixel_form form, bool fine) {
     vshort sum[RESIZE_GROUP] = {vs_set(0), vs_set(0), vs_set(0), vs_set(0)};
+    UNROLL_FEW
     for (int k = 0; k < form.taps; k++, taps += form.step) {
         UNROLL
         for (int c = 0; c < RESIZE_GROUP; c++)
@@ -282,10 +283,14 @@ static NOINLINE void blend(results *r, window *w, const input_rows *in, const ba
     const bool rgb = form.channels == 3 && form.step == 3 && !form.reversed;
     if (rgb && form.taps == 2)
         blend_band(r, w, in, b, (pixel_form){3, 3, 2, false});
+    else if (rgb && form.taps == 4)
+        blend_band(r, w, in, b, (pixel_form){3, 3, 4, false});
     else if (rgb)
         blend_band(r, w, in, b, (pixel_form){3, 3, form.taps, false});
     else if (form.channels == 4 && !form.reversed && form.taps == 2)
         blend_band(r, w, in, b, (pixel_form){4, 4, 2, false});
+    else if (form.channels == 4 && !form.reversed && form.taps == 4)
+        blend_band(r, w, in, b, (pixel_form){4, 4, 4, false});
     else if (form.channels == 4 && !form.reversed)
         blend_band(r, w, in, b, (pixel_form){4, 4, form.taps, false});
     else if (form.step == 1 && form.taps == 4)
