@@ -6,7 +6,7 @@
 enum {
     KC = MAX_MICROPANEL / MR < 128 ? MAX_MICROPANEL / MR : 128,
     PLAIN_SLICES = 128,
-    CHAINED_ROWS = 4,
+    CHAINED_ROWS = 6,
     PREFETCH_STEPS = 256
 };
 
@@ -47,18 +47,74 @@ INLINE void add_in_two_chains(const block_step *step, asz_matrix a, int rows) {
     }
 }
 
+/* How many steps of the depth one vector holds, of a's row and of b; or 0. Two would gain nothing.
+ */
+INLINE int steps_side_by_side(const block_loop *loop) {
+    const int64_t widest = max64(loop->a.column, loop->b.row), bytes = LANES * REAL_SIZE;
+    return HAS_WIDE_PERMUTE && loop->a.column > 0 && loop->b.row >= loop->columns * REAL_SIZE &&
+                   3 * widest <= bytes
+               ? (int)bytes / (int)widest
+               : 0;
+}
+
+#if HAS_WIDE_PERMUTE
+/* Several rows of b share a vector, as in a point cloud's covariance, and a permutation brings each
+ * its factor. The lanes between them sum whatever lies there, and are dropped. */
+INLINE void add_side_by_side(const block_step *step, asz_matrix a, int rows, int steps) {
+    const int a_pitch = (int)(a.column / REAL_SIZE), b_pitch = (int)(step->b.row / REAL_SIZE),
+              columns = step->columns, depth = step->depth;
+    const vint factor_of_lane =
+        vi_mul(vi_from_real(v_div(v_iota(), v_set((real)b_pitch))), vi_set(a_pitch));
+    vreal sum[CHAINED_ROWS];
+    UNROLL
+    for (int r = 0; r < rows; r++)
+        sum[r] = v_zero();
+    for (ptrdiff_t k = 0; k < depth; k += steps) {
+        const int last = (int)min64(depth - k, steps) - 1;
+        const vreal b =
+            v_load_n((const real *)step->b.data + k * b_pitch, last * b_pitch + columns);
+        UNROLL
+        for (int r = 0; r < rows; r++) {
+            const vreal own =
+                v_load_n((const real *)submatrix(a, 0, r, k).data, last * a_pitch + 1);
+            sum[r] = v_fma(v_permute2(own, own, factor_of_lane), b, sum[r]);
+        }
+    }
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        real *const to = step->sums + r * step->pitch;
+        vreal total = sum[r];
+        for (int k = 1; k < steps; k++)
+            total = v_add(total, v_permute2(sum[r], sum[r],
+                                            vi_add(vi_from_real(v_iota()), vi_set(k * b_pitch))));
+        v_store_n(to, v_add(v_load(to), total), columns);
+    }
+}
+#endif
+
+INLINE void add_few_rows(const block_step *step, asz_matrix a, int rows, int steps) {
+#if HAS_WIDE_PERMUTE
+    if (steps > 0) {
+        add_side_by_side(step, a, rows, steps);
+        return;
+    }
+#endif
+    (void)steps;
+    add_in_two_chains(step, a, rows);
+}
+
 static void accumulate_chains(block_loop *loop, block_step *step) {
     const asz_matrix a = submatrix(loop->a, step->segment[PRODUCT_A], 0, step->slice_start);
+    const int steps = steps_side_by_side(loop);
     clear_sums(step);
-    if (step->rows == 1)
-        add_in_two_chains(step, a, 1);
-    else if (step->rows == 2)
-        add_in_two_chains(step, a, 2);
-    else if (step->rows == 3)
-        add_in_two_chains(step, a, 3);
-    else
-        add_in_two_chains(step, a, CHAINED_ROWS);
+    UNROLL
+    for (int rows = 1; rows <= CHAINED_ROWS; rows++)
+        if (step->rows == rows)
+            add_few_rows(step, a, rows, steps);
 }
+
+/* Each lane of a slice sums KC terms at most. */
+static_assert(!LARGE_STACK || CHAINED_ROWS * KC * LANES <= MAX_MICROPANEL, "a slice fits");
 
 static void multiply(product_item *item) {
     block_loop *loop = &item->loop;
@@ -66,7 +122,7 @@ static void multiply(product_item *item) {
                             item->plan->columns <= LANES && loop->a.dtype == REAL_DTYPE;
     loop->unpacked = loop->dense_micropanels = true;
     loop->own_micropanels = is_chained;
-    loop->kc = is_chained && LARGE_STACK ? 2 * KC : KC;
+    loop->kc = is_chained && LARGE_STACK ? KC * (int)max64(steps_side_by_side(loop), 2) : KC;
     loop->plain_slices = PLAIN_SLICES;
     loop->accumulate = is_chained ? accumulate_chains : accumulate;
     run_blocks(loop);

@@ -166,6 +166,29 @@ static void long_sums(void) {
     check_product(&p, NULL);
 }
 
+/* Points of a few coordinates. What lies between them is NaN. */
+static asz_tensor padded_points(asz_dtype dtype, int64_t count, int64_t coordinates) {
+    const asz_tensor wider =
+        KIT_WITH(KIT_DENSE(dtype, count, coordinates + KIT_PICK(0, 0, 1, 2)), NAN);
+    return filled(asz_slice(&wider, 1, 0, coordinates, 1));
+}
+
+static void covariances(void) {
+    const asz_dtype dtype = kit_one_in(4) ? ASZ_F64 : ASZ_F32;
+    const int64_t rows = kit_between(1, 6), columns = kit_between(1, 6),
+                  count = kit_size(KIT_PICK(40, 700, 5000));
+    const asz_tensor points = padded_points(dtype, count, rows);
+    const product p = {.form = ADDMM,
+                       .out = kit_any_output(dtype, KIT_SHAPE(rows, columns), 0),
+                       .a = kit_one_in(2) ? asz_transpose(&points, 0, 1)
+                                          : filled(KIT_DENSE(dtype, rows, count)),
+                       .b = padded_points(dtype, count, columns),
+                       .alpha = 1};
+    if (kit_one_in(10))
+        spoil(&p.a);
+    check_product(&p, NULL);
+}
+
 /* Rotations and the like, in stacks that are longer than a kernel takes at once. */
 static void stacks_of_tiny_products(void) {
     const asz_dtype dtype = kit_any_float();
@@ -190,6 +213,7 @@ static void large_gradients(void) { backward_case(600000, true); }
 TEST(matmul, products) { kit_generate(4000, small_products); }
 TEST(matmul, thin_products) { kit_generate(300, thin_products); }
 TEST(matmul, long_sums) { kit_generate(200, long_sums); }
+TEST(matmul, covariances) { kit_generate(200, covariances); }
 TEST(matmul, stacks_of_tiny_products) { kit_generate(200, stacks_of_tiny_products); }
 
 /* Which of two NaNs a sum keeps goes by the order of its operands, which must not show. */
