@@ -4,6 +4,13 @@
 
 #include <immintrin.h>
 
+/* An intrinsic that both have, in the set's full width. */
+#if ISA_IS(avx512)
+#define WIDE(operation) _mm512_##operation
+#else
+#define WIDE(operation) _mm256_##operation
+#endif
+
 INLINE __m128 xmm_gather_4(const char *base, const ptrdiff_t *at) {
     float lane[4];
     UNROLL

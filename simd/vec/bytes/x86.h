@@ -3,11 +3,9 @@
 #define ASZ_VEC_BYTES_X86_H
 
 #if ISA_IS(avx512)
-#define WIDE(operation) _mm512_##operation
 #define VNNI_ENCODING ""
 #define VNNI_REGISTER "v"
 #else
-#define WIDE(operation) _mm256_##operation
 #define VNNI_ENCODING "%{vex%} "
 #define VNNI_REGISTER "x"
 #endif
