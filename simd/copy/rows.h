@@ -52,4 +52,9 @@ INLINE vreal v_load_tail(asz_dtype dtype, const char *p, int n) {
 #endif
 }
 
+/* The same, where n may be a whole vector. */
+INLINE vreal v_load_first(asz_dtype dtype, const char *p, int n) {
+    return n < LANES ? v_load_tail(dtype, p, n) : v_load_as(dtype, p);
+}
+
 #endif

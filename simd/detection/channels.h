@@ -38,7 +38,7 @@ typedef struct {
 } tap_list;
 
 INLINE vreal load_first(const char *pixel, int count, asz_dtype dtype) {
-    return count < LANES ? v_load_tail(dtype, pixel, count) : v_load_as(dtype, pixel);
+    return v_load_first(dtype, pixel, count);
 }
 
 /* The weighted sum of at least one tap, in the first `lanes` of each vector. */

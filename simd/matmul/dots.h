@@ -68,9 +68,8 @@ INLINE void add_dot_terms(vreal sum[][4], term_fn *term, dot_fold fold, int rows
     UNROLL
     for (int c = 0; c < 4; c++) {
         const char *from = column[c] + k * dtype_size(dtype);
-        const vreal b = lanes == LANES ? v_load_as(dtype, from)
-                        : steps_back   ? v_load_last(dtype, from, lanes)
-                                       : v_load_tail(dtype, from, lanes);
+        const vreal b = lanes < LANES && steps_back ? v_load_last(dtype, from, lanes)
+                                                    : v_load_first(dtype, from, lanes);
         UNROLL
         for (int r = 0; r < rows; r++)
             sum[r][c] = term(row[r], b, sum[r][c]);

@@ -61,9 +61,8 @@ INLINE void sum_taps(vreal *sum, const blending *b, stencil s, int lane, ptrdiff
         const vreal weight = v_set(share);
         UNROLL
         for (int v = 0; v < vectors; v++)
-            sum[v] = v_fma(lanes == LANES ? v_load_as(b->from, tap + v * from_size * LANES)
-                                          : v_load_tail(b->from, tap, lanes),
-                           weight, sum[v]);
+            sum[v] =
+                v_fma(v_load_first(b->from, tap + v * from_size * LANES, lanes), weight, sum[v]);
     }
 }
 
