@@ -99,6 +99,7 @@ def smaller_than_usual() -> Iterator[Case]:
         (np.uint8, "hamming", (1, 8), (1, 4)),
         (np.uint8, "hamming", (4, 64), (4, 61)),
         (np.int8, "sqeuclidean", (12, 128), (11, 128)),
+        (np.int8, "sqeuclidean", (8, 128), (8, 100)),
         (np.int8, "sqeuclidean", (12, 64), (12, 60)),
         (np.int8, "sqeuclidean", (40, 32), (40, 24)),
     ):

@@ -54,21 +54,25 @@ static bool bytes_can_run(const void *plan, const asz_isa_traits *traits) {
            (sums_squares(&p->metric) || p->metric.formula == FORMULA_NEGATIVE_DOT);
 }
 
+static bool bytes_fill_a_vector(const asz_distance_plan *p, const asz_isa_traits *traits) {
+    return p->metric.dimensions >= INT64_C(4) * traits->f32_lanes;
+}
+
 static int least_byte_rows(const asz_distance_plan *p, const asz_isa_traits *traits) {
-    if (p->metric.dimensions < INT64_C(4) * traits->f32_lanes)
+    if (!bytes_fill_a_vector(p, traits))
         return LEAST_ROWS_OF_SHORT_BYTES;
     return has_features(traits, FEATURE_LANE_DOT) && !has_features(traits, FEATURE_BYTE_DOT)
                ? LEAST_WIDENED_ROWS
                : LEAST_BYTE_ROWS;
 }
 
-/* Few rows gain only by the extension, and on whole vectors of y. */
+/* Few rows gain only by the extension, and where y's points can be read in place. */
 static bool bytes_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     if (p->rows >= least_byte_rows(p, traits))
         return p->metric.dimensions >= LEAST_BYTE_DIMENSIONS;
     return has_features(traits, FEATURE_BYTE_DOT) && p->y.column == 1 &&
-           p->metric.dimensions % (INT64_C(4) * traits->f32_lanes) == 0;
+           bytes_fill_a_vector(p, traits);
 }
 
 static void prepare_extended_bytes(void *plan, const asz_isa_traits *traits) {
