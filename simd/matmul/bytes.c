@@ -99,6 +99,20 @@ INLINE void stage_row(real *to, int words, const asz_matrix *m, int64_t row, int
     copy_elements((char *)to, m, row, bytes, flip_for(shift));
 }
 
+/* Each by one load, which runs on into the next ones. Returns how many it took. */
+INLINE int stage_short_columns(const byte_factors *f, const block_step *step, asz_matrix columns) {
+    if (IS_SCALAR || f->depth >= BYTE_LANES)
+        return 0;
+    const vint flip = vi_set((int32_t)flip_for(b_shift(columns.dtype))),
+               own = vi_xor(last_bytes(BYTE_LANES - f->depth), vi_set(-1));
+    const int count = (int)max64(step->columns - rows_without_room(columns, f->depth), 0);
+    real *const panel = step->panel;
+    for (ptrdiff_t c = 0; c < count; c++)
+        store_words(panel + c * LANES,
+                    vi_and(vi_xor(vb_load(columns.data + c * columns.row), flip), own));
+    return count;
+}
+
 void pack_bytes(const byte_factors *f, const block_step *step) {
     if (is_in_place(f))
         return;
@@ -112,7 +126,7 @@ void pack_bytes(const byte_factors *f, const block_step *step) {
 #endif
         return;
     }
-    for (ptrdiff_t c = 0; c < step->columns; c++)
+    for (ptrdiff_t c = stage_short_columns(f, step, columns); c < step->columns; c++)
         stage_row(step->panel + c * step->depth, step->depth, &columns, c, bytes_of(f, step),
                   b_shift(b.dtype));
 }

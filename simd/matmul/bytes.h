@@ -50,4 +50,13 @@ void KERNEL(asz_multiply_bytes)(const byte_factors *factors, const block_step *s
 #define pack_bytes KERNEL(asz_pack_bytes)
 #define multiply_bytes KERNEL(asz_multiply_bytes)
 
+/* A vector that ends with a row of bytes, or starts with it, may run into its dense neighbours.
+ * For so many rows at either end of a matrix it would leave the matrix, or take in gaps. */
+INLINE int rows_without_room(asz_matrix m, int bytes) {
+    return m.column != 1                 ? INT32_MAX
+           : bytes >= BYTE_LANES         ? 0
+           : bytes > 0 && m.row == bytes ? (BYTE_LANES - 1) / bytes
+                                         : INT32_MAX;
+}
+
 #endif
