@@ -24,19 +24,19 @@ INLINE void add_moments(vdot plain[4], vdot own[4], const char *const from[4], p
 }
 
 /* With s a byte as the kernel's b, and t as its a: the sums of s, and of s t, of up to GROUP
- * points. A point's last vector steps back. One that is short or strided is read from copies. */
+ * points. A point's last vector steps back. So many of the first are read from copies. */
 INLINE void find_moments(uint32_t *sums, uint32_t *products, asz_matrix points, int count,
-                         int dimensions, bool extended) {
+                         int to_copy, int dimensions, bool extended) {
     const int rest = dimensions % BYTE_LANES;
-    const bool in_place = points.column == 1 && dimensions >= BYTE_LANES;
     const vint flip_a = vi_set((int32_t)flip_for(a_shift(points.dtype))),
                flip_b = vi_set((int32_t)flip_for(b_shift(points.dtype))), all = vi_set(-1),
                of_rest = last_bytes(rest);
     char copies[4][BYTE_LANES];
-    if (!in_place)
+    if (to_copy > 0)
         memset(copies, 0, sizeof copies);
     const char *const copied[4] = {copies[0], copies[1], copies[2], copies[3]};
     for (int first = 0; first < count; first += 4) {
+        const bool in_place = first >= to_copy;
         const char *from[4];
         vdot plain[4], own[4];
         UNROLL
@@ -69,14 +69,16 @@ INLINE void parts_with(real *parts, const asz_distance_plan *plan, asz_matrix po
                        bool of_x, bool extended) {
     const int dimensions = (int)plan->metric.dimensions, a = a_shift(points.dtype),
               b = b_shift(points.dtype);
-    const int squared = sums_squares(&plan->metric), gain = squared ? -2 : 1;
+    const int squared = sums_squares(&plan->metric), gain = squared ? -2 : 1,
+              to_copy = rows_without_room(points, dimensions);
     const vint of_products = vi_set(-squared),
                of_sums = vi_set(squared * (a + b) + gain * (of_x ? b : a)),
                constant = vi_set((squared + gain * of_x) * dimensions * b * b);
     for (int first = 0; first < count; first += GROUP) {
         const int group = (int)min64(count - first, GROUP);
         uint32_t sums[GROUP], products[GROUP];
-        find_moments(sums, products, submatrix(points, 0, first, 0), group, dimensions, extended);
+        find_moments(sums, products, submatrix(points, 0, first, 0), group, to_copy - first,
+                     dimensions, extended);
         for (int i = 0; i < group; i += LANES)
             store_words(parts + first + i, vi_add(vi_add(vi_and(vi_load(products + i), of_products),
                                                          vi_mul(vi_load(sums + i), of_sums)),

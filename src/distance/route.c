@@ -23,8 +23,7 @@ enum {
     /* "bytes" packs y and finds its norms, which so many rows and coordinates repay. Its results
        must fit an i32. */
     LEAST_BYTE_ROWS = 12,
-    LEAST_WIDENED_ROWS = 7,         /* on x86 without VNNI */
-    LEAST_ROWS_OF_SHORT_BYTES = 32, /* where a point does not fill a vector */
+    LEAST_WIDENED_ROWS = 7, /* on x86 without VNNI */
     LEAST_BYTE_DIMENSIONS = 16,
     MOST_BYTE_DIMENSIONS = 16384,
     /* For more rows than this, "hamming" repays packing y. */
@@ -54,13 +53,7 @@ static bool bytes_can_run(const void *plan, const asz_isa_traits *traits) {
            (sums_squares(&p->metric) || p->metric.formula == FORMULA_NEGATIVE_DOT);
 }
 
-static bool bytes_fill_a_vector(const asz_distance_plan *p, const asz_isa_traits *traits) {
-    return p->metric.dimensions >= INT64_C(4) * traits->f32_lanes;
-}
-
-static int least_byte_rows(const asz_distance_plan *p, const asz_isa_traits *traits) {
-    if (!bytes_fill_a_vector(p, traits))
-        return LEAST_ROWS_OF_SHORT_BYTES;
+static int least_byte_rows(const asz_isa_traits *traits) {
     return has_features(traits, FEATURE_LANE_DOT) && !has_features(traits, FEATURE_BYTE_DOT)
                ? LEAST_WIDENED_ROWS
                : LEAST_BYTE_ROWS;
@@ -69,10 +62,10 @@ static int least_byte_rows(const asz_distance_plan *p, const asz_isa_traits *tra
 /* Few rows gain only by the extension, and where y's points can be read in place. */
 static bool bytes_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
-    if (p->rows >= least_byte_rows(p, traits))
+    if (p->rows >= least_byte_rows(traits))
         return p->metric.dimensions >= LEAST_BYTE_DIMENSIONS;
     return has_features(traits, FEATURE_BYTE_DOT) && p->y.column == 1 &&
-           bytes_fill_a_vector(p, traits);
+           p->metric.dimensions >= INT64_C(4) * traits->f32_lanes;
 }
 
 static void prepare_extended_bytes(void *plan, const asz_isa_traits *traits) {
