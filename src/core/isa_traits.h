@@ -17,10 +17,12 @@
 #define FEATURE_POPCOUNT 128   /* one instruction counts the bits of a 64-bit register */
 #define FEATURE_LANE_DOT 256   /* it has vb_widen and vb_dot_widened */
 #define FEATURE_PERMUTE 512    /* it has v_permute2 and v_pick, and is in EACH_ISA_WITH_PERMUTE */
+#define FEATURE_BYTE_MUL 1024  /* it multiplies bytes as they are, into lanes of sums */
+#define FEATURE_BYTE_SUM 2048  /* the same, into a general register */
 
 /* Extensions, which some processors of a set have. Only asz_traits_of knows them. */
-#define FEATURE_BYTE_DOT 1024 /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */
-#define FEATURE_BF16_DOT 2048 /* AVX512_BF16 */
+#define FEATURE_BYTE_DOT 4096 /* AVX-VNNI, AVX-512 VNNI or Arm's dotprod */
+#define FEATURE_BF16_DOT 8192 /* AVX512_BF16 */
 
 #define BARE_SIMD (FEATURE_SIMD | (ASZ_SMALL_STACK ? 0 : FEATURE_LARGE_STACK))
 #define USUAL_SIMD (BARE_SIMD | FEATURE_WORD_LOADS)
@@ -33,9 +35,9 @@
 #define TRAITS_scalar 1,  1, 1, 16, 6, 2, 0
 #define TRAITS_avx2   2,  8, 1, 16, 6, 2, X86_SIMD
 #define TRAITS_avx512 3, 16, 1, 32, 6, 4, (X86_SIMD | FEATURE_WIDE_PERMUTE)
-#define TRAITS_neon   4,  4, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS)
-#define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_FLUSHES)
-#define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_FLUSHES)
+#define TRAITS_neon   4,  4, 1, 32, 6, 4, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_BYTE_MUL)
+#define TRAITS_neon32 5,  4, 0, 16, 6, 2, (USUAL_SIMD | FEATURE_SHORTS | FEATURE_BYTE_MUL | FEATURE_FLUSHES)
+#define TRAITS_helium 6,  4, 0,  8, 6, 1, (BARE_SIMD | FEATURE_GATHER | FEATURE_BYTE_SUM | FEATURE_FLUSHES)
 #define TRAITS_wasm   7,  4, 1, 16, 6, 2, USUAL_SIMD
 #define TRAITS_rvv    8,  4, 1, 32, 6, 4, (BARE_SIMD | FEATURE_GATHER)
 #define TRAITS_cuda   0,  1, 1, 16, 6, 2, 0

@@ -59,13 +59,16 @@ static int least_byte_rows(const asz_isa_traits *traits) {
                : LEAST_BYTE_ROWS;
 }
 
-/* Few rows gain only by the extension, and where y's points can be read in place. */
+/* Few rows gain only where bytes need no widening, and y's points can be read in place. */
 static bool bytes_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
     if (p->rows >= least_byte_rows(traits))
         return p->metric.dimensions >= LEAST_BYTE_DIMENSIONS;
-    return has_features(traits, FEATURE_BYTE_DOT) && p->y.column == 1 &&
-           p->metric.dimensions >= INT64_C(4) * traits->f32_lanes;
+    const int64_t vectors =
+        p->y.column == 1 ? p->metric.dimensions / (INT64_C(4) * traits->f32_lanes) : 0;
+    if (has_features(traits, FEATURE_BYTE_SUM)) /* There, less does not repay the norms. */
+        return p->rows > 1 && vectors > 1;
+    return (traits->features & (FEATURE_BYTE_MUL | FEATURE_BYTE_DOT)) && vectors > 0;
 }
 
 static void prepare_extended_bytes(void *plan, const asz_isa_traits *traits) {
@@ -75,8 +78,9 @@ static void prepare_extended_bytes(void *plan, const asz_isa_traits *traits) {
 }
 
 static void prepare_bytes(void *plan, const asz_isa_traits *traits) {
-    ((asz_distance_plan *)plan)->bytes =
-        (asz_byte_kernel){.packed = has_features(traits, FEATURE_LANE_DOT)};
+    asz_distance_plan *p = plan;
+    const bool packed = has_features(traits, FEATURE_LANE_DOT);
+    p->bytes = (asz_byte_kernel){false, packed, !packed && p->rows < LEAST_BYTE_ROWS};
 }
 
 /* A centred distance depends on its block, and knn promises equal points equal distances. */

@@ -121,14 +121,15 @@ TEST(routes, knn_does_not_centre_equal_points) {
 }
 
 /* Whether or not their coordinates are whole vectors. */
-TEST(routes, few_queries_of_bytes_take_the_extension) {
+TEST(routes, few_queries_of_bytes_are_not_widened) {
     const asz_tensor queries = KIT_DENSE(ASZ_U8, 2, 100), points = KIT_DENSE(ASZ_U8, 70, 100),
                      indices = KIT_DENSE(ASZ_I64, 2, 1);
     kit_fill_uniform(&queries, 0, 255);
     kit_fill_uniform(&points, 0, 255);
     check_neighbours((measuring){KIT_DENSE(ASZ_F32, 2, 1), queries, &points, .indices = &indices});
     KIT_EACH_ISA(isa) {
-        CHECK(was_preferred(isa, "extended_bytes") ==
-              has_features(asz_traits_of(isa), FEATURE_BYTE_DOT));
+        const bool extended = has_features(asz_traits_of(isa), FEATURE_BYTE_DOT),
+                   on_arm = isa == ASZ_ISA_NEON || isa == ASZ_ISA_NEON32 || isa == ASZ_ISA_HELIUM;
+        CHECK(was_preferred(isa, extended ? "extended_bytes" : "bytes") == (extended || on_arm));
     }
 }
