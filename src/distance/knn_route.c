@@ -13,6 +13,8 @@ enum {
      */
     FEW_POINTS = 160,
     QUERIES_PER_POINT = 4,
+    /* Threads can share so many points by "parts", which they cannot in the sieve. */
+    POINTS_WORTH_SHARING = 1 << 15,
     /* An item's heaps should stay in the cache, but it must be worth packing the points for. */
     CACHED_NEIGHBOURS = 16384,
     LEAST_ITEM_ROWS = 66,
@@ -66,10 +68,14 @@ static int sieve_queries(const asz_distance_plan *p, const asz_isa_traits *trait
     return SIEVE_VECTORS * real_lanes(traits, p->metric.f64);
 }
 
-/* Idle lanes cost as much as busy ones. */
+/* Idle lanes cost as much as busy ones. But a small stack brings the heaps so few sums at a time
+ * that the sieve wins sooner. Their bits differ, so the number of threads may not decide. */
 static bool sieve_prefers(const void *plan, const asz_isa_traits *traits) {
     const asz_distance_plan *p = plan;
-    return p->rows >= sieve_queries(p, traits) * 3 / 4;
+    const int queries = sieve_queries(p, traits);
+    if (ASZ_SMALL_STACK && p->columns < POINTS_WORTH_SHARING)
+        return p->rows > (queries * (int)p->metric.dimensions - 1) / (2 * SIEVE_DIMENSIONS);
+    return p->rows >= queries * 3 / 4;
 }
 
 static void prepare_sieve(void *plan, const asz_isa_traits *traits) {

@@ -133,3 +133,14 @@ TEST(routes, few_queries_of_bytes_are_not_widened) {
         CHECK(was_preferred(isa, extended ? "extended_bytes" : "bytes") == (extended || on_arm));
     }
 }
+
+TEST(routes, a_small_stack_sieves_few_queries) {
+    const asz_tensor queries = KIT_DENSE(ASZ_F32, 8, 3), points = KIT_DENSE(ASZ_F32, 200, 3),
+                     indices = KIT_DENSE(ASZ_I64, 8, 1);
+    kit_fill_uniform(&queries, 0, 1);
+    kit_fill_uniform(&points, 0, 1);
+    check_neighbours((measuring){KIT_DENSE(ASZ_F32, 8, 1), queries, &points, .indices = &indices});
+    KIT_EACH_ISA(isa) {
+        CHECK(was_preferred(isa, "sieve") == (ASZ_SMALL_STACK && isa != ASZ_ISA_SCALAR));
+    }
+}
