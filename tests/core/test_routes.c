@@ -120,13 +120,19 @@ TEST(routes, knn_does_not_centre_equal_points) {
     }
 }
 
+/* Fills both with values from 0 to `most`. */
+static void check_nearest(asz_tensor queries, asz_tensor points, double most) {
+    const int64_t rows = queries.shape[0];
+    const asz_tensor indices = KIT_DENSE(ASZ_I64, rows, 1);
+    kit_fill_uniform(&queries, 0, most);
+    kit_fill_uniform(&points, 0, most);
+    check_neighbours(
+        (measuring){KIT_DENSE(ASZ_F32, rows, 1), queries, &points, .indices = &indices});
+}
+
 /* Whether or not their coordinates are whole vectors. */
 TEST(routes, few_queries_of_bytes_are_not_widened) {
-    const asz_tensor queries = KIT_DENSE(ASZ_U8, 2, 100), points = KIT_DENSE(ASZ_U8, 70, 100),
-                     indices = KIT_DENSE(ASZ_I64, 2, 1);
-    kit_fill_uniform(&queries, 0, 255);
-    kit_fill_uniform(&points, 0, 255);
-    check_neighbours((measuring){KIT_DENSE(ASZ_F32, 2, 1), queries, &points, .indices = &indices});
+    check_nearest(KIT_DENSE(ASZ_U8, 2, 100), KIT_DENSE(ASZ_U8, 70, 100), 255);
     KIT_EACH_ISA(isa) {
         const bool extended = has_features(asz_traits_of(isa), FEATURE_BYTE_DOT),
                    on_arm = isa == ASZ_ISA_NEON || isa == ASZ_ISA_NEON32 || isa == ASZ_ISA_HELIUM;
@@ -135,11 +141,7 @@ TEST(routes, few_queries_of_bytes_are_not_widened) {
 }
 
 TEST(routes, a_small_stack_sieves_few_queries) {
-    const asz_tensor queries = KIT_DENSE(ASZ_F32, 8, 3), points = KIT_DENSE(ASZ_F32, 200, 3),
-                     indices = KIT_DENSE(ASZ_I64, 8, 1);
-    kit_fill_uniform(&queries, 0, 1);
-    kit_fill_uniform(&points, 0, 1);
-    check_neighbours((measuring){KIT_DENSE(ASZ_F32, 8, 1), queries, &points, .indices = &indices});
+    check_nearest(KIT_DENSE(ASZ_F32, 8, 3), KIT_DENSE(ASZ_F32, 200, 3), 1);
     KIT_EACH_ISA(isa) {
         CHECK(was_preferred(isa, "sieve") == (ASZ_SMALL_STACK && isa != ASZ_ISA_SCALAR));
     }
